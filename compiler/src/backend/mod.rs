@@ -1,0 +1,64 @@
+//! Step 5, emit: turns portable device code into PTX and CPU code.
+
+pub mod cpu;
+pub mod nvptx;
+
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+/// Checked, portable device code.
+///
+/// Each kernel is a function `void (ptr noalias readonly %block)` that runs one work-item, given its argument
+/// block. The module has x86-64's triple and layout but no processor's attributes, and has been simplified but
+/// not unrolled or vectorised. There is no recursion, exception handling, indirect call, mutable global, inline
+/// assembly, `long double` or dynamic `alloca`. A function that remains besides the kernels was marked `noinline`
+/// and calls no built-in that sees an item or a group. What is declared but not defined is one of:
+///
+/// - a built-in of `specs/builtins.toml`, other than `on_device` and `specialization_constant`;
+/// - a function of `specs/math.toml`, which sets no `errno`;
+/// - `printf` or `__assert_fail`;
+/// - an LLVM intrinsic that belongs to no target. `llvm.trap` fails the launch.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub bitcode: Vec<u8>,
+    /// A word that no other file's program has, for making global symbols.
+    pub tag: String,
+    pub kernels: Vec<Kernel>,
+}
+
+/// A kernel function, which several names may share.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Kernel {
+    /// The function's name in the module: letters, digits and `_`.
+    pub function: String,
+    /// The table entry of its first name, without code.
+    pub entry: attrrt_abi::Kernel,
+    /// The attributes that the specs put on its NVPTX entry, as keys and values.
+    pub nvptx_attributes: Vec<(String, String)>,
+}
+
+/// The command line's say in code generation.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Options {
+    /// The processor that `-march` named, which may be `native`.
+    pub cpu: Option<String>,
+    /// The oldest GPU to run on, such as 80 for `sm_80`, if one was named.
+    pub sm: Option<u32>,
+    /// NVIDIA's `libdevice.10.bc`, if it was found.
+    pub libdevice: Option<PathBuf>,
+    /// Whether `-ffast-math` is in force. Instructions carry their own flags either way.
+    pub fast_math: bool,
+    /// Whether the module has debug information that must reach the output.
+    pub debug: bool,
+}
+
+/// Why a back end gave up.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Error {
+    /// The kernels need libdevice, and there is none.
+    NoLibdevice,
+    /// A kernel, given by its index, does what this target cannot.
+    Unsupported { kernel: usize, message: String },
+    /// LLVM failed, or the options name something that it lacks.
+    Llvm(String),
+}

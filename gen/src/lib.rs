@@ -1,0 +1,1 @@
+//! Generates attribute checking, collection and lowering code from TOML specs.

@@ -1,0 +1,102 @@
+//! The kernel table: all that the runtime knows about a kernel.
+
+use serde::{Deserialize, Serialize};
+
+/// The kernels of one object file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Table {
+    pub kernels: Vec<Kernel>,
+}
+
+/// One named kernel.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Kernel {
+    pub naming: Naming,
+    /// The attributes that were collected, each as `name(args)`.
+    pub attributes: Vec<String>,
+    /// Where the entry point's arguments go in the argument block, in order.
+    pub args: Vec<Extent>,
+    /// The parts of the arguments, by rising offset.
+    pub params: Vec<Param>,
+    /// The specialization constants that the kernel reads. Their slots follow the arguments.
+    pub constants: Vec<Constant>,
+    /// The size of the argument block: the one value that a launch passes to the kernel. Bytes that
+    /// no argument or constant covers are zero.
+    pub block_size: u32,
+    /// The alignment that the argument block needs.
+    pub block_align: u32,
+    pub limits: Limits,
+    /// Whether the kernel can observe work-groups or sub-groups. If not, its work-items are independent.
+    pub uses_groups: bool,
+    pub cpu: Option<crate::cpu::Code>,
+    pub gpu: Option<crate::gpu::Code>,
+}
+
+/// How a kernel is told from others.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Naming {
+    /// The string that the launch function receives: the key of the entry point's name type.
+    pub symbol: String,
+    /// The name as C++ spells it.
+    pub name: String,
+    /// The key of the type that `get_kernel_id` finds this kernel by.
+    pub lookup: String,
+    /// Whether that type is the kernel object's. Only implicit names may share a `lookup`.
+    pub implicit: bool,
+    /// Equal in two files exactly when both define the same kernel.
+    pub identity: String,
+    /// The `file:line:column` of the launch.
+    pub location: String,
+}
+
+impl Naming {
+    /// Whether a program that holds both kernels uses one name for two things.
+    pub fn clashes_with(&self, other: &Naming) -> bool {
+        self.identity != other.identity
+            && (self.symbol == other.symbol || self.lookup == other.lookup && !(self.implicit && other.implicit))
+    }
+}
+
+/// A run of bytes in the argument block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Extent {
+    pub offset: u32,
+    pub size: u32,
+}
+
+/// A part of the arguments: plain data, or the host values of a special-class object.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Param {
+    /// `value`, `pointer`, or a special class's kind, which is only passed along.
+    pub kind: String,
+    /// The spec's special class, if the object is one. The bytes then have that class's layout, in which the
+    /// runtime puts a device address in each `global_ptr`. A `local_ptr` holds an offset into local memory.
+    pub class: Option<String>,
+    pub offset: u32,
+    pub size: u32,
+}
+
+/// The slot of a specialization constant in the argument block.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Constant {
+    /// The key that the kernel gave to the `specialization_constant` built-in.
+    pub key: String,
+    pub value: Extent,
+    /// The offset of a byte that is 1 if `value` is filled in, and 0 to use the default.
+    pub is_set: u32,
+}
+
+/// What a kernel's attributes and code demand of a launch. Sizes start with x.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    /// The only work-group size allowed, with as many dimensions as were written.
+    pub exact_group: Option<Vec<u64>>,
+    /// The largest work-group size allowed along each axis.
+    pub largest_group: Option<Vec<u64>>,
+    /// A work-group size to prefer where the launch gives none.
+    pub preferred_group: Option<Vec<u64>>,
+    /// The only sub-group size allowed.
+    pub exact_sub_group: Option<u64>,
+    /// The aspects that the device must have, as their enumerators' values.
+    pub aspects: Vec<u64>,
+}

@@ -1,0 +1,23 @@
+// The checks of a run test. A failed one prints its place and ends the program with status 1.
+#pragma once
+#include <cstdio>
+#include <cstdlib>
+
+#define CHECK(...) ((__VA_ARGS__) ? void() : ::check_failed(__FILE__, __LINE__, #__VA_ARGS__))
+
+// Checks that a statement throws a sycl::exception with the given code.
+#define CHECK_THROWS(error_code, ...)                                                                                  \
+  do {                                                                                                                 \
+    try {                                                                                                              \
+      __VA_ARGS__;                                                                                                     \
+      ::check_failed(__FILE__, __LINE__, "no exception from " #__VA_ARGS__);                                           \
+    } catch (const ::sycl::exception &thrown) {                                                                        \
+      CHECK(thrown.code() == (error_code));                                                                            \
+    }                                                                                                                  \
+  } while (false)
+
+[[noreturn]] inline void check_failed(const char *file, int line, const char *text) {
+  std::fprintf(stderr, "%s:%d: check failed: %s\n", file, line, text);
+  std::fflush(nullptr);
+  std::_Exit(1);
+}
