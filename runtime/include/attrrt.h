@@ -1,0 +1,236 @@
+/* The C interface of libattrrt, the runtime of programs that attrcc compiles. See docs/runtime.md.
+ *
+ * Every function may be called from any thread. A command is used by one thread at a time. */
+#ifndef ATTRRT_H
+#define ATTRRT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define ATTRRT_API(result) extern "C" __attribute__((nothrow)) result
+#else
+#define ATTRRT_API(result) result
+#endif
+
+typedef struct attrrt_device attrrt_device;   /* Lives as long as the process. */
+typedef struct attrrt_kernel attrrt_kernel;   /* Lives as long as the process. */
+typedef struct attrrt_queue attrrt_queue;     /* Destroyed by its creator. */
+typedef struct attrrt_errors attrrt_errors;   /* Borrowed from a queue or an event. */
+typedef struct attrrt_command attrrt_command; /* Consumed by submitting or discarding it. */
+typedef struct attrrt_event attrrt_event;     /* Counted. */
+typedef struct attrrt_buffer attrrt_buffer;   /* Counted, together with its parts. */
+
+/* ---- Errors ---- */
+
+/* 0 for success, or else a value of sycl::errc. */
+typedef int attrrt_status;
+
+/* Describes this thread's latest failure. */
+ATTRRT_API(const char *) attrrt_error_message(void);
+
+/* Something of the caller's that the runtime keeps. It calls `drop`, unless that is null, exactly once, even when
+ * the call that took it fails. No callback may throw. */
+typedef struct attrrt_owned {
+  void *data;
+  void (*drop)(void *data);
+} attrrt_owned;
+
+/* The answer to a query: a list of numbers, or a text. It is valid until this thread's next query. */
+typedef struct attrrt_value {
+  size_t count;
+  const uint64_t *numbers;
+  const char *text;
+} attrrt_value;
+
+/* ---- Devices ---- */
+
+enum { ATTRRT_CPU, ATTRRT_CUDA };
+
+/* Gives the device at `index` among those that ONEAPI_DEVICE_SELECTOR allows, or null after the last. GPUs come first. */
+ATTRRT_API(attrrt_status) attrrt_device_at(size_t index, const attrrt_device **device);
+/* Gives the CPU, or null if it is not allowed, without starting a GPU driver. */
+ATTRRT_API(attrrt_status) attrrt_device_cpu(const attrrt_device **device);
+ATTRRT_API(int) attrrt_device_backend(const attrrt_device *device);
+/* The device's number within its back end. */
+ATTRRT_API(int) attrrt_device_ordinal(const attrrt_device *device);
+/* `name` is that of a descriptor in sycl::info::device. */
+ATTRRT_API(attrrt_status) attrrt_device_query(const attrrt_device *device, const char *name, attrrt_value *value);
+/* Lines for people: the devices, and why any is missing. */
+ATTRRT_API(const char *) attrrt_device_report(void);
+
+/* ---- Kernels ---- */
+
+/* Called by each object file when it is loaded and unloaded. */
+ATTRRT_API(void) attrrt_register_image(const void *image);
+ATTRRT_API(void) attrrt_unregister_image(const void *image);
+
+/* Gives the kernel at `index` among those that are loaded, or null after the last. */
+ATTRRT_API(attrrt_status) attrrt_kernel_at(size_t index, const attrrt_kernel **kernel);
+/* Finds the one kernel that the key of a type names. */
+ATTRRT_API(attrrt_status) attrrt_kernel_find(const char *key, const attrrt_kernel **kernel);
+ATTRRT_API(const char *) attrrt_kernel_name(const attrrt_kernel *kernel);
+ATTRRT_API(int) attrrt_kernel_runs_on(const attrrt_kernel *kernel, const attrrt_device *device);
+/* Whether the kernel reads the specialization constant `key` or, if that is null, any. */
+ATTRRT_API(int) attrrt_kernel_reads_constant(const attrrt_kernel *kernel, const char *key);
+/* `name` is that of a descriptor in sycl::info::kernel or sycl::info::kernel_device_specific. */
+ATTRRT_API(attrrt_status)
+attrrt_kernel_query(const attrrt_kernel *kernel, const attrrt_device *device, const char *name, attrrt_value *value);
+
+/* ---- Unified shared memory ---- */
+
+enum { ATTRRT_HOST_MEMORY, ATTRRT_DEVICE_MEMORY, ATTRRT_SHARED_MEMORY, ATTRRT_UNKNOWN_MEMORY };
+
+/* Returns null on failure. `align` is 0 or a power of two. `context` is any value by which to group allocations. */
+ATTRRT_API(void *) attrrt_allocate(const attrrt_device *device, const void *context, int kind, size_t bytes, size_t align);
+ATTRRT_API(attrrt_status) attrrt_free(void *pointer);
+/* The kind of the context's allocation that holds `pointer`. Gives its device too, if the kind is known. */
+ATTRRT_API(int) attrrt_pointer_kind(const void *pointer, const void *context, const attrrt_device **device);
+
+/* ---- Buffers: memory that the runtime moves between devices ---- */
+
+/* Flags for an access. DISCARD says that the old contents are not needed. */
+enum { ATTRRT_READ = 0, ATTRRT_WRITE = 1, ATTRRT_DISCARD = 2 };
+
+typedef struct attrrt_buffer_setup {
+  size_t bytes;
+  size_t align;
+  /* Host memory for the buffer to live in, or null to have the runtime allocate it. */
+  void *storage;
+  /* The first contents: `storage`, other memory to copy now, or null for none. */
+  const void *contents;
+  attrrt_owned owner;
+  /* Called when the last reference is released and all work on the buffer is complete, if it was written to and
+   * writing back is on. It may be null. */
+  void (*write_back)(void *owner, const void *contents);
+} attrrt_buffer_setup;
+
+ATTRRT_API(attrrt_status) attrrt_buffer_create(const attrrt_buffer_setup *setup, attrrt_buffer **buffer);
+/* A run of the buffer's bytes as a buffer of its own. Work on parts that do not overlap is independent. */
+ATTRRT_API(attrrt_status) attrrt_buffer_part(attrrt_buffer *buffer, size_t offset, size_t bytes, attrrt_buffer **part);
+ATTRRT_API(void) attrrt_buffer_retain(attrrt_buffer *buffer);
+ATTRRT_API(void) attrrt_buffer_release(attrrt_buffer *buffer);
+ATTRRT_API(void *) attrrt_buffer_owner(attrrt_buffer *buffer);
+/* Turns writing back on or off. It starts off. */
+ATTRRT_API(void) attrrt_buffer_set_write_back(attrrt_buffer *buffer, int on);
+/* Moves the buffer out of the caller's storage, so that this keeps its contents, unless its address is in use. */
+ATTRRT_API(attrrt_status) attrrt_buffer_leave_storage(attrrt_buffer *buffer);
+/* The buffer's address on the host. In a special class's global pointer it stands for the address on the device. */
+ATTRRT_API(void *) attrrt_buffer_address(attrrt_buffer *buffer);
+/* Waits until the host may use the buffer. Work that conflicts is held back until `hold` is released. */
+ATTRRT_API(attrrt_status) attrrt_buffer_hold(attrrt_buffer *buffer, int access, attrrt_event **hold);
+
+/* ---- Queues ---- */
+
+/* Flags for a queue. Without HANDLED, a wait returns a device's failure instead of leaving it to be taken. */
+enum { ATTRRT_IN_ORDER = 1, ATTRRT_PROFILING = 2, ATTRRT_HANDLED = 4 };
+
+/* `owner` is kept for as long as the queue's errors can be taken. */
+ATTRRT_API(attrrt_status)
+attrrt_queue_create(const attrrt_device *device, int flags, attrrt_owned owner, attrrt_queue **queue);
+/* Does not wait: submitted work goes on. */
+ATTRRT_API(void) attrrt_queue_destroy(attrrt_queue *queue);
+ATTRRT_API(attrrt_status) attrrt_queue_wait(attrrt_queue *queue);
+ATTRRT_API(attrrt_errors *) attrrt_queue_errors(attrrt_queue *queue);
+
+/* Removes the oldest asynchronous error and returns it; 0 if there is none. Gives what a host task threw, if it did. */
+ATTRRT_API(attrrt_status) attrrt_errors_take(attrrt_errors *errors, attrrt_owned *thrown);
+ATTRRT_API(void *) attrrt_errors_owner(attrrt_errors *errors);
+
+/* ---- Commands: what is needed, and at most one action ---- */
+
+ATTRRT_API(attrrt_command *) attrrt_command_begin(attrrt_queue *queue);
+ATTRRT_API(void) attrrt_command_discard(attrrt_command *command);
+/* Never waits for a hold or a host task. `event` may be null. */
+ATTRRT_API(attrrt_status) attrrt_command_submit(attrrt_command *command, attrrt_event **event);
+
+ATTRRT_API(void) attrrt_command_depend(attrrt_command *command, attrrt_event *event);
+/* Has the buffer's contents brought to the queue's device or, with `on_host`, to the host. */
+ATTRRT_API(void) attrrt_command_require(attrrt_command *command, attrrt_buffer *buffer, int access, int on_host);
+/* Keeps something until the command is complete. */
+ATTRRT_API(void) attrrt_command_keep(attrrt_command *command, attrrt_owned kept);
+ATTRRT_API(void) attrrt_command_set_constant(attrrt_command *command, const char *key, const void *value, size_t bytes);
+/* Reserves memory in each work-group, and returns its offset. */
+ATTRRT_API(size_t) attrrt_command_local(attrrt_command *command, size_t bytes, size_t align);
+
+/* The next three give values for a special class's global pointer, which become device addresses at the launch. */
+/* Uninitialised memory for this launch alone, aligned to 128 bytes. */
+ATTRRT_API(void *) attrrt_command_scratch(attrrt_command *command, size_t bytes);
+/* A uint32_t that is 0 when the kernel starts. The kernel must leave it at 0. */
+ATTRRT_API(void *) attrrt_command_counter(attrrt_command *command);
+/* A uint64_t that starts at 0, then `capacity` zero bytes. After the kernel, as many of those as the number says are
+ * written to standard output, leaving out zero bytes. */
+ATTRRT_API(attrrt_status) attrrt_command_text(attrrt_command *command, size_t capacity, void **text);
+
+enum {
+  ATTRRT_TASK,     /* One work-item. */
+  ATTRRT_RANGE,    /* `size` work-items, grouped as the runtime likes. */
+  ATTRRT_ND_RANGE, /* `size` work-items in groups of `group`. */
+  ATTRRT_GROUPS    /* `size` groups of `group` work-items, or of the nearest size that the kernel and device allow. */
+};
+
+/* An index space. Of each array the first `dimensions` count, and the last of those varies fastest. */
+typedef struct attrrt_space {
+  int kind;
+  int dimensions;
+  size_t size[3];
+  size_t group[3];
+  size_t offset[3];
+} attrrt_space;
+
+/* Runs the kernel whose launch function received `symbol`. The arguments' bytes are copied now. */
+ATTRRT_API(attrrt_status)
+attrrt_command_launch(attrrt_command *command, const char *symbol, const attrrt_space *space, const void *const *arguments,
+                      size_t count);
+/* The kernel that the command launches, or null. */
+ATTRRT_API(const attrrt_kernel *) attrrt_command_kernel(attrrt_command *command);
+
+/* `planes` times `rows` runs of `bytes` each. With a `buffer`, which must be required, `address` is a host address in it. */
+typedef struct attrrt_region {
+  attrrt_buffer *buffer;
+  void *address;
+  size_t bytes;
+  size_t rows, row_pitch;
+  size_t planes, plane_pitch;
+} attrrt_region;
+
+/* Copies all of `from`, in order, to the start of `to`. */
+ATTRRT_API(attrrt_status) attrrt_command_copy(attrrt_command *command, const attrrt_region *to, const attrrt_region *from);
+ATTRRT_API(attrrt_status)
+attrrt_command_fill(attrrt_command *command, const attrrt_region *to, const void *pattern, size_t pattern_bytes);
+ATTRRT_API(attrrt_status) attrrt_command_prefetch(attrrt_command *command, const void *pointer, size_t bytes);
+/* An action that only waits for what the command needs. With `everything`, that includes the queue's earlier commands,
+ * and its later ones wait for this. */
+ATTRRT_API(attrrt_status) attrrt_command_barrier(attrrt_command *command, int everything);
+/* Calls `run` on a thread of the runtime. It returns what it threw, or nulls. */
+ATTRRT_API(attrrt_status)
+attrrt_command_host_task(attrrt_command *command, attrrt_owned task, attrrt_owned (*run)(void *task));
+
+/* ---- Events ---- */
+
+enum { ATTRRT_SUBMITTED, ATTRRT_RUNNING, ATTRRT_COMPLETE };
+
+ATTRRT_API(void) attrrt_event_retain(attrrt_event *event);
+ATTRRT_API(void) attrrt_event_release(attrrt_event *event);
+ATTRRT_API(attrrt_status) attrrt_event_wait(attrrt_event *event);
+ATTRRT_API(int) attrrt_event_state(attrrt_event *event);
+/* When the command reached `state`, in nanoseconds. Waits until it has. */
+ATTRRT_API(attrrt_status) attrrt_event_time(attrrt_event *event, int state, uint64_t *time);
+/* Gives new references to at most `capacity` of the unfinished events that this one was told to depend on. Returns
+ * how many it gave or, if `capacity` is 0, the most that it can give. */
+ATTRRT_API(size_t) attrrt_event_dependencies(attrrt_event *event, attrrt_event **events, size_t capacity);
+/* These two are null for a hold. */
+ATTRRT_API(const attrrt_device *) attrrt_event_device(attrrt_event *event);
+ATTRRT_API(attrrt_errors *) attrrt_event_errors(attrrt_event *event);
+
+/* ---- Native objects ---- */
+
+/* The CUcontext of a CUDA device. */
+ATTRRT_API(attrrt_status) attrrt_native_context(const attrrt_device *device, void **context);
+/* A CUstream of a CUDA queue. From now on, the queue's waits and host tasks also wait for what is put on it. */
+ATTRRT_API(attrrt_status) attrrt_native_stream(attrrt_queue *queue, void **stream);
+/* The buffer's address on a device. */
+ATTRRT_API(attrrt_status) attrrt_native_memory(attrrt_buffer *buffer, const attrrt_device *device, void **address);
+
+#undef ATTRRT_API
+#endif
