@@ -1,1 +1,3 @@
 //! The runtime of programs that attrcc compiles.
+
+pub mod cpu;

@@ -1,0 +1,83 @@
+//! Copies and fills, shared among the pool when they are large.
+
+use super::pool;
+use std::{ptr, sync::atomic::AtomicPtr, sync::atomic::Ordering::Relaxed};
+
+/// The fewest bytes worth handing to another thread.
+const GRAIN_BYTES: usize = 128 << 10;
+
+/// How many bytes of a repeated pattern are built before they are copied as a whole. They stay in the first cache.
+const TILE_BYTES: usize = 8 << 10;
+
+/// Copies `bytes` bytes. The two runs may overlap.
+///
+/// # Safety
+///
+/// `from` must be valid for reading that many bytes, and `to` for writing them.
+pub unsafe fn copy(to: *mut u8, from: *const u8, bytes: usize) {
+    if bytes == 0 {
+        return;
+    }
+    if to.addr().abs_diff(from.addr()) < bytes {
+        // SAFETY: the caller vouches for both runs.
+        return unsafe { ptr::copy(from, to, bytes) };
+    }
+    let (to, from) = (AtomicPtr::new(to), AtomicPtr::new(from.cast_mut()));
+    share(bytes, GRAIN_BYTES, |start, count| {
+        // SAFETY: the part lies within both runs, which are apart, and no other thread has it.
+        unsafe { ptr::copy_nonoverlapping(from.load(Relaxed).add(start), to.load(Relaxed).add(start), count) }
+    });
+}
+
+/// Writes `pattern` `count` times over.
+///
+/// # Safety
+///
+/// `to` must be valid for writing `count * pattern.len()` bytes, none of which is in `pattern`.
+pub unsafe fn fill(to: *mut u8, pattern: &[u8], count: usize) {
+    let Some(&byte) = pattern.first().filter(|_| count > 0) else { return };
+    let to = AtomicPtr::new(to);
+    if pattern.iter().all(|&other| other == byte) {
+        // SAFETY: the part lies within the run, and no other thread has it.
+        let part = |start, bytes| unsafe { to.load(Relaxed).add(start).write_bytes(byte, bytes) };
+        return share(count * pattern.len(), GRAIN_BYTES, part);
+    }
+    let tile = pattern.repeat(TILE_BYTES.div_ceil(pattern.len()).min(count));
+    share(count, GRAIN_BYTES.div_ceil(pattern.len()), |start, count| {
+        let end = (start + count) * pattern.len();
+        for offset in (start * pattern.len()..end).step_by(tile.len()) {
+            let bytes = tile.len().min(end - offset);
+            // SAFETY: the part lies within the run, and no other thread has it.
+            unsafe { ptr::copy_nonoverlapping(tile.as_ptr(), to.load(Relaxed).add(offset), bytes) }
+        }
+    });
+}
+
+/// Calls `part` with the start and length of pieces that cover `0..length`.
+fn share(length: usize, grain: usize, part: impl Fn(usize, usize) + Sync) {
+    pool::run(length as u64, grain as u64, &|chunks| {
+        chunks.for_each(|chunk| part(chunk.start as usize, (chunk.end - chunk.start) as usize));
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fills_and_copies_touch_exactly_their_bytes() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for round in 0..40 {
+            let pattern: Vec<u8> = (0..random.usize(1..40)).map(|_| random.u8(1..2 + round % 3 * 100)).collect();
+            let count = random.usize(0..1 << (round % 17));
+            let expected = [&[0][..], &pattern.repeat(count), &[0]].concat();
+            let (mut filled, mut copied) = (vec![0; expected.len()], vec![0; expected.len()]);
+            // SAFETY: both vectors have a byte to spare at each end.
+            unsafe {
+                fill(filled.as_mut_ptr().add(1), &pattern, count);
+                copy(copied.as_mut_ptr().add(1), filled.as_ptr().add(1), expected.len() - 2);
+            }
+            assert!(filled == expected && copied == expected);
+        }
+    }
+}

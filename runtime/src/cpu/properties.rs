@@ -1,0 +1,82 @@
+//! What device queries say about the CPU.
+
+use super::pool;
+use attrrt_abi::cpu::{Level, MAX_GROUP_SIZE, SUB_GROUP_SIZES};
+use std::{
+    arch::x86_64::__cpuid,
+    fs::File,
+    io::{BufRead, BufReader},
+    sync::LazyLock,
+};
+
+/// The processor and its limits.
+#[derive(Clone, Debug)]
+pub struct Properties {
+    pub name: String,
+    pub vendor: String,
+    /// The vendor's PCI identifier, or 0.
+    pub vendor_id: u32,
+    /// The number of threads that run a kernel.
+    pub compute_units: u32,
+    pub clock_mhz: u32,
+    pub memory_bytes: u64,
+    /// The size of the last level of cache.
+    pub cache_bytes: u64,
+    pub cache_line_bytes: u32,
+    /// The size of a vector register.
+    pub vector_bytes: u32,
+    /// The most work-items in a work-group, in all and along any one axis.
+    pub max_group_size: u32,
+    /// The most work-group memory that a launch may ask for.
+    pub local_memory_bytes: u64,
+    pub sub_group_sizes: &'static [u32],
+}
+
+/// The properties of this machine's processor.
+pub fn properties() -> &'static Properties {
+    static PROPERTIES: LazyLock<Properties> = LazyLock::new(|| {
+        let maker = __cpuid(0);
+        let (vendor, vendor_id) = match text([maker.ebx, maker.edx, maker.ecx]).as_str() {
+            "GenuineIntel" => ("Intel".to_owned(), 0x8086),
+            "AuthenticAMD" => ("AMD".to_owned(), 0x1022),
+            other => (other.to_owned(), 0),
+        };
+        let brand = (0x8000_0002..=0x8000_0004).map(__cpuid).flat_map(|leaf| [leaf.eax, leaf.ebx, leaf.ecx, leaf.edx]);
+        Properties {
+            name: text(brand),
+            vendor,
+            vendor_id,
+            compute_units: pool::threads() as u32,
+            clock_mhz: clock_mhz().unwrap_or(0),
+            memory_bytes: configured(libc::_SC_PHYS_PAGES) * configured(libc::_SC_PAGESIZE),
+            cache_bytes: configured(libc::_SC_LEVEL3_CACHE_SIZE).max(configured(libc::_SC_LEVEL2_CACHE_SIZE)),
+            cache_line_bytes: 64,
+            vector_bytes: match Level::of_this_machine() {
+                Level::Baseline => 16,
+                Level::Avx2 => 32,
+                Level::Avx512 => 64,
+            },
+            max_group_size: MAX_GROUP_SIZE,
+            local_memory_bytes: 256 << 10,
+            sub_group_sizes: &SUB_GROUP_SIZES,
+        }
+    });
+    &PROPERTIES
+}
+
+/// The string that `cpuid` spells in registers.
+fn text(words: impl IntoIterator<Item = u32>) -> String {
+    let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).take_while(|&byte| byte != 0).collect();
+    String::from_utf8_lossy(&bytes).trim().to_owned()
+}
+
+fn configured(name: libc::c_int) -> u64 {
+    // SAFETY: `sysconf` takes any number, and answers -1 to one that it does not know.
+    u64::try_from(unsafe { libc::sysconf(name) }).unwrap_or(0)
+}
+
+fn clock_mhz() -> Option<u32> {
+    let mut lines = BufReader::with_capacity(512, File::open("/proc/cpuinfo").ok()?).lines().map_while(Result::ok);
+    let line = lines.find(|line| line.starts_with("cpu MHz"))?;
+    Some(line.split_once(':')?.1.trim().parse::<f64>().ok()? as u32)
+}
