@@ -1,0 +1,42 @@
+//! The last stage: turns a valid spec into files. Rust comes from `quote`, everything else from templates.
+
+mod rust;
+pub mod template;
+pub mod view;
+
+use std::path::{Path, PathBuf};
+
+use crate::model::Output;
+use crate::problem::{Problems, Report};
+use crate::spec::Spec;
+use crate::write::{self, Files};
+
+pub fn all(spec: &Spec) -> Result<Files, Report> {
+    let mut files = rust::crate_sources(spec);
+    let context = template::context(spec);
+    let mut problems = Problems::default();
+    for output in &spec.model.outputs {
+        let path = Path::new(&output.path);
+        let overlaps = |taken: &str| path.starts_with(taken) || Path::new(taken).starts_with(path);
+        if files.0.keys().map(String::as_str).chain([write::MANIFEST, write::PARTIAL]).any(overlaps) {
+            let message = format!("`{}` is in the way of another generated file", output.path);
+            problems.error("invalid-path", output.span, message).help("choose another path");
+            continue;
+        }
+        match template::render_file(&template_path(spec, output), &output.path, &context) {
+            Ok(text) => drop(files.0.insert(output.path.clone(), text)),
+            Err(message) => drop(problems.error("template", output.span, message).help(template::HELP)),
+        }
+    }
+    if problems.has_errors() { Err(Report::new(spec.sources.clone(), problems)) } else { Ok(files) }
+}
+
+pub fn template_path(spec: &Spec, output: &Output) -> PathBuf {
+    spec.sources.files[output.span.file].path.with_file_name("").join(&output.template)
+}
+
+/// The line that opens a generated file, in a comment.
+fn banner(spec: &Spec) -> String {
+    let root = spec.sources.files[0].name.escape_debug();
+    format!("{} from {root} and its includes. Do not edit: run `attrgen generate`.", write::MARK)
+}

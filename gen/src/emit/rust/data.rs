@@ -1,0 +1,104 @@
+//! Rust for tables and special classes.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::names::{Scope, variants};
+use super::{Emitter, doc, ident, int, named_enum};
+use crate::model::{ColumnType, Scalar, Table};
+
+impl Emitter<'_> {
+    /// `types` holds the names at the crate's root.
+    pub fn tables(&self, types: &mut Scope) -> Vec<TokenStream> {
+        let tables = &self.model.tables;
+        let names: Vec<_> = tables.iter().map(|table| types.camel(&table.item.name)).collect();
+        tables.iter().zip(&names).flat_map(|(table, name)| self.table(table, name, types)).collect()
+    }
+
+    fn table(&self, table: &Table, name: &Ident, types: &mut Scope) -> Vec<TokenStream> {
+        let rows = variants(table.rows.iter().map(|row| &row.item.name));
+        let mut methods = Scope::with("name from_name");
+        let (mut accessors, mut word_enums) = (Vec::new(), Vec::new());
+        for (index, column) in table.columns.iter().enumerate() {
+            let (ty, words) = match &column.ty {
+                ColumnType::Text => (quote!(&'static str), Vec::new()),
+                ColumnType::Int => (quote!(i64), Vec::new()),
+                ColumnType::Bool => (quote!(bool), Vec::new()),
+                ColumnType::Words(words) => {
+                    let ty = types.camel(&format!("{}_{}", table.item.name, column.name));
+                    let about = doc(&format!("A value of the column `{}` of [`{name}`].", column.name));
+                    let members = words.iter().map(|word| (word, doc(&format!("`{word}`"))));
+                    word_enums.extend(named_enum(&ty, about, members, Vec::new()));
+                    let values = words.iter().zip(variants(words)).map(|(word, value)| (word, quote!(#ty::#value)));
+                    (quote!(#ty), values.collect())
+                }
+            };
+            let cells = table.rows.iter().map(|row| match &row.cells[index] {
+                Scalar::Int(value) => int(*value),
+                Scalar::Bool(flag) => quote!(#flag),
+                Scalar::Text(text) => {
+                    words.iter().find(|(word, _)| *word == text).map_or_else(|| quote!(#text), |word| word.1.clone())
+                }
+            });
+            let (method, about) = (methods.snake(&column.name), doc(&format!("The row's `{}`.", column.name)));
+            accessors.push(quote! {
+                #about
+                pub const fn #method(self) -> #ty {
+                    match self { #(Self::#rows => #cells,)* }
+                }
+            });
+        }
+        let members = table.rows.iter().map(|row| (&row.item.name, doc(self.summary(&row.item))));
+        named_enum(name, self.doc(&table.item), members, accessors).into_iter().chain(word_enums).collect()
+    }
+
+    pub fn special_classes(&self) -> Vec<TokenStream> {
+        let (classes, field_types) = (&self.model.special_classes, &self.model.field_types);
+        let names = variants(classes.iter().map(|class| &class.item.name));
+        let types = variants(field_types.iter().map(|ty| &ty.item.name));
+        let fields = classes.iter().map(|class| {
+            let fields = class.fields.iter().map(|field| {
+                let (name, ty) = (&field.item.name, &types[field.ty]);
+                let (offset, size) = (int(field.offset.into()), int(field_types[field.ty].size.into()));
+                quote!(Field { name: #name, ty: FieldType::#ty, offset: #offset, size: #size })
+            });
+            quote!(&[#(#fields),*])
+        });
+        let sizes = classes.iter().map(|class| int(class.size.into()));
+        let finalize = classes.iter().map(|class| class.finalize);
+        let methods = quote! {
+            /// Its leading data members, which are also the parameters that initialise it.
+            pub const fn fields(self) -> &'static [Field] {
+                match self { #(Self::#names => #fields,)* }
+            }
+            /// The bytes that the fields take, with their padding.
+            pub const fn size(self) -> usize {
+                match self { #(Self::#names => #sizes,)* }
+            }
+            /// Whether an object is finalised after use.
+            pub const fn has_finalize(self) -> bool {
+                match self { #(Self::#names => #finalize,)* }
+            }
+        };
+        let members = classes.iter().map(|class| (&class.item.name, self.doc(&class.item)));
+        let about = doc("A class that is passed as its fields, and rebuilt from them.");
+        let mut items = named_enum(&ident("SpecialClass"), about, members, vec![methods]);
+        items.push(quote! {
+            /// A data member of a special class.
+            #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+            pub struct Field {
+                /// Its name in the spec.
+                pub name: &'static str,
+                /// Its type.
+                pub ty: FieldType,
+                /// Bytes from the start of the object.
+                pub offset: usize,
+                /// Its size in bytes.
+                pub size: usize,
+            }
+        });
+        let members = field_types.iter().map(|ty| (&ty.item.name, doc(self.summary(&ty.item))));
+        items.extend(named_enum(&ident("FieldType"), doc("The type of a [`Field`]."), members, Vec::new()));
+        items
+    }
+}

@@ -1,0 +1,77 @@
+//! TOML values with their positions, after their shapes have been checked.
+
+use crate::source::Span;
+
+#[derive(Debug)]
+pub struct Node {
+    pub span: Span,
+    pub value: Value,
+}
+
+#[derive(Debug)]
+pub enum Value {
+    Text(String),
+    Int(i128),
+    Bool(bool),
+    List(Vec<Node>),
+    Table(Vec<Entry>),
+    /// A value of the wrong shape, which has been reported. It reads as nothing, so no second error follows from it.
+    Invalid,
+}
+
+/// A key and its value.
+#[derive(Debug)]
+pub struct Entry {
+    pub key: String,
+    pub span: Span,
+    pub node: Node,
+}
+
+impl Node {
+    pub fn text(&self) -> Option<&str> {
+        if let Value::Text(text) = &self.value { Some(text) } else { None }
+    }
+
+    pub fn int(&self) -> Option<i128> {
+        if let Value::Int(int) = self.value { Some(int) } else { None }
+    }
+
+    pub fn items(&self) -> &[Node] {
+        if let Value::List(items) = &self.value { items } else { &[] }
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        if let Value::Table(entries) = &self.value { entries } else { &[] }
+    }
+
+    pub fn is_invalid(&self) -> bool {
+        matches!(self.value, Value::Invalid)
+    }
+
+    /// The texts of a list, each with its place.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, Span)> {
+        self.items().iter().filter_map(|item| Some((item.text()?, item.span)))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.node)
+    }
+
+    /// The text under a key, or an empty one.
+    pub fn text_at(&self, key: &str) -> &str {
+        self.get(key).and_then(Node::text).unwrap_or_default()
+    }
+
+    pub fn items_at(&self, key: &str) -> &[Node] {
+        self.get(key).map_or(&[], Node::items)
+    }
+
+    pub fn entries_at(&self, key: &str) -> &[Entry] {
+        self.get(key).map_or(&[], Node::entries)
+    }
+
+    /// Whether a key is set to `true`.
+    pub fn flag(&self, key: &str) -> bool {
+        matches!(self.get(key), Some(Node { value: Value::Bool(true), .. }))
+    }
+}

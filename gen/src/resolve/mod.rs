@@ -1,0 +1,81 @@
+//! The second stage: turns the loaded tables into the model.
+
+mod data;
+
+use std::collections::HashMap;
+
+use crate::load::Document;
+use crate::load::node::{Entry, Node, Value};
+use crate::model::{Item, Model, Scalar};
+use crate::problem::Problems;
+use crate::source::Span;
+
+pub fn resolve(document: &Document, problems: &mut Problems) -> Model {
+    let mut model = Model::default();
+    model.field_types = data::field_types(document, problems);
+    model.special_classes = data::special_classes(document, &model.field_types, problems);
+    model.tables = data::tables(document, problems);
+    model.outputs = data::outputs(document, problems);
+    model
+}
+
+/// The item that a table's key names.
+fn item(entry: &Entry) -> Item {
+    Item { name: entry.key.clone(), doc: entry.node.text_at("doc").trim().into(), span: entry.span }
+}
+
+/// The item that a list's element is, if it has a `name`.
+fn listed_item(node: &Node) -> Option<Item> {
+    let name = node.get("name")?;
+    Some(Item { name: name.text()?.into(), doc: node.text_at("doc").trim().into(), span: name.span })
+}
+
+fn scalar(node: &Node) -> Option<Scalar> {
+    match &node.value {
+        Value::Int(int) => Some(Scalar::Int(*int)),
+        Value::Bool(flag) => Some(Scalar::Bool(*flag)),
+        Value::Text(text) => Some(Scalar::Text(text.clone())),
+        _ => None,
+    }
+}
+
+/// Reports each name that a list holds twice.
+fn distinct<T: AsRef<str>>(what: &str, names: impl IntoIterator<Item = (T, Span)>, problems: &mut Problems) {
+    let mut seen = HashMap::new();
+    for (name, span) in names {
+        let name = name.as_ref();
+        if let Some(first) = seen.insert(name.to_owned(), span) {
+            problems
+                .error("duplicate-name", span, format!("the {what} `{name}` is listed twice"))
+                .also(first, "also here")
+                .help("rename or remove one of them");
+        }
+    }
+}
+
+/// The names of one section, for turning references into indices.
+struct Names<'a> {
+    what: &'static str,
+    order: Vec<&'a str>,
+    index: HashMap<&'a str, usize>,
+}
+
+impl<'a> Names<'a> {
+    fn new(what: &'static str, names: impl IntoIterator<Item = &'a String>) -> Self {
+        let order: Vec<&str> = names.into_iter().map(String::as_str).collect();
+        Names { what, index: order.iter().enumerate().map(|(index, name)| (*name, index)).collect(), order }
+    }
+
+    /// Looks a name up, and reports it if it is unknown.
+    fn find(&self, name: &str, span: Span, problems: &mut Problems) -> Option<usize> {
+        let found = self.index.get(name).copied();
+        if found.is_none() {
+            problems.unknown("unknown-name", self.what, name, span, self.order.iter().copied());
+        }
+        found
+    }
+
+    fn find_node(&self, node: &Node, problems: &mut Problems) -> Option<usize> {
+        self.find(node.text()?, node.span, problems)
+    }
+}

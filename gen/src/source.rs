@@ -1,0 +1,71 @@
+//! The text of a spec's files, and places in it.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+/// A run of bytes in one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: usize,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn new(file: usize, bytes: Range<usize>) -> Span {
+        Span { file, start: bytes.start, end: bytes.end }
+    }
+}
+
+/// One file, without a byte order mark and with LF line ends.
+#[derive(Clone, Debug)]
+pub struct File {
+    /// The path that opens it, as problems show it.
+    pub path: PathBuf,
+    /// Its path from the root spec's folder, as outputs show it: the same in every checkout.
+    pub name: String,
+    pub text: String,
+    line_starts: Vec<usize>,
+}
+
+impl File {
+    pub fn new(path: PathBuf, name: String, text: String) -> File {
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        File { path, name, text, line_starts }
+    }
+
+    /// The line that holds a byte, counted from 1.
+    pub fn line(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    /// The bytes of the line that holds a byte, without its end.
+    pub fn line_around(&self, offset: usize) -> Range<usize> {
+        let line = self.line(offset);
+        self.line_starts[line - 1]..self.line_starts.get(line).map_or(self.text.len(), |next| next - 1)
+    }
+
+    /// The column of a byte in characters, counted from 1.
+    pub fn column(&self, offset: usize) -> usize {
+        self.text[self.line_around(offset).start..self.text.floor_char_boundary(offset)].chars().count() + 1
+    }
+}
+
+/// All the files of a spec. The root is the first.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    pub files: Vec<File>,
+}
+
+impl Sources {
+    /// `name:line`, for outputs.
+    pub fn origin(&self, span: Span) -> String {
+        let file = &self.files[span.file];
+        format!("{}:{}", file.name, file.line(span.start))
+    }
+}
+
+/// Drops what editors add and what means nothing: a byte order mark, and CR before LF.
+pub fn normalise(text: &str) -> String {
+    text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n")
+}

@@ -1,0 +1,57 @@
+//! The pipeline: load, resolve, validate, emit.
+
+use std::path::{Path, PathBuf};
+
+use crate::load::{self, ReadFile};
+use crate::model::Model;
+use crate::problem::{Problems, Report};
+use crate::source::Sources;
+use crate::write::Files;
+use crate::{emit, resolve};
+
+/// A spec that has passed every check. Nothing else can be emitted.
+#[derive(Debug)]
+pub struct Spec {
+    pub(crate) model: Model,
+    pub(crate) sources: Sources,
+    warnings: Problems,
+}
+
+impl Spec {
+    /// Reads and checks a spec and the files that it includes. The error holds every problem found.
+    pub fn load(path: impl AsRef<Path>) -> Result<Spec, Report> {
+        Spec::read(path.as_ref(), &load::read_from_disk)
+    }
+
+    pub(crate) fn read(path: &Path, read: ReadFile) -> Result<Spec, Report> {
+        let mut problems = Problems::default();
+        let (sources, document) = load::load(path, read, &mut problems);
+        let Some(document) = document else { return Err(Report::new(sources, problems)) };
+        let model = resolve::resolve(&document, &mut problems);
+        if problems.has_errors() {
+            return Err(Report::new(sources, problems));
+        }
+        Ok(Spec { model, sources, warnings: problems })
+    }
+
+    /// What the lints found.
+    pub fn warnings(&self) -> Report {
+        Report::new(self.sources.clone(), self.warnings.clone())
+    }
+
+    /// The spec's files and the templates that its outputs name.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let files = self.own_files().iter().map(|file| file.path.clone());
+        files.chain(self.model.outputs.iter().map(|output| emit::template_path(self, output))).collect()
+    }
+
+    /// Everything that `attrgen generate` writes: a crate's `src/`, the reference, and the spec's own outputs.
+    pub fn generate(&self) -> Result<Files, Report> {
+        emit::all(self)
+    }
+
+    /// The sources but for the built-in defaults.
+    pub(crate) fn own_files(&self) -> &[crate::source::File] {
+        &self.sources.files[..self.sources.files.len() - 1]
+    }
+}
