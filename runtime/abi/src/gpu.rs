@@ -1,7 +1,87 @@
 //! How a kernel compiled for a GPU is launched.
+//!
+//! Every PTX entry takes two parameters: the argument block, or its device address if it is larger than
+//! [`LARGEST_BLOCK`], and a [`Geometry`]. An entry and the PTX's first [`Code::shared_text`] bytes make a module,
+//! so the driver compiles only what a program launches.
 
+use crate::Extent;
 use serde::{Deserialize, Serialize};
+
+/// The largest argument block that is passed by value. CUDA allows 32,764 bytes of parameters.
+pub const LARGEST_BLOCK: u32 = 32_000;
+
+/// What the sizes of a launch and the values in [`Tuned::narrow`] stay below for the tuned entry.
+pub const NARROW: u64 = 1 << 31;
+
+/// The alignment of the pointers in [`Tuned::aligned`].
+pub const ALIGNED: u64 = 16;
 
 /// A kernel's GPU code.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Code {}
+pub struct Code {
+    /// Its position among the PTX's kernels. Names that share code share it.
+    pub index: u32,
+    /// The length of the text that starts the PTX and that all entries need.
+    pub shared_text: u32,
+    /// The entry that is right for every launch.
+    pub general: Entry,
+    pub tuned: Tuned,
+    /// The dynamic shared memory that the kernel's own variables take, ahead of what the launch asks for.
+    pub local_bytes: u32,
+    /// The parts of the argument block that rarely change, and are worth making constants when the code loads.
+    pub folded: Vec<Extent>,
+}
+
+/// A PTX entry.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Entry {
+    pub name: String,
+    /// Where its definition lies in the PTX.
+    pub text: Extent,
+}
+
+/// A faster entry, for launches that have no offset, fit one grid, are smaller than [`NARROW`] along each axis,
+/// and meet the conditions here. Numbers in the lists are offsets of 8-byte values in the argument block.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tuned {
+    pub entry: Entry,
+    /// The launch and its blocks have size 1 beyond this many axes.
+    pub axes: u8,
+    /// Integers that are below [`NARROW`].
+    pub narrow: Vec<u32>,
+    /// Pointers that are multiples of [`ALIGNED`].
+    pub aligned: Vec<u32>,
+    /// Pointers that each have an allocation which no other in this list or in `read` points into.
+    pub written: Vec<u32>,
+    /// Pointers that are only read through.
+    pub read: Vec<u32>,
+    pub bundle: Option<Bundle>,
+}
+
+/// How one thread can run several independent work-items.
+///
+/// Along x, a block of `width` threads runs `items` consecutive runs of `width` work-items. Along y or z, a thread
+/// runs `items` neighbours.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Bundle {
+    pub axis: u8,
+    pub items: u32,
+    pub width: u32,
+    /// The fewest threads for each multiprocessor that bundling must leave.
+    pub least_threads: u32,
+}
+
+/// An entry's second parameter. Axis 0 is x.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Geometry {
+    /// The number of work-items in the launch.
+    pub global: [u64; 3],
+    /// How many work-items a thread runs: 1 or [`Bundle::items`].
+    pub items: u64,
+    pub offset: [u64; 3],
+    /// The number of blocks in the launch, which may take several grids.
+    pub blocks: [u64; 3],
+    /// The index in the launch of this grid's first block.
+    pub first_block: [u64; 3],
+}

@@ -1,0 +1,152 @@
+//! Finding GPUs and asking about them.
+
+use super::error::{Error, ErrorKind, Result, check, fetch};
+use cudarc::driver::sys::{self, CUdevice_attribute::*};
+use std::{
+    ffi::{CStr, c_void},
+    ptr,
+    sync::OnceLock,
+};
+
+/// CUDA 12.0, as the driver numbers it.
+const OLDEST_DRIVER: i32 = 12_000;
+
+/// A GPU and its primary context, which the CUDA runtime and libraries such as cuBLAS share.
+#[derive(Debug)]
+pub struct Device {
+    pub properties: Properties,
+    handle: sys::CUdevice,
+    /// Made at first use, since that takes a good part of a second, and never released.
+    context: OnceLock<usize>,
+}
+
+/// What a GPU is and has. Sizes are in bytes, and lists start with x.
+#[derive(Clone, Debug, Default)]
+pub struct Properties {
+    pub name: String,
+    pub uuid: [u8; 16],
+    /// The CUDA version that the driver implements, as major and minor.
+    pub driver_version: (u32, u32),
+    pub compute_capability: (u32, u32),
+    pub multiprocessors: u32,
+    pub clock_mhz: u32,
+    pub memory_clock_mhz: u32,
+    pub memory_bus_bits: u32,
+    pub global_memory: u64,
+    pub cache: u64,
+    /// The most local memory that a work-group can have.
+    pub local_memory: u64,
+    pub max_group: u32,
+    pub max_group_sizes: [u32; 3],
+    pub threads_per_multiprocessor: u32,
+    pub error_correction: bool,
+    /// Whether [`super::Memory::Shared`] exists.
+    pub shared_memory: bool,
+    /// Whether the host may touch shared memory while a kernel runs.
+    pub concurrent_shared_memory: bool,
+    /// Whether kernels can use memory from `malloc`.
+    pub system_memory: bool,
+    /// Whether atomic operations on host memory are atomic to the host too.
+    pub host_atomics: bool,
+}
+
+/// Every GPU, or the reason that there is none.
+pub fn devices() -> Result<&'static [Device]> {
+    static DEVICES: OnceLock<Result<Vec<Device>>> = OnceLock::new();
+    DEVICES.get_or_init(discover).as_deref().map_err(Error::clone)
+}
+
+fn discover() -> Result<Vec<Device>> {
+    let unavailable = |message: &str| Err(Error::new(ErrorKind::Unavailable, message));
+    // SAFETY: loading the driver runs only its own initialisers.
+    if !unsafe { sys::is_culib_present() } {
+        return unavailable("no NVIDIA driver is installed: libcuda.so.1 was not found");
+    }
+    check(unsafe { sys::cuInit(0) })?;
+    let version = fetch(0, |version| unsafe { sys::cuDriverGetVersion(version) })?;
+    if version < OLDEST_DRIVER {
+        return unavailable("the NVIDIA driver is older than CUDA 12.0; update it to version 525 or later");
+    }
+    let count = fetch(0, |count| unsafe { sys::cuDeviceGetCount(count) })?;
+    (0..count).map(|ordinal| describe(ordinal, version as u32)).collect()
+}
+
+fn describe(ordinal: i32, version: u32) -> Result<Device> {
+    let handle = fetch(0, |handle| unsafe { sys::cuDeviceGet(handle, ordinal) })?;
+    let ask = |what| fetch(0, |value| unsafe { sys::cuDeviceGetAttribute(value, what, handle) }).map(|v| v as u32);
+    let name = fetch([0u8; 256], |name| unsafe { sys::cuDeviceGetName(name.cast(), 255, handle) })?;
+    let properties = Properties {
+        name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned(),
+        uuid: fetch([0; 16], |uuid| unsafe { sys::cuDeviceGetUuid_v2(uuid.cast(), handle) })?,
+        driver_version: (version / 1000, version % 1000 / 10),
+        compute_capability: (
+            ask(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
+            ask(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+        ),
+        multiprocessors: ask(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+        clock_mhz: ask(CU_DEVICE_ATTRIBUTE_CLOCK_RATE)? / 1000,
+        memory_clock_mhz: ask(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)? / 1000,
+        memory_bus_bits: ask(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?,
+        global_memory: fetch(0, |bytes| unsafe { sys::cuDeviceTotalMem_v2(bytes, handle) })? as u64,
+        cache: ask(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?.into(),
+        local_memory: ask(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?.into(),
+        max_group: ask(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+        max_group_sizes: [
+            ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X)?,
+            ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y)?,
+            ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)?,
+        ],
+        threads_per_multiprocessor: ask(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
+        error_correction: ask(CU_DEVICE_ATTRIBUTE_ECC_ENABLED)? != 0,
+        shared_memory: ask(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY)? != 0,
+        concurrent_shared_memory: ask(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)? != 0,
+        system_memory: ask(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)? != 0,
+        host_atomics: ask(CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED)? != 0,
+    };
+    Ok(Device { properties, handle, context: OnceLock::new() })
+}
+
+impl Device {
+    /// The `CUdevice`.
+    pub fn native(&self) -> i32 {
+        self.handle
+    }
+
+    /// The `CUcontext`.
+    pub fn native_context(&self) -> Result<*mut c_void> {
+        if let Some(&context) = self.context.get() {
+            return Ok(context as _);
+        }
+        let context = fetch(ptr::null_mut(), |context| unsafe { sys::cuDevicePrimaryCtxRetain(context, self.handle) })?;
+        Ok(*self.context.get_or_init(|| context as usize) as _)
+    }
+
+    /// Makes this the calling thread's CUDA device. The methods of this module do so themselves.
+    #[inline]
+    pub fn enter(&self) -> Result<()> {
+        check(unsafe { sys::cuCtxSetCurrent(self.native_context()?.cast()) })
+    }
+
+    /// Waits for all of the GPU's streams.
+    pub fn synchronize(&self) -> Result<()> {
+        self.enter()?;
+        check(unsafe { sys::cuCtxSynchronize() })
+    }
+
+    /// How many bytes of the GPU's memory are unused.
+    pub fn free_memory(&self) -> Result<u64> {
+        self.enter()?;
+        Ok(fetch(0, |free| unsafe { sys::cuMemGetInfo_v2(free, &mut 0) })? as u64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn there_are_devices_or_a_reason() {
+        match super::devices() {
+            Ok(devices) => assert!(devices.iter().all(|device| device.properties.multiprocessors > 0)),
+            Err(reason) => assert!(reason.message.contains("driver") || reason.message.contains("CUDA"), "{reason}"),
+        }
+    }
+}

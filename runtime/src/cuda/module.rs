@@ -1,0 +1,192 @@
+//! Loads entries from an object file's PTX as they are needed, and keeps them.
+
+use super::{
+    Device,
+    error::{Error, ErrorKind, Result, check, fetch},
+    specialize::{Threads, specialize},
+};
+use attrrt_abi::{Extent, Kernel, Table, gpu::Code};
+use cudarc::driver::sys::{self, CUfunction_attribute, CUfunction_attribute::*, CUjit_option::*};
+use std::{
+    ffi::{CStr, c_void},
+    ptr,
+    sync::{PoisonError, RwLock},
+};
+
+/// How many versions of one kernel are compiled for particular values before the rest share one.
+const MOST_SPECIALIZATIONS: usize = 8;
+
+/// One object file's GPU code, for all GPUs.
+pub struct Module {
+    ptx: &'static CStr,
+    /// What has been loaded, by [`Code::index`].
+    kernels: Vec<RwLock<Vec<Function>>>,
+}
+
+/// What a kernel takes on one GPU.
+#[derive(Clone, Copy, Debug)]
+pub struct KernelInfo {
+    /// The largest work-group, before the kernel's attributes. Registers never lower it: a kernel that takes too
+    /// many is compiled again with fewer.
+    pub max_group: u32,
+    pub registers: u32,
+    pub private_bytes: u32,
+    /// The local memory that the kernel takes besides what a launch asks for.
+    pub local_bytes: u32,
+}
+
+/// What a launch needs of a function.
+pub(super) struct Request<'a> {
+    pub device: &'static Device,
+    pub kernel: &'a Kernel,
+    pub code: &'a Code,
+    pub tuned: bool,
+    pub threads: [u32; 3],
+    pub block: &'a [u8],
+}
+
+/// A loaded entry.
+struct Function {
+    device: &'static Device,
+    module: sys::CUmodule,
+    handle: sys::CUfunction,
+    tuned: bool,
+    threads: Threads,
+    max_threads: u32,
+    /// The bytes of [`Code::folded`] that it was compiled for, if any.
+    values: Option<Vec<u8>>,
+}
+
+// SAFETY: the driver's API is thread-safe.
+unsafe impl Send for Function {}
+unsafe impl Sync for Function {}
+
+fn part<'a>(bytes: &'a [u8], extent: &Extent) -> &'a [u8] {
+    bytes.get(extent.offset as usize..(extent.offset + extent.size) as usize).unwrap_or_default()
+}
+
+/// A kernel's GPU code.
+pub(super) fn code(kernel: &Kernel) -> Result<&Code> {
+    let missing =
+        || Error::new(ErrorKind::Build, format!("kernel {} was compiled without GPU code", kernel.naming.name));
+    kernel.gpu.as_ref().ok_or_else(missing)
+}
+
+impl Request<'_> {
+    fn values(&self) -> impl Iterator<Item = &[u8]> {
+        self.code.folded.iter().map(|extent| part(self.block, extent))
+    }
+
+    fn is_met_by(&self, function: &Function) -> bool {
+        let same_values = |mut rest: &[u8]| self.values().all(|value| rest.split_off(..value.len()) == Some(value));
+        ptr::eq(function.device, self.device)
+            && function.tuned == self.tuned
+            && function.max_threads >= self.threads.iter().product()
+            && !matches!(function.threads, Threads::Exactly(threads) if threads != self.threads)
+            && function.values.as_deref().is_none_or(same_values)
+    }
+}
+
+impl Module {
+    /// Loads nothing yet. The text need only last until the last call that is given this module.
+    pub fn new(ptx: &'static CStr, table: &Table) -> Module {
+        let count = table.kernels.iter().flat_map(|kernel| &kernel.gpu).map(|code| code.index + 1).max();
+        Module { ptx, kernels: (0..count.unwrap_or(0)).map(|_| RwLock::default()).collect() }
+    }
+
+    /// Compiles a kernel of this module's table for a GPU, and says what it takes.
+    pub fn kernel_info(&self, device: &'static Device, kernel: &Kernel) -> Result<KernelInfo> {
+        let code = code(kernel)?;
+        device.enter()?;
+        let request = Request { device, kernel, code, tuned: true, threads: [1; 3], block: &[] };
+        let function = self.load(&request, Threads::Any, false)?;
+        Ok(KernelInfo {
+            max_group: device.properties.max_group,
+            registers: function.attribute(CU_FUNC_ATTRIBUTE_NUM_REGS)?,
+            private_bytes: function.attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?,
+            local_bytes: code.local_bytes,
+        })
+    }
+
+    /// The function for a launch, valid while the module lives. The device is current.
+    pub(super) fn function(&self, request: &Request) -> Result<sys::CUfunction> {
+        let loaded = &self.kernels[request.code.index as usize];
+        let find = |loaded: &[Function]| loaded.iter().find(|f| request.is_met_by(f)).map(|f| f.handle);
+        if let Some(handle) = find(&loaded.read().unwrap_or_else(PoisonError::into_inner)) {
+            return Ok(handle);
+        }
+        let mut loaded = loaded.write().unwrap_or_else(PoisonError::into_inner);
+        if let Some(handle) = find(&loaded) {
+            return Ok(handle);
+        }
+        let versions = loaded.iter().filter(|function| ptr::eq(function.device, request.device)).count();
+        let fold = !request.code.folded.is_empty() && versions < MOST_SPECIALIZATIONS;
+        let threads = if fold && request.kernel.uses_groups { Threads::Exactly(request.threads) } else { Threads::Any };
+        let mut function = self.load(request, threads, fold)?;
+        if !request.is_met_by(&function) {
+            function = self.load(request, Threads::AtMost(request.device.properties.max_group), fold)?;
+        }
+        if !request.is_met_by(&function) {
+            let (name, most) = (&request.kernel.naming.name, function.max_threads);
+            let message = format!("kernel {name} allows at most {most} work-items in a work-group");
+            return Err(Error::new(ErrorKind::InvalidLaunch, message));
+        }
+        let handle = function.handle;
+        loaded.push(function);
+        Ok(handle)
+    }
+
+    #[cold]
+    fn load(&self, request: &Request, threads: Threads, fold: bool) -> Result<Function> {
+        let Request { device, code, tuned, .. } = *request;
+        let entry = if tuned { &code.tuned.entry } else { &code.general };
+        let text = |extent| String::from_utf8_lossy(part(self.ptx.to_bytes(), &extent));
+        let mut ptx = text(Extent { offset: 0, size: code.shared_text }).into_owned();
+        specialize(&mut ptx, &text(entry.text), threads, if fold { &code.folded } else { &[] }, request.block);
+        let module = compile(ptx).map_err(|error| Error {
+            message: format!("kernel {}: {}", request.kernel.naming.name, error.message),
+            ..error
+        })?;
+
+        let values = fold.then(|| request.values().flatten().copied().collect());
+        let mut function = Function { device, module, handle: ptr::null_mut(), tuned, threads, max_threads: 0, values };
+        let name = format!("{}\0", entry.name);
+        check(unsafe { sys::cuModuleGetFunction(&mut function.handle, module, name.as_ptr().cast()) })?;
+        function.max_threads = function.attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?;
+        let most = device.properties.local_memory as i32;
+        check(unsafe {
+            sys::cuFuncSetAttribute(function.handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most)
+        })?;
+        Ok(function)
+    }
+}
+
+/// Has the driver compile PTX, or take the result from its cache on disk.
+fn compile(mut ptx: String) -> Result<sys::CUmodule> {
+    let has_lines = ptx.contains("\t.loc\t");
+    ptx.push('\0');
+    let mut log = [0u8; 2048];
+    let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_GENERATE_LINE_INFO];
+    let mut values: [*mut c_void; 3] = [log.as_mut_ptr().cast(), (log.len() - 1) as _, usize::from(has_lines) as _];
+    fetch(ptr::null_mut(), |module| unsafe {
+        sys::cuModuleLoadDataEx(module, ptx.as_ptr().cast(), 3, options.as_mut_ptr(), values.as_mut_ptr())
+    })
+    .map_err(|error| {
+        let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+        Error { message: format!("{}\n{log}", error.message).trim_end().to_owned(), ..error }
+    })
+}
+
+impl Function {
+    fn attribute(&self, attribute: CUfunction_attribute) -> Result<u32> {
+        Ok(fetch(0, |value| unsafe { sys::cuFuncGetAttribute(value, attribute, self.handle) })? as u32)
+    }
+}
+
+impl Drop for Function {
+    fn drop(&mut self) {
+        if self.device.enter().is_ok() {
+            unsafe { sys::cuModuleUnload(self.module) };
+        }
+    }
+}
