@@ -2,3 +2,4 @@
 //! no public interface.
 
 pub mod backend;
+pub mod ir;

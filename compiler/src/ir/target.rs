@@ -1,0 +1,58 @@
+//! Target machines.
+
+use super::{Module, c_text, module::buffer_bytes};
+use inkwell::{
+    OptimizationLevel,
+    targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple},
+};
+use std::sync::Once;
+
+/// A processor to optimise and generate position-independent code for.
+pub struct Machine(pub(super) TargetMachine);
+
+impl Machine {
+    pub fn x86(cpu: &str, features: &str) -> Result<Self, String> {
+        Self::new("x86_64-pc-linux-gnu", cpu, features, OptimizationLevel::Aggressive)
+    }
+
+    pub fn nvptx(cpu: &str, features: &str) -> Result<Self, String> {
+        Self::new("nvptx64-nvidia-cuda", cpu, features, OptimizationLevel::Aggressive)
+    }
+
+    pub fn new(triple: &str, cpu: &str, features: &str, level: OptimizationLevel) -> Result<Self, String> {
+        static INITIALISE: Once = Once::new();
+        INITIALISE.call_once(|| {
+            Target::initialize_x86(&InitializationConfig::default());
+            Target::initialize_nvptx(&InitializationConfig::default());
+        });
+        let triple = TargetTriple::create(triple);
+        let target = Target::from_triple(&triple).map_err(|message| message.to_string())?;
+        let machine = target.create_target_machine(&triple, cpu, features, level, RelocMode::PIC, CodeModel::Default);
+        machine.map(Self).ok_or_else(|| format!("LLVM cannot generate code for '{cpu}'"))
+    }
+
+    pub fn object(&self, module: &Module) -> Result<Vec<u8>, String> {
+        self.emit(module, FileType::Object)
+    }
+
+    pub fn assembly(&self, module: &Module) -> Result<String, String> {
+        Ok(String::from_utf8_lossy(&self.emit(module, FileType::Assembly)?).into_owned())
+    }
+
+    fn emit(&self, module: &Module, kind: FileType) -> Result<Vec<u8>, String> {
+        let buffer = self.0.write_to_memory_buffer(&module.0, kind).map_err(|message| message.to_string())?;
+        Ok(buffer_bytes(&buffer))
+    }
+}
+
+/// This machine's processor and its features, as LLVM spells them.
+pub fn host_cpu() -> (String, String) {
+    (TargetMachine::get_host_cpu_name().to_string(), TargetMachine::get_host_cpu_features().to_string())
+}
+
+/// Sets options of LLVM's command line for the whole process. Call it before any thread uses LLVM.
+pub fn set_llvm_options(options: &[&str]) {
+    let words: Vec<_> = std::iter::once(&"attrcc").chain(options).map(|word| c_text(word)).collect();
+    let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
+    unsafe { llvm_sys::support::LLVMParseCommandLineOptions(pointers.len() as i32, pointers.as_ptr(), c"".as_ptr()) }
+}
