@@ -182,6 +182,15 @@ impl<'c> Builder<'c> {
         self.call(module.declare(name, returns.function(&params)), args)
     }
 
+    /// Calls inline assembly that has side effects.
+    pub fn assembly(&self, text: &str, constraints: &str, returns: Type<'c>, args: &[Value<'c>]) -> Value<'c> {
+        let ty = returns.function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>()).0;
+        let dialect = llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
+        let [(text, length), (rules, count)] = [text, constraints].map(|text| (text.as_ptr().cast(), text.len()));
+        let assembly = unsafe { LLVMGetInlineAsm(ty, text, length, rules, count, 1, 0, dialect, 0) };
+        Value::new(unsafe { LLVMBuildCall2(self.0, ty, assembly, Value::array(args), args.len() as u32, UNNAMED) })
+    }
+
     pub fn jump(&self, to: Block<'c>) -> Value<'c> {
         Value::new(unsafe { LLVMBuildBr(self.0, to.0) })
     }

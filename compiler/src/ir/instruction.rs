@@ -143,6 +143,15 @@ impl<'c> Value<'c> {
         unsafe { LLVMGetNUW(self.0) != 0 }
     }
 
+    /// Gives an `add`, `sub`, `mul` or `shl` both `nsw` and `nuw`, unless it folded to a constant.
+    pub fn without_wrapping(self) -> Self {
+        if self.is_instruction() {
+            unsafe { LLVMSetNSW(self.0, 1) };
+            unsafe { LLVMSetNUW(self.0, 1) };
+        }
+        self
+    }
+
     /// The fast-math flags; none for a value that cannot have any.
     pub fn fast_math_flags(self) -> u32 {
         if self.takes_fast_math_flags() { unsafe { LLVMGetFastMathFlags(self.0) } } else { 0 }

@@ -35,6 +35,15 @@ impl<'c> Module<'c> {
         Node::wrap(self.context(), unsafe { LLVMMDStringInContext2(self.context(), text.as_ptr().cast(), text.len()) })
     }
 
+    /// A new `llvm.loop` attachment with one property, such as `llvm.loop.unroll.disable`.
+    pub fn loop_node(&self, property: &str) -> Node<'c> {
+        let itself = unsafe { LLVMTemporaryMDNode(self.context(), std::ptr::null_mut(), 0) };
+        let mut operands = [itself, self.node(&[self.text_node(property)]).raw()];
+        let node = unsafe { LLVMMDNodeInContext2(self.context(), operands.as_mut_ptr(), 2) };
+        unsafe { LLVMMetadataReplaceAllUsesWith(itself, node) };
+        Node::wrap(self.context(), node)
+    }
+
     /// Adds a module flag that linking keeps the largest value of.
     pub fn add_flag(&self, key: &str, value: u32) {
         let [behaviour, value] = [7, value].map(|number| self.int(32).int(number.into()).as_node());

@@ -24,6 +24,21 @@ impl<'c> Module<'c> {
         context.create_module_from_ir(buffer).map(Self).map_err(|message| message.to_string())
     }
 
+    /// Reads a bitcode library that is only to be linked: a function's body is read if the link needs it.
+    pub fn parse_lazily(context: &'c Context, bytes: &[u8]) -> Result<Self, String> {
+        let (mut module, mut message) = (std::ptr::null_mut(), std::ptr::null_mut());
+        // The module owns the buffer. The newer function would end the process on a damaged file.
+        #[allow(deprecated)]
+        let failed = unsafe {
+            let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.as_ptr().cast(), bytes.len(), c"".as_ptr());
+            llvm_sys::bit_reader::LLVMGetBitcodeModuleInContext(context.raw(), buffer, &mut module, &mut message)
+        };
+        if failed != 0 {
+            return Err(super::owned_text(message));
+        }
+        Ok(Self(unsafe { inkwell::module::Module::new(module) }))
+    }
+
     pub(super) fn raw(&self) -> LLVMModuleRef {
         self.0.as_mut_ptr()
     }

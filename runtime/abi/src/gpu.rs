@@ -40,8 +40,8 @@ pub struct Entry {
     pub text: Extent,
 }
 
-/// A faster entry, for launches that have no offset, fit one grid, are smaller than [`NARROW`] along each axis,
-/// and meet the conditions here. Numbers in the lists are offsets of 8-byte values in the argument block.
+/// A faster entry, for launches that have no offset, fit one grid, are smaller than [`NARROW`] along each axis
+/// when rounded up to whole blocks, and meet the conditions here. Numbers in the lists are offsets of 8-byte values in the argument block.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tuned {
     pub entry: Entry,

@@ -35,8 +35,9 @@ impl Plan {
             };
             let fits = |tuned: &Tuned| {
                 (0..3).all(|axis| {
+                    let items = bundle.filter(|bundle| usize::from(bundle.axis) == axis).map_or(1, |_| geometry.items);
                     shape.offset[axis] == 0
-                        && shape.global[axis] < NARROW
+                        && volume([geometry.blocks[axis], block[axis], items]) < NARROW
                         && geometry.blocks[axis] <= MAX_GRID[axis]
                         && (axis < tuned.axes.into() || shape.global[axis] == 1 && block[axis] == 1)
                 })

@@ -1,18 +1,141 @@
 //! The NVIDIA back end.
+//!
+//! Each kernel gets two entries, between which the runtime chooses at each launch (see [`attrrt_abi::gpu`]). The
+//! general one assumes nothing. The tuned one has 32-bit indices, may assume more about its arguments
+//! (`assume`), and may run several work-items in a thread (`bundle`).
+
+mod access;
+mod assume;
+mod atomic;
+mod builtin;
+mod bundle;
+mod entry;
+mod flow;
+mod fold;
+mod legal;
+mod libc;
+mod libdevice;
+mod math;
+mod ptx;
+#[cfg(test)]
+mod tests;
 
 use super::{Error, Options, Program};
+use crate::ir::{Attribute, Context, Linkage, Machine, Module, Slot, Value};
+use attrrt_abi::gpu::{Code, Geometry};
 
 /// The GPU that code is built for when the command line names none.
 pub const DEFAULT_SM: u32 = 75;
+
+/// The GPUs that we build for, each with the oldest PTX version that knows it and that CUDA 12 introduced.
+const TARGETS: [(u32, u32); 11] =
+    [(70, 80), (75, 80), (80, 80), (86, 80), (87, 80), (89, 80), (90, 80), (100, 86), (103, 88), (110, 90), (120, 87)];
+
+/// Kernel parameters of more bytes than this need PTX 8.1.
+const CLASSIC_PARAMETERS: usize = 4096;
+
+const GLOBAL_SPACE: u32 = 1;
+const SHARED_SPACE: u32 = 3;
 
 /// A program's GPU code.
 pub struct Output {
     pub ptx: String,
     /// The code of each of the program's kernels.
-    pub codes: Vec<attrrt_abi::gpu::Code>,
+    pub codes: Vec<Code>,
 }
 
 /// Compiles every kernel.
-pub fn compile(_program: &Program, _options: &Options) -> Result<Output, Error> {
-    Err(Error::Llvm("there is no NVPTX back end".into()))
+pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
+    let (sm, machine) = machine(program, options)?;
+    let context = Context::create();
+    let module = read(&context, program, options)?;
+    module.retarget(&machine);
+    for function in module.functions().into_iter().filter(|function| !function.is_declaration()) {
+        lower(&module, function).map_err(|message| unsupported(&module, program, function, message))?;
+    }
+
+    let general = module.duplicate();
+    let mut codes = Vec::new();
+    for (index, kernel) in program.kernels.iter().enumerate() {
+        let code = entry::build_both(&general, &module, kernel);
+        codes.push(Code {
+            index: index as u32,
+            ..code.map_err(|message| Error::Unsupported { kernel: index, message })?
+        });
+    }
+    let is_entry = |name: String| codes.iter().any(|code| code.general.name == name || code.tuned.entry.name == name);
+    let internalize = |module: &Module| {
+        for global in module.functions().into_iter().chain(module.variables()) {
+            if !global.is_declaration() && !is_entry(global.name()) {
+                global.set_linkage(Linkage::LLVMInternalLinkage);
+            }
+        }
+    };
+    internalize(&module);
+    internalize(&general);
+    module.link(general).map_err(Error::Llvm)?;
+    libdevice::link(&context, &module, &machine, sm, options)?;
+    internalize(&module);
+    if options.fast_math {
+        let flush = Attribute::Text("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+        module.functions().into_iter().for_each(|function| function.add_attribute(Slot::Function, flush));
+    }
+
+    module.verify().map_err(Error::Llvm)?;
+    module.run_passes("default<O3>", &machine).map_err(Error::Llvm)?;
+    let ptx = ptx::arrange(&machine.assembly(&module).map_err(Error::Llvm)?, &mut codes);
+    Ok(Output { ptx, codes })
+}
+
+/// The newest known GPU that is no newer than the one asked for, or else the oldest.
+fn machine(program: &Program, options: &Options) -> Result<(u32, Machine), Error> {
+    let wanted = options.sm.unwrap_or(DEFAULT_SM);
+    let (sm, version) = TARGETS.into_iter().rfind(|(sm, _)| *sm <= wanted).unwrap_or(TARGETS[0]);
+    let parameters =
+        |kernel: &super::Kernel| kernel.entry.block_size.next_multiple_of(8) as usize + size_of::<Geometry>();
+    let large = program.kernels.iter().any(|kernel| parameters(kernel) > CLASSIC_PARAMETERS);
+    let version = if large { version.max(81) } else { version };
+    Ok((sm, Machine::nvptx(&format!("sm_{sm}"), &format!("+ptx{version}")).map_err(Error::Llvm)?))
+}
+
+fn read<'c>(context: &'c Context, program: &Program, options: &Options) -> Result<Module<'c>, Error> {
+    let module = Module::parse(context, &program.bitcode).map_err(Error::Llvm)?;
+    if !options.debug {
+        module.strip_debug_info();
+        return Ok(module);
+    }
+    // Any more than `.loc` directives would turn the driver's optimiser off. The C API cannot change a unit's kind.
+    module
+        .run_passes("strip-nonlinetable-debuginfo", &Machine::nvptx("", "").map_err(Error::Llvm)?)
+        .map_err(Error::Llvm)?;
+    let relabel = |line: &str| match line.starts_with('!') {
+        true => line.replace("emissionKind: LineTablesOnly", "emissionKind: DebugDirectivesOnly") + "\n",
+        false => format!("{line}\n"),
+    };
+    Module::parse(context, module.text().lines().map(relabel).collect::<String>().as_bytes()).map_err(Error::Llvm)
+}
+
+/// Lowers all that is the same for both entries.
+fn lower<'c>(module: &Module<'c>, function: Value<'c>) -> Result<(), String> {
+    function.add_attribute(Slot::Function, Attribute::Flag("convergent"));
+    for instruction in function.instructions() {
+        legal::check_types(instruction)?;
+        let lowered = builtin::lower(module, instruction)?
+            || atomic::lower_native(module, instruction)
+            || math::lower(module, instruction)
+            || libc::lower(module, instruction)
+            || legal::lower_conversion(module, instruction);
+        if !lowered {
+            legal::check_call(instruction)?;
+        }
+    }
+    Ok(())
+}
+
+/// Blames a kernel that is, or that reaches, `function`.
+fn unsupported<'c>(module: &Module<'c>, program: &Program, function: Value<'c>, message: String) -> Error {
+    let callers =
+        flow::closure([function], |function| function.calls().iter().map(|call| call.block().function()).collect());
+    let reaches = |kernel: &super::Kernel| module.function(&kernel.function).is_some_and(|f| callers.contains(&f));
+    Error::Unsupported { kernel: program.kernels.iter().position(reaches).unwrap_or(0), message }
 }

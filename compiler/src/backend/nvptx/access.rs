@@ -1,0 +1,142 @@
+//! What a kernel does to memory, and through which of its arguments.
+
+use super::{builtin, flow::closure};
+use crate::ir::{Module, Opcode, Opcode::*, Ordering, Value};
+use generated::Builtin;
+use std::collections::HashMap;
+
+/// What a pointer is derived from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The pointer at this offset in the argument block.
+    Argument(u32),
+    Local,
+    /// The stack, the argument block or a constant.
+    Private,
+    Unknown,
+}
+
+/// A use of memory. An instruction such as `memcpy` has two.
+#[derive(Clone, Copy)]
+pub struct Access<'c> {
+    pub instruction: Value<'c>,
+    pub pointer: Value<'c>,
+    pub origin: Origin,
+    /// Whether it is anything but an ordinary read.
+    pub writes: bool,
+}
+
+pub struct Accesses<'c> {
+    /// The loads from constant offsets in the argument block, in program order.
+    pub arguments: Vec<(Value<'c>, u32)>,
+    pub list: Vec<Access<'c>>,
+    /// Whether the kernel has an effect that the list lacks, or can see another thread's writes through a fence.
+    pub is_opaque: bool,
+}
+
+/// The terms of the offset that a `getelementptr` adds: a constant, and indices with the bytes that each steps by.
+pub fn offset_terms<'c>(module: &Module<'c>, gep: Value<'c>) -> (i64, Vec<(Value<'c>, u64)>) {
+    let (mut ty, mut constant, mut terms) = (gep.indexed_type().array_of(0), 0i64, Vec::new());
+    for index in gep.operands().into_iter().skip(1) {
+        if let Some((element, _)) = ty.elements() {
+            ty = element;
+            match index.as_signed() {
+                Some(index) => constant = constant.wrapping_add(index.wrapping_mul(module.size_of(ty) as i64)),
+                None => terms.push((index, module.size_of(ty))),
+            }
+        } else {
+            let field = index.as_unsigned().unwrap_or(0);
+            constant = constant.wrapping_add(module.offset_of(ty, field as u32) as i64);
+            ty = ty.fields()[field as usize];
+        }
+    }
+    (constant, terms)
+}
+
+/// The pointers that a pointer is computed from.
+pub fn sources(pointer: Value<'_>) -> Vec<Value<'_>> {
+    match pointer.opcode() {
+        Some(LLVMGetElementPtr | LLVMAddrSpaceCast | LLVMFreeze) => vec![pointer.operand(0)],
+        Some(LLVMSelect) => pointer.operands().split_off(1),
+        Some(LLVMPHI) => pointer.operands(),
+        _ => Vec::new(),
+    }
+}
+
+/// Whether a call is only a note to the optimiser.
+fn is_note(call: Value) -> bool {
+    let name = call.callee().map(Value::name).unwrap_or_default();
+    ["llvm.assume", "llvm.lifetime.", "llvm.experimental.noalias.", "llvm.invariant.", "llvm.nvvm.isspacep."]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
+}
+
+impl<'c> Accesses<'c> {
+    /// Examines a kernel function, whose parameter is the argument block.
+    pub fn of(module: &Module<'c>, function: Value<'c>) -> Self {
+        let block = function.params()[0];
+        let mut accesses = Accesses { arguments: Vec::new(), list: Vec::new(), is_opaque: false };
+        let instructions = function.instructions();
+        for &load in instructions.iter().filter(|instruction| instruction.is(LLVMLoad)) {
+            accesses.arguments.extend(block_offset(module, block, load.operand(0)).map(|offset| (load, offset)));
+        }
+        let arguments: HashMap<_, _> = accesses.arguments.iter().copied().collect();
+        for instruction in instructions {
+            for (pointer, writes) in accesses.pointers(instruction) {
+                accesses.list.push(Access { instruction, pointer, origin: origin(pointer, &arguments), writes });
+            }
+        }
+        accesses
+    }
+
+    fn pointers(&mut self, instruction: Value<'c>) -> Vec<(Value<'c>, bool)> {
+        let is_plain = || !instruction.is_volatile() && instruction.ordering() == Ordering::LLVMAtomicOrderingNotAtomic;
+        match instruction.opcode() {
+            Some(LLVMLoad) => {
+                self.is_opaque |= !is_plain();
+                vec![(instruction.operand(0), !is_plain())]
+            }
+            Some(LLVMStore) => vec![(instruction.operand(1), true)],
+            Some(opcode @ (LLVMAtomicRMW | LLVMAtomicCmpXchg)) => {
+                self.is_opaque |= opcode == LLVMAtomicCmpXchg;
+                vec![(instruction.operand(0), true)]
+            }
+            Some(LLVMCall) if !is_note(instruction) => {
+                let name = instruction.callee().filter(|callee| callee.is_declaration()).map(Value::name);
+                let name = name.unwrap_or_default();
+                self.is_opaque |= !["llvm.", "__nv_", "__attrcc_"].iter().any(|prefix| name.starts_with(prefix));
+                let pointers = instruction.args().into_iter().filter(|arg| arg.ty().is_pointer()).enumerate();
+                pointers.map(|(index, pointer)| (pointer, index == 0 || !name.starts_with("llvm.mem"))).collect()
+            }
+            opcode => {
+                self.is_opaque |= opcode == Some(Opcode::LLVMFence);
+                Vec::new()
+            }
+        }
+    }
+}
+
+fn block_offset<'c>(module: &Module<'c>, block: Value<'c>, mut pointer: Value<'c>) -> Option<u32> {
+    let mut offset = 0i64;
+    while pointer.is(LLVMGetElementPtr) {
+        let (constant, terms) = offset_terms(module, pointer);
+        offset = offset.checked_add(constant).filter(|_| terms.is_empty())?;
+        pointer = pointer.operand(0);
+    }
+    u32::try_from(offset).ok().filter(|_| pointer == block)
+}
+
+fn origin<'c>(pointer: Value<'c>, arguments: &HashMap<Value<'c>, u32>) -> Origin {
+    let roots = closure([pointer], sources).into_iter().filter(|value| sources(*value).is_empty());
+    let mut origins = roots.map(|root| {
+        let loaded = if root.is(LLVMIntToPtr) { root.operand(0) } else { root };
+        match arguments.get(&loaded) {
+            Some(offset) if loaded.ty().is_pointer() || loaded.ty().int_bits() == Some(64) => Origin::Argument(*offset),
+            _ if root.is(LLVMAlloca) || root.is_param() || root.is_variable() => Origin::Private,
+            _ if matches!(builtin::called(root), Some(Builtin::LocalMemory | Builtin::LocalVariable)) => Origin::Local,
+            _ => Origin::Unknown,
+        }
+    });
+    let first = origins.next().unwrap_or(Origin::Unknown);
+    if origins.all(|origin| origin == first) { first } else { Origin::Unknown }
+}

@@ -1,0 +1,140 @@
+//! What the tuned entry assumes about its arguments. The runtime checks each assumption at every launch and falls
+//! back on the general entry, so one is made only where it should pay.
+
+use super::{
+    GLOBAL_SPACE,
+    access::{Access, Accesses, Origin, offset_terms, sources},
+    flow::{after, closure},
+};
+use crate::ir::{Builder, IntPredicate, Module, Opcode::*, Value};
+use attrrt_abi::gpu::{ALIGNED, NARROW, Tuned};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Each pair of pointers costs a check at launch and metadata here.
+const MOST_POINTERS: usize = 32;
+
+/// Assumes that written pointers have allocations to themselves, if a read could then move above a write.
+pub fn distinct_allocations<'c>(module: &Module<'c>, accesses: &Accesses<'c>, tuned: &mut Tuned) {
+    let mut roots: BTreeMap<u32, Vec<Access>> = BTreeMap::new();
+    for access in &accesses.list {
+        if let Origin::Argument(offset) = access.origin {
+            roots.entry(offset).or_default().push(*access);
+        }
+    }
+    let is_in_the_way = |(root, own): (&u32, &Vec<Access>)| {
+        let writes: Vec<Value> = own.iter().filter(|access| access.writes).map(|access| access.instruction).collect();
+        let later_blocks = after(writes.iter().map(|write| write.block()));
+        let later = closure(writes.iter().filter_map(|write| write.next()), |value| value.next().into_iter().collect());
+        let mut others = roots.iter().filter(|(other, _)| *other != root).flat_map(|(_, accesses)| accesses);
+        others.any(|other| {
+            !other.writes && (later.contains(&other.instruction) || later_blocks.contains(&other.instruction.block()))
+        })
+    };
+    if roots.len() > MOST_POINTERS || !roots.iter().any(is_in_the_way) {
+        return;
+    }
+
+    (tuned.written, tuned.read) = roots.keys().partition(|root| roots[root].iter().any(|access| access.writes));
+    let all_writes_known =
+        !accesses.is_opaque && !accesses.list.iter().any(|access| access.writes && access.origin == Origin::Unknown);
+    let domain = module.node(&[module.text_node("allocations")]);
+    let scope = |root: &u32| module.node(&[module.text_node(&format!("argument {root}")), domain]);
+    for (root, own) in &roots {
+        let is_written = tuned.written.contains(root);
+        let others = roots.keys().filter(|other| *other != root && (is_written || tuned.written.contains(other)));
+        let others = module.node(&others.map(scope).collect::<Vec<_>>());
+        for instruction in own.iter().map(|access| access.instruction).filter(|instruction| !instruction.is_call()) {
+            instruction.set_metadata("alias.scope", Some(module.node(&[scope(root)])));
+            instruction.set_metadata("noalias", Some(others));
+            if !is_written && all_writes_known {
+                instruction.set_metadata("invariant.load", Some(module.node(&[])));
+            }
+        }
+    }
+}
+
+/// The pointers whose alignment could let neighbouring accesses merge, as those to a struct's members can.
+pub fn worth_aligning<'c>(module: &Module<'c>, accesses: &Accesses<'c>) -> Vec<u32> {
+    let gains = |access: &&Access<'c>| {
+        let geps = closure([access.pointer], sources).into_iter().filter(|value| value.is(LLVMGetElementPtr));
+        let steps = geps.flat_map(|gep| offset_terms(module, gep).1);
+        let zeros = steps.map(|(index, bytes)| bytes.trailing_zeros() + scale_zeros(index, 4)).min();
+        let is_plain = access.instruction.is(LLVMLoad) || access.instruction.is(LLVMStore);
+        let alignment = if is_plain { access.instruction.alignment().into() } else { ALIGNED / 4 };
+        zeros.is_some_and(|zeros| 1 << zeros.min(ALIGNED.ilog2()) > alignment)
+    };
+    let root = |access: &Access| if let Origin::Argument(offset) = access.origin { Some(offset) } else { None };
+    accesses.list.iter().filter(gains).filter_map(root).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// The low zero bits of what an index steps by, whatever constant is added to it.
+fn scale_zeros(index: Value, depth: u32) -> u32 {
+    let constant = || index.operand(1).as_unsigned();
+    match index.opcode().filter(|_| depth > 0) {
+        Some(LLVMShl) => constant().map_or(0, |bits| bits.min(64) as u32),
+        Some(LLVMMul) => constant().map_or(0, u64::trailing_zeros),
+        Some(LLVMZExt | LLVMSExt) => scale_zeros(index.operand(0), depth - 1),
+        Some(LLVMAdd | LLVMOr) if constant().is_some() => scale_zeros(index.operand(0), depth - 1),
+        _ => 0,
+    }
+}
+
+/// The 64-bit arguments that are sizes or offsets, to judge by their uses.
+pub fn worth_narrowing(accesses: &Accesses) -> Vec<u32> {
+    let is_arithmetic = |value: &Value| {
+        matches!(value.opcode(), Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMPHI | LLVMSelect | LLVMFreeze))
+    };
+    let sizes = |user: Value, value: Value| match user.opcode() {
+        Some(LLVMGetElementPtr) => true,
+        Some(LLVMUDiv | LLVMURem | LLVMSDiv | LLVMSRem) => user.operand(1) == value,
+        Some(LLVMICmp) => {
+            let is_data = |operand: &Value| *operand != value && operand.is(LLVMLoad);
+            let is_test = matches!(user.int_predicate(), IntPredicate::LLVMIntEQ | IntPredicate::LLVMIntNE);
+            !is_test && !user.operands().iter().any(is_data)
+        }
+        _ => false,
+    };
+    let is_size = |load: Value| {
+        let derived = closure([load], |value| value.users().into_iter().filter(is_arithmetic).collect());
+        derived.into_iter().any(|value| value.users().into_iter().any(|user| sizes(user, value)))
+    };
+    let loads = accesses.arguments.iter().filter(|(load, _)| load.ty().int_bits() == Some(64) && is_size(*load));
+    loads.map(|(_, offset)| *offset).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// Rewrites the loads of arguments to say what is known of them. A pointer from the host is always global.
+pub fn describe_arguments<'c>(module: &Module<'c>, accesses: &Accesses<'c>, tuned: &Tuned) {
+    let constant = Some(module.node(&[]));
+    for &(load, offset) in &accesses.arguments {
+        let at = Builder::before(load);
+        let reload = |ty| {
+            let reload = at.load(ty, load.operand(0)).aligned(load.alignment());
+            reload.set_metadata("invariant.load", constant);
+            reload
+        };
+        let pointer = || {
+            let pointer = at.cast(LLVMAddrSpaceCast, reload(module.pointer_in(GLOBAL_SPACE)), module.pointer());
+            if tuned.aligned.contains(&offset) {
+                let long = module.int(64);
+                let low_bits = at.and(at.cast(LLVMPtrToInt, pointer, long), long.int(ALIGNED - 1));
+                let is_aligned = at.icmp(IntPredicate::LLVMIntEQ, low_bits, long.zero());
+                at.call_named(module, "llvm.assume", module.void(), &[is_aligned]);
+            }
+            pointer
+        };
+        if load.ty().is_pointer() && !load.users().iter().all(|user| user.is(LLVMPtrToInt)) {
+            load.replace_with(pointer());
+        } else if load.ty().int_bits() == Some(64) {
+            load.users().into_iter().filter(|user| user.is(LLVMIntToPtr)).for_each(|cast| cast.replace_with(pointer()));
+            if tuned.narrow.contains(&offset) {
+                load.replace_with(at.resize(below(module, reload(module.int(32)), NARROW), load.ty()));
+            }
+        }
+    }
+}
+
+/// Says that the result of a load is below a limit.
+pub fn below<'c>(module: &Module<'c>, load: Value<'c>, limit: u64) -> Value<'c> {
+    load.set_metadata("range", Some(module.node(&[0, limit].map(|bound| load.ty().int(bound).as_node()))));
+    load
+}

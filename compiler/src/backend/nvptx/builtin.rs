@@ -1,0 +1,65 @@
+//! The built-ins that do not depend on how work-items map to threads.
+
+use super::atomic;
+use crate::ir::{Builder, Module, Value};
+use generated::Builtin;
+
+pub const WARP: u64 = 32;
+
+/// The built-in that an instruction calls.
+pub fn called(instruction: Value) -> Option<Builtin> {
+    Builtin::from_name(instruction.callee()?.name().strip_prefix("__attrcc_")?)
+}
+
+/// An argument that the built-in's contract makes a constant.
+pub fn constant(call: Value, index: usize) -> Result<u64, String> {
+    let name = || call.callee().map(Value::name).unwrap_or_default();
+    call.operand(index).as_unsigned().ok_or_else(|| format!("argument {} of {} is not a constant", index + 1, name()))
+}
+
+/// Lowers a call of a built-in, but for those that `entry` answers. Returns whether it was one.
+pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> Result<bool, String> {
+    use Builtin::*;
+    let Some(builtin) = called(call) else { return Ok(false) };
+    let (at, args, word) = (Builder::before(call), call.args(), module.int(32));
+    let nvvm = |name: &str, args: &[Value<'c>]| at.call_named(module, &format!("llvm.nvvm.{name}"), call.ty(), args);
+    // Lanes that a short warp lacks count as having exited, and so need not be left out of the mask.
+    let whole_warp = word.ones();
+    let value = match builtin {
+        GlobalId | GlobalSize | GlobalOffset | LocalId | LocalSize | GroupId | GroupCount | LocalMemory
+        | LocalVariable => return Ok(true),
+        SpecializationConstant => return Err("a specialization constant was not resolved".into()),
+        OnDevice | OnGpu => call.ty().int(1),
+        SubGroupWidth => word.int(WARP),
+        SubGroupLane => nvvm("read.ptx.sreg.laneid", &[]),
+        Barrier => nvvm("barrier.cta.sync.aligned.all", &[word.zero()]),
+        SubGroupBarrier => nvvm("bar.warp.sync", &[whole_warp]),
+        Shuffle => nvvm("shfl.sync.idx.i32", &[whole_warp, args[0], args[1], word.int(WARP - 1)]),
+        Ballot => nvvm("vote.ballot.sync", &[whole_warp, args[0]]),
+        AddressSpace => {
+            let is_in =
+                |space: &str| at.call_named(module, &format!("llvm.nvvm.isspacep.{space}"), module.int(1), &args);
+            at.select(is_in("shared"), word.int(1), at.select(is_in("local"), word.int(2), word.zero()))
+        }
+        RsqrtF32 => nvvm("rsqrt.approx.f", &args),
+        RsqrtF64 => nvvm("rsqrt.approx.d", &args),
+        ApproxSin => nvvm("sin.approx.ftz.f", &args),
+        ApproxCos => nvvm("cos.approx.ftz.f", &args),
+        ApproxExp2 => nvvm("ex2.approx.ftz.f32", &args),
+        ApproxLog2 => nvvm("lg2.approx.ftz.f", &args),
+        ApproxSqrt => nvvm("sqrt.approx.ftz.f", &args),
+        ApproxDivide => nvvm("div.approx.ftz.f", &args),
+        Fence | AtomicLoad | AtomicStore | AtomicUpdate | AtomicCompareExchange => {
+            match atomic::lower(module, &at, builtin, call)? {
+                Some(value) => at.resize(value, call.ty()),
+                None => call,
+            }
+        }
+    };
+    if call.ty().is_void() {
+        call.erase()
+    } else {
+        call.replace_with(value)
+    }
+    Ok(true)
+}

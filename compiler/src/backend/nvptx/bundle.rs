@@ -1,0 +1,151 @@
+//! Runs several independent work-items in one thread, in lockstep.
+//!
+//! Each instruction is repeated for all the items before the next one runs. So every load is in flight before the
+//! first store waits for one, and what the items have in common is done once. Work-items that cannot see groups
+//! may be interleaved in any way, whatever they alias, so nothing need be proved about memory.
+//!
+//! Where the items would branch apart, the thread starts again and runs them one by one. That is right only while
+//! nothing has been written, and cheap only if little was done, which [`choose`] makes sure of.
+
+use super::{
+    access::{Accesses, Origin},
+    builtin,
+    flow::{after, closure, reverse_postorder},
+};
+use crate::ir::{Block, Builder, IntPredicate, Opcode::*, Value};
+use attrrt_abi::gpu::Bundle;
+use generated::Builtin;
+use std::collections::{HashMap, HashSet};
+
+/// Roughly how many instructions a call of libdevice comes to.
+const LIBRARY_CALL: usize = 20;
+/// The most instructions that a bundle may come to, which bounds its registers and its compile time.
+const MOST_INSTRUCTIONS: usize = 600;
+/// The most loads that a bundle may have in flight.
+const MOST_LOADS: usize = 32;
+
+fn knob(name: &str, default: u32) -> u32 {
+    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
+}
+
+/// A kernel that can and should be bundled.
+pub struct Lockstep<'c> {
+    pub bundle: Bundle,
+    blocks: Vec<Block<'c>>,
+    /// The instructions that each item needs its own copy of.
+    varying: HashSet<Value<'c>>,
+}
+
+fn is_id(instruction: Value, axis: u8) -> bool {
+    builtin::called(instruction) == Some(Builtin::GlobalId) && instruction.operand(0).as_unsigned() == Some(axis.into())
+}
+
+/// Decides on bundling along the slowest axis, for a kernel whose work-items are independent.
+pub fn choose<'c>(function: Value<'c>, accesses: &Accesses<'c>) -> Option<Lockstep<'c>> {
+    let (blocks, instructions) = (reverse_postorder(function), function.instructions());
+    let is_unknown_id =
+        |call: &Value| builtin::called(*call) == Some(Builtin::GlobalId) && !call.operand(0).is_constant();
+    if accesses.is_opaque
+        || instructions.len() > MOST_INSTRUCTIONS
+        || instructions.iter().any(|instruction| instruction.is(LLVMAlloca) || is_unknown_id(instruction))
+    {
+        return None;
+    }
+    let axis = (0..3).rfind(|axis| instructions.iter().any(|instruction| is_id(*instruction, *axis)))?;
+    let writes = || accesses.list.iter().filter(|access| access.writes).map(|access| access.instruction);
+    let ids = instructions.iter().copied().filter(|instruction| is_id(*instruction, axis));
+    let varying = closure(ids.chain(writes()), Value::users);
+
+    let reads = accesses.list.iter().filter(|access| !access.writes && access.origin != Origin::Private);
+    let (own, shared): (Vec<_>, Vec<_>) =
+        reads.map(|access| access.instruction).partition(|read| varying.contains(read));
+    let loops: HashSet<Block> = blocks.iter().copied().filter(|block| after([*block]).contains(block)).collect();
+    let too_late = closure(writes().map(Value::block).chain(loops.iter().copied()), Block::successors);
+    let from_data = closure(own.iter().copied(), Value::users);
+    let mut partings = blocks.iter().filter_map(|block| block.terminator()).filter(|branch| varying.contains(branch));
+    if partings.any(|branch| too_late.contains(&branch.block()) || from_data.contains(&branch)) {
+        return None;
+    }
+    // A loop keeps the GPU busy as it is, and gains only from loads that the items share.
+    if !loops.is_empty() && !shared.iter().any(|read| loops.contains(&read.block())) {
+        return None;
+    }
+
+    let is_library = |call: &Value| call.callee().is_some_and(|callee| callee.name().starts_with("__nv_"));
+    let weight: usize = varying.iter().map(|value| if is_library(value) { LIBRARY_CALL } else { 1 }).sum();
+    let most = knob("GPU_ITEMS", 4) as usize;
+    let items = [8, 4, 2].into_iter().find(|items| {
+        *items <= most && items * weight <= MOST_INSTRUCTIONS && items * own.len() <= MOST_LOADS.max(most * 8)
+    })?;
+    let least_threads = if loops.is_empty() { 2048 } else { knob("GPU_LEAST", 384) };
+    Some(Lockstep {
+        bundle: Bundle { axis, items: items as u32, width: knob("GPU_WIDTH", 256), least_threads },
+        blocks,
+        varying,
+    })
+}
+
+impl<'c> Lockstep<'c> {
+    /// Adds the lockstep copy of the kernel's blocks to `function` and returns its first block. `ids` are the
+    /// items' indices along the bundle's axis, and `apart` is where to go if they part.
+    pub fn build(&self, function: Value<'c>, ids: &[Value<'c>], apart: Block<'c>) -> Block<'c> {
+        let starts: HashMap<_, _> = self.blocks.iter().map(|block| (*block, function.append_block(""))).collect();
+        let mut ends = HashMap::new();
+        let mut copies = Copies(HashMap::new());
+        for &block in &self.blocks {
+            let at = Builder::at_end(starts[&block]);
+            for instruction in block.instructions() {
+                at.locate_like(instruction);
+                let count = if self.varying.contains(&instruction) { ids.len() } else { 1 };
+                if Some(instruction) == block.terminator() {
+                    if count > 1 {
+                        let condition = |item| copies.get(instruction.operand(0), item);
+                        let differs = |item| at.icmp(IntPredicate::LLVMIntNE, condition(0), condition(item));
+                        let together = function.append_block("");
+                        at.branch((2..count).fold(differs(1), |any, item| at.or(any, differs(item))), apart, together);
+                        at.move_to_end(together);
+                    }
+                    let branch = copies.copy(&at, instruction, 0);
+                    (0..)
+                        .zip(instruction.successors())
+                        .for_each(|(index, to)| branch.set_successor(index, starts[&to]));
+                } else if is_id(instruction, self.bundle.axis) {
+                    copies.0.insert(instruction, ids.to_vec());
+                } else {
+                    let copy = |item| match instruction.is(LLVMPHI) {
+                        true => at.phi(instruction.ty()),
+                        false => copies.copy(&at, instruction, item),
+                    };
+                    let values = (0..count).map(copy).collect();
+                    copies.0.insert(instruction, values);
+                }
+            }
+            ends.insert(block, at.block());
+        }
+        for phi in self.blocks.iter().flat_map(|block| block.instructions()).filter(|value| value.is(LLVMPHI)) {
+            for (value, from) in phi.incoming().into_iter().filter(|(_, from)| ends.contains_key(from)) {
+                for (item, copy) in copies.0[&phi].iter().enumerate() {
+                    copy.add_incoming(copies.get(value, item), ends[&from]);
+                }
+            }
+        }
+        starts[&self.blocks[0]]
+    }
+}
+
+/// Each instruction's copies: one for every item, or one for all.
+struct Copies<'c>(HashMap<Value<'c>, Vec<Value<'c>>>);
+
+impl<'c> Copies<'c> {
+    fn get(&self, value: Value<'c>, item: usize) -> Value<'c> {
+        self.0.get(&value).map_or(value, |copies| copies[item.min(copies.len() - 1)])
+    }
+
+    fn copy(&self, at: &Builder<'c>, instruction: Value<'c>, item: usize) -> Value<'c> {
+        let copy = at.copy(instruction);
+        for (index, operand) in instruction.operands().into_iter().enumerate() {
+            copy.set_operand(index, self.get(operand, item));
+        }
+        copy
+    }
+}

@@ -1,0 +1,258 @@
+//! Turns a kernel function, which runs one work-item, into PTX entries, which run one thread.
+
+use super::{
+    SHARED_SPACE,
+    access::Accesses,
+    assume::{self, below},
+    builtin::{self, constant},
+    bundle::{self, Lockstep},
+    fold,
+};
+use crate::{
+    backend::Kernel,
+    ir::{Attribute, Block, Builder, IntPredicate::*, Module, Opcode, Slot, Type, Value},
+};
+use attrrt_abi::gpu::{Code, Entry, Geometry, LARGEST_BLOCK, NARROW, Tuned};
+use generated::Builtin;
+use std::mem::offset_of;
+
+const SHARED_MEMORY: &str = "attrcc_local_memory";
+/// The alignment that the `local_memory` built-in promises.
+const LOCAL_ALIGNMENT: u64 = 128;
+
+/// Replaces a kernel by its general entry in one copy of the module, and by its tuned entry in another.
+pub fn build_both<'c>(general: &Module<'c>, module: &Module<'c>, kernel: &Kernel) -> Result<Code, String> {
+    let find = |module: &Module<'c>| module.function(&kernel.function).ok_or("the kernel has no function");
+    let named = |name: String| Entry { name, ..Entry::default() };
+    let mut code = Code { general: named(format!("{}_general", kernel.function)), ..Code::default() };
+
+    let function = find(general)?;
+    assume::describe_arguments(general, &Accesses::of(general, function), &Tuned::default());
+    code.local_bytes = place_local_memory(general, function)?;
+    Mapping::new(general, kernel, function, &code.general.name, None).finish(None);
+
+    let function = find(module)?;
+    let accesses = Accesses::of(module, function);
+    code.folded = fold::folded_arguments(&kernel.entry, &accesses);
+    code.tuned = Tuned {
+        entry: named(kernel.function.clone()),
+        axes: axes(kernel, function),
+        narrow: assume::worth_narrowing(&accesses),
+        aligned: assume::worth_aligning(module, &accesses),
+        ..Tuned::default()
+    };
+    assume::distinct_allocations(module, &accesses, &mut code.tuned);
+    assume::describe_arguments(module, &accesses, &code.tuned);
+    place_local_memory(module, function)?;
+    let limits = &kernel.entry.limits;
+    let is_free = !kernel.entry.uses_groups && limits.exact_group.is_none() && limits.largest_group.is_none();
+    let lockstep = is_free.then(|| bundle::choose(function, &Accesses::of(module, function))).flatten();
+    code.tuned.bundle = lockstep.as_ref().map(|lockstep| lockstep.bundle);
+    Mapping::new(module, kernel, function, &kernel.function, Some(code.tuned.axes)).finish(lockstep);
+    Ok(code)
+}
+
+/// How many axes a kernel's launches probably have.
+fn axes(kernel: &Kernel, function: Value) -> u8 {
+    let ids = function.instructions().into_iter().filter(|call| builtin::called(*call) == Some(Builtin::GlobalId));
+    let used = ids.map(|call| call.operand(0).as_unsigned().map_or(3, |axis| axis.min(2) as u8 + 1)).max();
+    let required = kernel.entry.limits.exact_group.as_ref().map_or(1, |sizes| sizes.len() as u8);
+    if kernel.entry.uses_groups { 3 } else { used.unwrap_or(1).max(required) }
+}
+
+/// Lays the kernel's local variables out in dynamic shared memory, which unlike the static kind can exceed 48 KB,
+/// with the launch's local memory after them. Returns where that starts.
+fn place_local_memory<'c>(module: &Module<'c>, function: Value<'c>) -> Result<u32, String> {
+    let calls = |wanted| function.instructions().into_iter().filter(move |call| builtin::called(*call) == Some(wanted));
+    let place = |call: Value<'c>, offset: u64, alignment: u64| {
+        let memory = module.variable(SHARED_MEMORY);
+        let memory =
+            memory.unwrap_or_else(|| module.add_variable(SHARED_MEMORY, module.int(8).array_of(0), SHARED_SPACE));
+        memory.aligned(memory.alignment().max(alignment.max(LOCAL_ALIGNMENT) as u32));
+        call.replace_with(Builder::before(call).offset(memory.constant_in_space(module.pointer()), offset));
+    };
+    let mut end = 0u64;
+    for call in calls(Builtin::LocalVariable) {
+        let (size, alignment) = (constant(call, 0)?, constant(call, 1)?.max(1));
+        // Arrays start where vector accesses can.
+        let start = end.next_multiple_of(alignment.max(size.min(16).next_power_of_two()));
+        end = start.checked_add(size).filter(|end| *end < NARROW).ok_or("the kernel's local variables exceed 2 GB")?;
+        place(call, start, alignment);
+    }
+    let has_more = calls(Builtin::LocalMemory).next().is_some();
+    let end = if has_more { end.next_multiple_of(LOCAL_ALIGNMENT) } else { end };
+    calls(Builtin::LocalMemory).for_each(|call| place(call, end, LOCAL_ALIGNMENT));
+    Ok(end as u32)
+}
+
+/// An entry under construction: the kernel's blocks, and a prologue that finds the thread's work-items.
+struct Mapping<'a, 'c> {
+    module: &'a Module<'c>,
+    kernel: &'a Kernel,
+    entry: Value<'c>,
+    body: Vec<Block<'c>>,
+    at: Builder<'c>,
+    /// For the tuned entry, [`Tuned::axes`].
+    tuned_axes: Option<u8>,
+    /// The type of indices.
+    index: Type<'c>,
+}
+
+impl<'a, 'c> Mapping<'a, 'c> {
+    fn new(
+        module: &'a Module<'c>,
+        kernel: &'a Kernel,
+        function: Value<'c>,
+        name: &str,
+        tuned_axes: Option<u8>,
+    ) -> Self {
+        function.set_name("");
+        let entry = module.add_function(name, module.void().function(&[module.pointer(); 2]));
+        entry.set_calling_convention(llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv);
+        entry.add_attribute(Slot::Function, Attribute::Flag("convergent"));
+        entry.add_attribute(Slot::Function, Attribute::Flag("nounwind"));
+        for (key, value) in &kernel.nvptx_attributes {
+            entry.add_attribute(Slot::Function, Attribute::Text(key, value));
+        }
+        let block = (kernel.entry.block_size.max(1), kernel.entry.block_align.max(8));
+        for (index, (size, alignment)) in [block, (size_of::<Geometry>() as u32, 8)].into_iter().enumerate() {
+            let add = |attribute| entry.add_attribute(Slot::Param(index), attribute);
+            add(Attribute::Flag("noalias"));
+            add(Attribute::Flag("readonly"));
+            add(Attribute::Int("align", alignment.into()));
+            if size <= LARGEST_BLOCK {
+                // A grid constant is read where it lies, even by address, and not copied to the stack.
+                add(Attribute::Type("byval", module.int(8).array_of(size.into())));
+                add(Attribute::Text("nvvm.grid_constant", ""));
+            }
+        }
+
+        let (at, body) = (Builder::at_end(entry.append_block("prologue")), function.blocks());
+        body.iter().for_each(|block| block.move_to(entry));
+        body[0].instructions().into_iter().filter(|value| value.is(Opcode::LLVMAlloca)).for_each(|slot| at.take(slot));
+        function.params()[0].replace_uses_with(entry.params()[0]);
+        entry.set_metadata("dbg", function.subprogram());
+        function.erase();
+        let index = module.int(if tuned_axes.is_some() { 32 } else { 64 });
+        Mapping { module, kernel, entry, body, at, tuned_axes, index }
+    }
+
+    fn register(&self, name: &str, axis: usize) -> Value<'c> {
+        let name = format!("llvm.nvvm.read.ptx.sreg.{name}.{}", ["x", "y", "z"][axis]);
+        self.at.resize(self.at.call_named(self.module, &name, self.module.int(32), &[]), self.index)
+    }
+
+    /// An element of a field of the [`Geometry`].
+    fn geometry(&self, field: usize, axis: usize) -> Value<'c> {
+        let load = self.at.load(self.index, self.at.offset(self.entry.params()[1], (field + 8 * axis) as u64));
+        if self.tuned_axes.is_some() { below(self.module, load, NARROW) } else { load }
+    }
+
+    /// `a * b + c`, for values that index a launch and so cannot overflow.
+    fn scale(&self, a: Value<'c>, b: Value<'c>, c: Value<'c>) -> Value<'c> {
+        self.at.add_nuw(self.at.mul_nuw(a, b).without_wrapping(), c).without_wrapping()
+    }
+
+    /// The value of a built-in that takes an axis, when each thread runs one work-item.
+    fn answer(&self, builtin: Builtin, axis: usize) -> Value<'c> {
+        let is_size = matches!(builtin, Builtin::GlobalSize | Builtin::LocalSize | Builtin::GroupCount);
+        if self.tuned_axes.is_some_and(|axes| axis >= axes.into()) {
+            return self.index.int(is_size.into());
+        }
+        let is_tuned = self.tuned_axes.is_some();
+        match builtin {
+            Builtin::GlobalSize => self.geometry(offset_of!(Geometry, global), axis),
+            Builtin::GlobalOffset if is_tuned => self.index.zero(),
+            Builtin::GlobalOffset => self.geometry(offset_of!(Geometry, offset), axis),
+            Builtin::LocalId => self.register("tid", axis),
+            Builtin::LocalSize => match &self.kernel.entry.limits.exact_group {
+                Some(sizes) => self.index.int(sizes.get(axis).map_or(1, |size| *size)),
+                None => self.register("ntid", axis),
+            },
+            Builtin::GroupId if is_tuned => self.register("ctaid", axis),
+            Builtin::GroupId => {
+                self.at.add_nuw(self.geometry(offset_of!(Geometry, first_block), axis), self.register("ctaid", axis))
+            }
+            Builtin::GroupCount if is_tuned => self.register("nctaid", axis),
+            Builtin::GroupCount => self.geometry(offset_of!(Geometry, blocks), axis),
+            _ => {
+                let [group, size, local] =
+                    [Builtin::GroupId, Builtin::LocalSize, Builtin::LocalId].map(|part| self.answer(part, axis));
+                self.scale(group, size, local)
+            }
+        }
+    }
+
+    fn finish(self, lockstep: Option<Lockstep<'c>>) {
+        use Builtin::*;
+        let questions = [GlobalId, GlobalSize, GlobalOffset, LocalId, LocalSize, GroupId, GroupCount];
+        let mut answers = questions.map(|builtin| [0, 1, 2].map(|axis| self.answer(builtin, axis)));
+        let [mut ids, sizes, ..] = answers;
+        let done = self.entry.append_block("done");
+        Builder::at_end(done).ret(None);
+        let guard = |ids: [Value<'c>; 3], next: Block<'c>| {
+            let inside = |axis: usize| self.at.icmp(LLVMIntULT, ids[axis], sizes[axis]);
+            self.at.branch(self.at.and(inside(0), self.at.and(inside(1), inside(2))), next, done);
+        };
+        match lockstep {
+            None if self.kernel.entry.uses_groups => _ = self.at.jump(self.body[0]),
+            None => guard(ids, self.body[0]),
+            Some(lockstep) => {
+                let axis = usize::from(lockstep.bundle.axis);
+                let items = self.geometry(offset_of!(Geometry, items), 0);
+                ids[axis] = match axis {
+                    0 => {
+                        let span = self.scale(self.answer(LocalSize, 0), items, self.index.zero());
+                        self.scale(self.answer(GroupId, 0), span, self.answer(LocalId, 0))
+                    }
+                    _ => self.scale(ids[axis], items, self.index.zero()),
+                };
+                let start = self.entry.append_block("start");
+                guard(ids, start);
+                self.at.move_to_end(start);
+                answers[0][axis] = self.run_bundle(&lockstep, [ids[axis], sizes[axis], items], done);
+            }
+        }
+
+        for call in self.entry.instructions() {
+            let Some(question) = questions.iter().position(|builtin| builtin::called(call) == Some(*builtin)) else {
+                continue;
+            };
+            let (at, axis, [x, y, z]) = (Builder::before(call), call.operand(0), answers[question]);
+            let is = |number| at.icmp(LLVMIntEQ, axis, axis.ty().int(number));
+            call.replace_with(at.resize(at.select(is(0), x, at.select(is(1), y, z)), call.ty()));
+        }
+    }
+
+    /// Runs a thread's `items` from `first` in lockstep, or else those below `size` in a loop around the kernel's
+    /// own blocks. Returns the index that the loop is at.
+    fn run_bundle(&self, lockstep: &Lockstep<'c>, [first, size, items]: [Value<'c>; 3], done: Block<'c>) -> Value<'c> {
+        let (at, bundle, long) = (&self.at, lockstep.bundle, self.module.int(64));
+        let stride = u64::from(if bundle.axis == 0 { bundle.width } else { 1 });
+        let [apart, item, next] = ["apart", "item", "next"].map(|name| self.entry.append_block(name));
+        let id = |item: u64| at.add_nuw(at.resize(first, long), long.int(item * stride)).without_wrapping();
+        let ids: Vec<_> = (0..bundle.items.into()).map(id).collect();
+        let last = at.add_nuw(first, self.index.int(u64::from(bundle.items - 1) * stride));
+        let is_full = at.and(at.icmp(LLVMIntNE, items, self.index.int(1)), at.icmp(LLVMIntULT, last, size));
+        at.branch(is_full, lockstep.build(self.entry, &ids, apart), apart);
+
+        at.move_to_end(apart);
+        let end = at.add_nuw(first, at.mul_nuw(items, self.index.int(stride)));
+        let end = at.select(at.icmp(LLVMIntULT, end, size), end, size);
+        at.jump(item);
+        at.move_to_end(item);
+        let id = at.phi(self.index);
+        at.jump(self.body[0]);
+        for exit in self.body.iter().filter_map(|block| block.terminator()).filter(|exit| exit.is(Opcode::LLVMRet)) {
+            Builder::before(exit).jump(next);
+            exit.erase();
+        }
+        at.move_to_end(next);
+        let following = at.add_nuw(id, self.index.int(stride));
+        let repeat = at.branch(at.icmp(LLVMIntULT, following, end), item, done);
+        repeat.set_metadata("llvm.loop", Some(self.module.loop_node("llvm.loop.unroll.disable")));
+        id.add_incoming(first, apart);
+        id.add_incoming(following, next);
+        id
+    }
+}

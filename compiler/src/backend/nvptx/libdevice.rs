@@ -1,0 +1,40 @@
+//! Linking NVIDIA's maths library.
+
+use super::{Error, Options};
+use crate::ir::{Context, Linkage, Machine, Module};
+
+/// Defines the `__nv_` functions that the module calls.
+pub fn link<'c>(
+    context: &'c Context,
+    module: &Module<'c>,
+    machine: &Machine,
+    sm: u32,
+    options: &Options,
+) -> Result<(), Error> {
+    if !module.functions().iter().any(|function| function.is_declaration() && function.name().starts_with("__nv_")) {
+        return Ok(());
+    }
+    let path = options.libdevice.as_ref().ok_or(Error::NoLibdevice)?;
+    let failed = |cause: String| Error::Llvm(format!("cannot use {}: {cause}", path.display()));
+    let library = Module::parse_lazily(context, &std::fs::read(path).map_err(|error| failed(error.to_string()))?);
+    let library = library.map_err(failed)?;
+    library.retarget(machine);
+    for function in library.functions().into_iter().filter(|f| !f.is_declaration() && !f.is_internal()) {
+        function.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
+    }
+    module.link(library).map_err(failed)?;
+
+    // The library asks how it is being compiled.
+    for call in module.function("__nvvm_reflect").map(|reflect| reflect.calls()).unwrap_or_default() {
+        let question = call.operand(0);
+        let question = question.as_text().or_else(|| question.operands().first()?.as_text());
+        let answer = match question.as_deref() {
+            Some("__CUDA_ARCH") => sm * 10,
+            Some("__CUDA_FTZ") => options.fast_math.into(),
+            Some("__CUDA_PREC_SQRT" | "__CUDA_PREC_DIV") => (!options.fast_math).into(),
+            _ => 0,
+        };
+        call.replace_with(call.ty().int(answer.into()));
+    }
+    Ok(())
+}

@@ -1,0 +1,211 @@
+//! What the back end makes of small kernels. The programs in `tests/run/gpu` check the results on a GPU.
+
+use super::*;
+use crate::backend::Kernel;
+use attrrt_abi::Extent;
+use generated::{AtomicOperation, MathFunction, MathFunctionShape};
+use std::path::PathBuf;
+
+const DECLARATIONS: &str = r#"
+    declare i64 @__attrcc_global_id(i32)
+    declare i64 @__attrcc_local_id(i32)
+    declare ptr @__attrcc_local_memory()
+    declare ptr @__attrcc_local_variable(i64, i64)
+    declare void @__attrcc_barrier()
+    declare void @__attrcc_fence(i32, i32)
+    declare i64 @__attrcc_atomic_update(ptr, i64, i32, i32, i32, i32)
+    declare i32 @printf(ptr, ...)"#;
+
+/// A kernel whose arguments are the pointers `%a` and `%b` and the size `%n`. `%ai` and `%bi` are its own `float`s.
+fn program(declarations: &str, body: &str) -> Program {
+    let text = format!(
+        "{DECLARATIONS}\n{declarations}
+        define void @k(ptr noalias readonly %block) {{
+        entry:
+            %pb = getelementptr i8, ptr %block, i64 8
+            %pn = getelementptr i8, ptr %block, i64 16
+            %a = load ptr, ptr %block
+            %b = load ptr, ptr %pb
+            %n = load i64, ptr %pn
+            %i = call i64 @__attrcc_global_id(i32 0)
+            %ai = getelementptr inbounds float, ptr %a, i64 %i
+            %bi = getelementptr inbounds float, ptr %b, i64 %i
+            {}
+            ret void
+        }}",
+        body.replace("; ", "\n")
+    );
+    let uses_groups = body.contains("local_");
+    let entry = attrrt_abi::Kernel { block_size: 24, block_align: 8, uses_groups, ..Default::default() };
+    let kernels = vec![Kernel { function: "k".into(), entry, nvptx_attributes: Vec::new() }];
+    Program { bitcode: text.into_bytes(), tag: "t".into(), kernels }
+}
+
+/// A kernel's code, and the text of its tuned and general entries.
+fn entries(program: &Program) -> (Code, String, String) {
+    let Output { ptx, mut codes } = compile(program, &Options::default()).unwrap();
+    let code = codes.remove(0);
+    let text = |Extent { offset, size }| ptx[offset as usize..][..size as usize].to_owned();
+    let (tuned, general) = (text(code.tuned.entry.text), text(code.general.text));
+    assert!([&tuned, &general].iter().all(|text| text.starts_with(".visible .entry k") && text.ends_with("}\n")));
+    (code, tuned, general)
+}
+
+fn build(body: &str) -> (Code, String, String) {
+    entries(&program("", body))
+}
+
+const COPY: &str = "%x = load float, ptr %ai; store float %x, ptr %bi";
+
+#[test]
+fn a_bundle_loads_before_it_stores_and_assumes_nothing_of_aliases() {
+    let (code, tuned, general) = build(COPY);
+    let items = code.tuned.bundle.unwrap().items as usize;
+    assert!(tuned.split("st.global").any(|before| before.matches("ld.global").count() == items), "{tuned}");
+    assert!(code.tuned.written.is_empty() && code.tuned.narrow.is_empty() && code.tuned.aligned.is_empty());
+    assert_eq!(general.matches("ld.global").count(), 1);
+    assert!(tuned.lines().all(|line| !line.contains("ld.param") || line.contains("[k_param_")), "{tuned}");
+    assert!(!tuned.contains(".local") && !general.contains(".local"));
+}
+
+#[test]
+fn items_may_part_only_on_their_index_and_before_writing() {
+    let guarded = |before: &str, condition: &str| {
+        let body = format!(
+            "{before}; %c = {condition}; br i1 %c, label %then, label %end; then:; {COPY}; br label %end; end:"
+        );
+        build(&body).0.tuned
+    };
+    let on_index = guarded("", "icmp ult i64 %i, %n");
+    assert!(on_index.bundle.is_some() && on_index.narrow == [16]);
+    assert!(guarded("store float 0.0, ptr %bi", "icmp ult i64 %n, 7").bundle.is_some());
+    assert!(guarded("store float 0.0, ptr %bi", "icmp ult i64 %i, %n").bundle.is_none());
+    assert!(guarded("%v = load i32, ptr %ai", "icmp ne i32 %v, 0").bundle.is_none());
+}
+
+#[test]
+fn a_read_after_a_write_is_read_only_unless_there_is_a_fence() {
+    let (code, tuned, general) =
+        build(&format!("%b1 = getelementptr float, ptr %bi, i64 %n; store float 0.0, ptr %b1; {COPY}"));
+    assert_eq!((code.tuned.written, code.tuned.read), (vec![8], vec![0]));
+    assert!(tuned.contains("ld.global.nc") && !general.contains("ld.global.nc"));
+    let (code, tuned, _) = build(&format!("store float 0.0, ptr %bi; call void @__attrcc_fence(i32 1, i32 3); {COPY}"));
+    assert!(code.tuned.bundle.is_none() && !tuned.contains("ld.global.nc"));
+}
+
+#[test]
+fn a_structs_members_are_loaded_together() {
+    let (code, tuned, general) = build(
+        "%p = getelementptr inbounds [2 x float], ptr %a, i64 %i; %q = getelementptr inbounds i8, ptr %p, i64 4; \
+         %x = load float, ptr %p; %y = load float, ptr %q; %s = fadd float %x, %y; store float %s, ptr %bi",
+    );
+    assert_eq!(code.tuned.aligned, [0]);
+    assert!(!tuned.contains("ld.global.b32") && general.contains("ld.global.b32"), "{tuned}");
+}
+
+#[test]
+fn local_memory_follows_local_variables_and_its_layout_is_folded() {
+    let (code, tuned, _) = build(
+        "%v = call ptr @__attrcc_local_variable(i64 60000, i64 4); %m = call ptr @__attrcc_local_memory(); \
+         %l = call i64 @__attrcc_local_id(i32 0); %row = mul i64 %l, %n; %p = getelementptr float, ptr %m, i64 %row; \
+         store float 1.0, ptr %p; call void @__attrcc_barrier(); %x = load float, ptr %v; store float %x, ptr %bi",
+    );
+    assert_eq!((code.local_bytes, code.folded), (60_032, vec![Extent { offset: 16, size: 8 }]));
+    assert!(tuned.contains("[k_param_0+16]"));
+    assert!(tuned.contains("st.shared") && tuned.contains("ld.shared") && tuned.contains("bar.sync"), "{tuned}");
+}
+
+#[test]
+fn atomic_updates_keep_their_order_and_scope() {
+    let update = |operation: AtomicOperation, order, scope| {
+        let args = format!("i32 {}, i32 4, i32 {order}, i32 {scope}", operation as u32);
+        let (_, _, general) = build(&format!("call i64 @__attrcc_atomic_update(ptr %a, i64 %n, {args})"));
+        let words = general.split_whitespace().filter(|word| word.starts_with("atom.") || word.starts_with("fence."));
+        words.collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(update(AtomicOperation::Add, 0, 3), "atom.global.add.u32");
+    assert_eq!(update(AtomicOperation::SignedMin, 0, 4), "atom.sys.min.s32");
+    assert_eq!(update(AtomicOperation::FloatAdd, 1, 2), "atom.global.add.f32 fence.acq_rel.cta;");
+    assert_eq!(update(AtomicOperation::BitOr, 4, 3), "fence.sc.gpu; atom.global.or.b32 fence.acq_rel.gpu;");
+    assert!(AtomicOperation::ALL.iter().all(|operation| update(*operation, 0, 4).contains(".sys")));
+}
+
+#[test]
+fn attributes_reach_both_entries() {
+    let mut program = program("", COPY);
+    program.kernels[0].nvptx_attributes = vec![("nvvm.reqntid".into(), "8,4,2".into())];
+    program.kernels[0].entry.limits.exact_group = Some(vec![8, 4, 2]);
+    let (code, tuned, general) = entries(&program);
+    assert!(tuned.contains(".reqntid 8, 4, 2") && general.contains(".reqntid 8, 4, 2"));
+    assert_eq!((code.tuned.axes, code.tuned.bundle), (3, None));
+}
+
+#[test]
+fn libdevice_is_needed_only_where_there_is_no_instruction() {
+    let call = |name: &str| {
+        let body = format!("%x = load float, ptr %ai; %y = call float @{name}(float %x); store float %y, ptr %bi");
+        compile(&program(&format!("declare float @{name}(float)"), &body), &Options::default()).map(|output| output.ptx)
+    };
+    assert!(call("sqrtf").unwrap().contains("sqrt.rn.f32"));
+    assert_eq!(call("sinf"), Err(Error::NoLibdevice));
+}
+
+#[test]
+fn what_llvm_would_abort_on_is_lowered_or_refused() {
+    let (_, tuned, _) = build(
+        "%w = load i128, ptr %a; %x = sitofp i128 %w to double; store double %x, ptr %a; %y = load float, ptr %b; \
+         %z = fptoui float %y to i128; store i128 %z, ptr %b; fence syncscope(\"singlethread\") seq_cst; \
+         call i32 (ptr, ...) @printf(ptr %a, i32 1, double %x)",
+    );
+    assert!(tuned.contains("vprintf"));
+    for body in [
+        "%x = load fp128, ptr %a; %y = fadd fp128 %x, %x; store fp128 %y, ptr %b",
+        "call ptr @llvm.frameaddress(i32 0)",
+    ] {
+        assert!(matches!(compile(&program("", body), &Options::default()), Err(Error::Unsupported { kernel: 0, .. })));
+    }
+}
+
+#[test]
+fn all_maths_is_defined() {
+    let path = std::env::var_os("CUDA_PATH").map(|root| PathBuf::from(root).join("nvvm/libdevice/libdevice.10.bc"));
+    let Some(libdevice) = path.filter(|path| path.exists()) else {
+        return eprintln!("skipped: CUDA_PATH names no libdevice");
+    };
+    let (mut declarations, mut body, mut count) = (String::new(), String::new(), 0);
+    let mut call = |returns: &str, name: &str, params: &[&str]| {
+        count += 1;
+        let args: Vec<_> = params.iter().enumerate().map(|(index, ty)| format!("{ty} %v{count}.{index}")).collect();
+        for (index, ty) in params.iter().enumerate() {
+            body += &format!("%v{count}.{index} = load volatile {ty}, ptr %a; ");
+        }
+        body += &format!(
+            "%r{count} = call {returns} @{name}({}); store volatile {returns} %r{count}, ptr %b; ",
+            args.join(", ")
+        );
+        if !name.starts_with("llvm.") {
+            declarations += &format!("declare {returns} @{name}({})\n", params.join(", "));
+        }
+    };
+    for function in MathFunction::ALL {
+        match function.shape() {
+            MathFunctionShape::Unary => call("float", &format!("{}f", function.name()), &["float"]),
+            MathFunctionShape::Binary => call("double", function.name(), &["double"; 2]),
+            MathFunctionShape::Other => {}
+        }
+    }
+    call("i64", "lround", &["double"]);
+    call("float", "nanf", &["ptr"]);
+    call("float", "remquof", &["float", "float", "ptr"]);
+    for ty in ["half", "<2 x double>"] {
+        call(ty, "llvm.log2", &[ty]);
+        call(ty, "llvm.powi", &[ty, "i32"]);
+        call(&format!("{{{ty}, {ty}}}"), "llvm.modf", &[ty]);
+    }
+    call("{float, i32}", "llvm.frexp", &["float"]);
+    call("{float, float}", "llvm.sincos", &["float"]);
+    call("i32", "llvm.lrint", &["float"]);
+    let options = Options { libdevice: Some(libdevice), ..Options::default() };
+    let ptx = compile(&program(&declarations, &body), &options).unwrap().ptx;
+    assert!(!ptx.contains(".extern"), "{:?}", ptx.lines().find(|line| line.contains(".extern")));
+}
