@@ -13,6 +13,7 @@ mod problem;
 mod resolve;
 mod source;
 mod spec;
+mod validate;
 mod write;
 
 pub use problem::Report;

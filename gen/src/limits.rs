@@ -8,3 +8,13 @@ pub const FILES: usize = 1024;
 pub const INCLUDE_DEPTH: usize = 32;
 /// Syntax errors shown for one file. A file with more is probably not TOML.
 pub const SYNTAX_ERRORS: usize = 20;
+/// Bases in a chain of `extends`.
+pub const EXTENDS_DEPTH: usize = 64;
+/// Bytes in one expression.
+pub const EXPRESSION_SIZE: usize = 4096;
+/// Brackets inside each other in one expression.
+pub const EXPRESSION_NESTING: usize = 32;
+/// Operators in one expression.
+pub const EXPRESSION_OPERATORS: usize = 128;
+/// Combinations of the values of the options that one condition, or one attribute, depends on.
+pub const COMBINATIONS: usize = 65_536;

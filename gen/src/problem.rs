@@ -61,6 +61,10 @@ impl Problems {
         self.add(Severity::Error, code, Some(span), message.into())
     }
 
+    pub fn warning(&mut self, code: &'static str, span: Span, message: impl Into<String>) -> &mut Problem {
+        self.add(Severity::Warning, code, Some(span), message.into())
+    }
+
     /// Reports a name that is none of the `known` ones, and returns the one that was probably meant.
     pub fn unknown<'a>(
         &mut self,
@@ -108,7 +112,7 @@ pub struct Report {
 
 impl Report {
     pub(crate) fn new(sources: Sources, Problems(mut problems): Problems) -> Report {
-        problems.sort_by_key(|problem| (problem.places.first().map(|place| place.0), problem.code));
+        problems.sort_by(|a, b| (&a.places, a.code, &a.message).cmp(&(&b.places, b.code, &b.message)));
         // A fault in a base is found once for each attribute that extends it.
         problems.dedup();
         Report { sources, problems }

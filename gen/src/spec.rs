@@ -7,7 +7,7 @@ use crate::model::Model;
 use crate::problem::{Problems, Report};
 use crate::source::Sources;
 use crate::write::Files;
-use crate::{emit, resolve};
+use crate::{emit, resolve, validate};
 
 /// A spec that has passed every check. Nothing else can be emitted.
 #[derive(Debug)]
@@ -23,11 +23,18 @@ impl Spec {
         Spec::read(path.as_ref(), &load::read_from_disk)
     }
 
+    /// Checks a spec that is one text, with no includes.
+    pub fn parse(text: &str) -> Result<Spec, Report> {
+        let root = Path::new("spec.toml");
+        Spec::read(root, &|path| if path == root { Ok(text.into()) } else { Err(std::io::ErrorKind::NotFound.into()) })
+    }
+
     pub(crate) fn read(path: &Path, read: ReadFile) -> Result<Spec, Report> {
         let mut problems = Problems::default();
         let (sources, document) = load::load(path, read, &mut problems);
         let Some(document) = document else { return Err(Report::new(sources, problems)) };
         let model = resolve::resolve(&document, &mut problems);
+        validate::validate(&model, &mut problems);
         if problems.has_errors() {
             return Err(Report::new(sources, problems));
         }
@@ -48,6 +55,11 @@ impl Spec {
     /// Everything that `attrgen generate` writes: a crate's `src/`, the reference, and the spec's own outputs.
     pub fn generate(&self) -> Result<Files, Report> {
         emit::all(self)
+    }
+
+    /// The Rust code alone, as one text for `include!`.
+    pub fn rust(&self) -> String {
+        emit::rust::single_file(self)
     }
 
     /// The sources but for the built-in defaults.

@@ -2,8 +2,29 @@
 
 //! The attributes, options, special classes and tables of a spec.
 
+mod attrs;
+mod check;
+mod collect;
+mod constraints;
+mod definitions;
+mod diagnostic;
+mod kinds;
+mod lower;
+mod merge;
+mod ops;
+mod options;
+mod schema;
 mod special_classes;
+mod spellings;
 mod tables;
 
+pub use self::attrs::*;
+pub use self::collect::*;
+pub use self::diagnostic::*;
+pub use self::kinds::*;
+pub use self::lower::*;
+pub use self::merge::*;
+pub use self::options::*;
+pub use self::schema::*;
 pub use self::special_classes::*;
 pub use self::tables::*;

@@ -1,6 +1,6 @@
 //! The last stage: turns a valid spec into files. Rust comes from `quote`, everything else from templates.
 
-mod rust;
+pub mod rust;
 pub mod template;
 pub mod view;
 

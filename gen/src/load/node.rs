@@ -70,6 +70,20 @@ impl Node {
         self.get(key).map_or(&[], Node::entries)
     }
 
+    /// Whether two values are equal, wherever they are written.
+    pub fn same_as(&self, other: &Node) -> bool {
+        match (&self.value, &other.value) {
+            (Value::Text(a), Value::Text(b)) => a == b,
+            (Value::Int(a), Value::Int(b)) => a == b,
+            (Value::Bool(a), Value::Bool(b)) => a == b,
+            (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same_as(b)),
+            (Value::Table(a), Value::Table(b)) => {
+                a.len() == b.len() && a.iter().all(|a| other.get(&a.key).is_some_and(|b| a.node.same_as(b)))
+            }
+            _ => self.is_invalid() || other.is_invalid(),
+        }
+    }
+
     /// Whether a key is set to `true`.
     pub fn flag(&self, key: &str) -> bool {
         matches!(self.get(key), Some(Node { value: Value::Bool(true), .. }))

@@ -1,8 +1,14 @@
 //! The resolved model: what a spec means, with bases applied and names turned into indices.
 
+mod attr;
 mod data;
+mod expr;
+mod setting;
 
+pub use attr::*;
 pub use data::*;
+pub use expr::*;
+pub use setting::*;
 
 use crate::source::Span;
 
@@ -16,6 +22,18 @@ pub struct Item {
 
 #[derive(Debug, Default)]
 pub struct Model {
+    pub options: Vec<LanguageOption>,
+    pub modes: Vec<Mode>,
+    pub subjects: Vec<Subject>,
+    pub syntaxes: Vec<Syntax>,
+    /// The namespaces in which every attribute is the spec's.
+    pub owned_namespaces: Vec<String>,
+    pub roles: Vec<Item>,
+    pub targets: Vec<Target>,
+    pub bases: Vec<Base>,
+    pub attrs: Vec<Attr>,
+    pub constraints: Vec<Constraint>,
+    pub waivers: Vec<Waiver>,
     pub field_types: Vec<FieldType>,
     pub special_classes: Vec<SpecialClass>,
     pub tables: Vec<Table>,

@@ -1,21 +1,38 @@
 //! The second stage: turns the loaded tables into the model.
 
+mod args;
+mod attrs;
 mod data;
+mod inherit;
+mod language;
+pub mod parse;
+mod spellings;
+mod typing;
 
 use std::collections::HashMap;
 
 use crate::load::Document;
 use crate::load::node::{Entry, Node, Value};
-use crate::model::{Item, Model, Scalar};
+use crate::model::{Item, Model, Response, Scalar};
 use crate::problem::Problems;
 use crate::source::Span;
 
 pub fn resolve(document: &Document, problems: &mut Problems) -> Model {
-    let mut model = Model::default();
-    model.field_types = data::field_types(document, problems);
-    model.special_classes = data::special_classes(document, &model.field_types, problems);
-    model.tables = data::tables(document, problems);
-    model.outputs = data::outputs(document, problems);
+    let field_types = data::field_types(document, problems);
+    let mut model = Model {
+        options: language::options(document, problems),
+        syntaxes: language::syntaxes(document, problems),
+        roles: language::roles(document, problems),
+        targets: language::targets(document, problems),
+        waivers: language::waivers(document, problems),
+        special_classes: data::special_classes(document, &field_types, problems),
+        field_types,
+        tables: data::tables(document, problems),
+        outputs: data::outputs(document, problems),
+        ..Model::default()
+    };
+    model.modes = language::modes(document, &model, problems);
+    attrs::resolve(document, &mut model, problems);
     model
 }
 
@@ -37,6 +54,10 @@ fn scalar(node: &Node) -> Option<Scalar> {
         Value::Text(text) => Some(Scalar::Text(text.clone())),
         _ => None,
     }
+}
+
+fn response(node: Option<&Node>, default: Response) -> Response {
+    Response::ALL.into_iter().find(|response| node.and_then(Node::text) == Some(response.name())).unwrap_or(default)
 }
 
 /// Reports each name that a list holds twice.

@@ -1,0 +1,123 @@
+//! Applies `extends`: finds the field of each name that an attribute or base ends up with.
+
+use std::collections::BTreeSet;
+
+use super::Names;
+use crate::limits;
+use crate::load::node::{Entry, Node};
+use crate::problem::Problems;
+use crate::source::Span;
+
+/// A field, and the base that it was written in.
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    pub entry: &'a Entry,
+    pub base: Option<usize>,
+}
+
+#[derive(Clone, Default)]
+pub struct Fields<'a> {
+    pub fields: Vec<Field<'a>>,
+    /// Every base extended, directly or not.
+    pub bases: BTreeSet<usize>,
+    /// Whether a base could not be applied, so that fields may be missing.
+    pub incomplete: bool,
+    depth: usize,
+}
+
+impl<'a> Fields<'a> {
+    pub fn get(&self, key: &str) -> Option<&'a Node> {
+        self.fields.iter().find(|field| field.entry.key == key).map(|field| &field.entry.node)
+    }
+
+    pub fn items(&self, key: &str) -> &'a [Node] {
+        self.get(key).map_or(&[], Node::items)
+    }
+}
+
+pub struct Inheritance<'a> {
+    bases: &'a [&'a Entry],
+    names: Names<'a>,
+    resolved: Vec<Option<Fields<'a>>>,
+    /// The bases being resolved, each with the place that led to it.
+    open: Vec<(usize, Span)>,
+}
+
+impl<'a> Inheritance<'a> {
+    pub fn new(bases: &'a [&'a Entry]) -> Self {
+        let names = Names::new("base", bases.iter().map(|base| &base.key));
+        Inheritance { bases, names, resolved: vec![None; bases.len()], open: Vec::new() }
+    }
+
+    /// A base's fields, asked for at `from`.
+    pub fn base(&mut self, base: usize, from: Span, problems: &mut Problems) -> Option<Fields<'a>> {
+        if let Some(start) = self.open.iter().position(|open| open.0 == base) {
+            let problem =
+                problems.error("extends-cycle", from, format!("the base `{}` extends itself", self.bases[base].key));
+            for (step, span) in &self.open[start + 1..] {
+                problem.also(*span, format!("through `{}`", self.bases[*step].key));
+            }
+            problem.help("remove one of these from its `extends`");
+            return None;
+        }
+        if self.resolved[base].is_none() && self.open.len() < limits::EXTENDS_DEPTH {
+            self.open.push((base, from));
+            self.resolved[base] = Some(self.fields(self.bases[base], Some(base), problems));
+            self.open.pop();
+        }
+        let fields = self.resolved[base].clone().filter(|fields| fields.depth < limits::EXTENDS_DEPTH);
+        if fields.is_none() {
+            let message = format!("`extends` nests deeper than the limit of {} bases", limits::EXTENDS_DEPTH);
+            problems.error("limit", from, message).help("merge some of the bases");
+        }
+        fields
+    }
+
+    /// The fields of an attribute, or of the base `own`.
+    pub fn fields(&mut self, entry: &'a Entry, own: Option<usize>, problems: &mut Problems) -> Fields<'a> {
+        let written = entry.node.entries().iter().filter(|field| field.key != "extends");
+        let mut result =
+            Fields { fields: written.map(|entry| Field { entry, base: own }).collect(), ..Fields::default() };
+        result.incomplete = entry.node.is_invalid() || entry.node.get("extends").is_some_and(Node::is_invalid);
+        let mut offered = Vec::new();
+        for node in entry.node.items_at("extends") {
+            let base = self.names.find_node(node, problems);
+            result.bases.extend(base);
+            let Some(parent) = base.and_then(|base| self.base(base, node.span, problems)) else {
+                result.incomplete = true;
+                continue;
+            };
+            result.incomplete |= parent.incomplete;
+            result.depth = result.depth.max(parent.depth + 1);
+            result.bases.extend(parent.bases);
+            offered.extend(parent.fields.into_iter().filter(|field| entry.node.get(&field.entry.key).is_none()));
+        }
+        for field in offered.iter().filter(|field| !offered.iter().any(|other| self.replaces(other, field))) {
+            let key = &field.entry.key;
+            match result.fields.iter().find(|taken| taken.entry.key == *key) {
+                None => result.fields.push(*field),
+                Some(taken) if key == "doc" || taken.entry.node.same_as(&field.entry.node) => {}
+                Some(taken) => {
+                    problems
+                        .error(
+                            "ambiguous-field",
+                            entry.span,
+                            format!("the bases of `{}` disagree on `{key}`", entry.key),
+                        )
+                        .also(taken.entry.span, "one value")
+                        .also(field.entry.span, "another")
+                        .help(format!("give `{}` its own `{key}`", entry.key));
+                }
+            }
+        }
+        result
+    }
+
+    /// Whether `newer` was written in a base that extends the one that `older` was written in.
+    fn replaces(&self, newer: &Field, older: &Field) -> bool {
+        let ancestors = newer.base.and_then(|base| self.resolved[base].as_ref());
+        newer.entry.key == older.entry.key
+            && newer.base != older.base
+            && ancestors.zip(older.base).is_some_and(|(fields, base)| fields.bases.contains(&base))
+    }
+}

@@ -1,0 +1,123 @@
+//! Resolves what attributes refer to: options, modes, subjects, syntaxes, roles and targets.
+
+use std::mem::discriminant;
+
+use super::typing::{self, Place};
+use super::{distinct, item, scalar};
+use crate::load::Document;
+use crate::load::node::{Entry, Node};
+use crate::model::{Effect, Item, LanguageOption, Mode, Model, Scalar, Subject, Syntax, Target, Type, Waiver};
+use crate::problem::{Problems, closest, quoted};
+
+pub fn options(document: &Document, problems: &mut Problems) -> Vec<LanguageOption> {
+    document.section("options", problems).into_iter().map(|entry| option(entry, problems)).collect()
+}
+
+fn option(entry: &Entry, problems: &mut Problems) -> LanguageOption {
+    let nodes = entry.node.items_at("values");
+    let mut values: Vec<_> = nodes.iter().filter_map(|node| Some((scalar(node)?, node.span))).collect();
+    distinct("value", values.iter().map(|(value, span)| (value.to_string(), *span)), problems);
+    if let Some(list) = entry.node.get("values").filter(|list| nodes.is_empty() && !list.is_invalid()) {
+        problems.error("empty-list", list.span, format!("the option `{}` has no values", entry.key)).help("list them");
+    }
+    if let Some((_, span)) = values.iter().find(|(value, _)| discriminant(value) != discriminant(&values[0].0)) {
+        problems
+            .error("wrong-type", *span, "the values of an option differ in type")
+            .also(values[0].1, "the first value")
+            .help("use only integers, only booleans or only strings");
+        values.clear();
+    }
+    let values: Vec<Scalar> = values.into_iter().map(|(value, _)| value).collect();
+    let mut default = 0;
+    if let Some((node, value)) = entry.node.get("default").and_then(|node| Some((node, scalar(node)?))) {
+        match values.iter().position(|known| *known == value) {
+            Some(position) => default = position,
+            None if values.is_empty() => {}
+            None => {
+                let message = format!("the default `{value}` is not among the values of `{}`", entry.key);
+                problems.error("invalid-default", node.span, message).help(format!("use one of {}", quoted(&values)));
+            }
+        }
+    }
+    LanguageOption { item: item(entry), values, default }
+}
+
+pub fn modes(document: &Document, model: &Model, problems: &mut Problems) -> Vec<Mode> {
+    let entries = document.section("modes", problems);
+    let resolve = |entry: &Entry| Mode {
+        item: item(entry),
+        condition: typing::condition(&entry.node, Place::Mode, model, problems),
+    };
+    entries.into_iter().map(resolve).collect()
+}
+
+/// The declared subjects. If there are none: the defaults, and the others that `users` name, unless they look misspelt.
+pub fn subjects(document: &Document, users: &[&Entry], problems: &mut Problems) -> Vec<Subject> {
+    let subject = |entry: &Entry| Subject { item: item(entry), sample: entry.node.text_at("sample").into() };
+    let declared = document.section("subjects", problems);
+    if !declared.is_empty() {
+        return declared.into_iter().map(subject).collect();
+    }
+    let defaults = document.defaults.entries_at("subjects");
+    let mut subjects: Vec<Subject> = defaults.iter().map(subject).collect();
+    let lists = users.iter().flat_map(|user| ["subjects", "ignored_on"].map(|key| user.node.get(key))).flatten();
+    for (name, span) in lists.flat_map(Node::texts) {
+        let is_new = subjects.iter().all(|subject| subject.item.name != name);
+        if is_new && closest(name, defaults.iter().map(|entry| entry.key.as_str())).is_none() {
+            let known = quoted(defaults.iter().map(|entry| &entry.key));
+            problems
+                .warning("undeclared-subject", span, format!("the subject `{name}` is not declared"))
+                .help(format!("use one of {known}, or declare the language's own under `[subjects]`"));
+            subjects
+                .push(Subject { item: Item { name: name.into(), doc: String::new(), span }, sample: String::new() });
+        }
+    }
+    subjects
+}
+
+pub fn syntaxes(document: &Document, problems: &mut Problems) -> Vec<Syntax> {
+    let entries = document.section_with_defaults("syntaxes", problems);
+    let resolve = |entry: &Entry| {
+        if let Some(form) = entry.node.get("form").filter(|form| form.text().is_some_and(|text| !text.contains("{}"))) {
+            problems.error("invalid-form", form.span, "the form has no place for the attribute").help("put `{}` in it");
+        }
+        Syntax { item: item(entry), form: entry.node.text_at("form").into() }
+    };
+    entries.into_iter().map(resolve).collect()
+}
+
+pub fn roles(document: &Document, problems: &mut Problems) -> Vec<Item> {
+    let role = |entry: &Entry| Item { doc: entry.node.text().unwrap_or_default().into(), ..item(entry) };
+    document.section("roles", problems).into_iter().map(role).collect()
+}
+
+pub fn targets(document: &Document, problems: &mut Problems) -> Vec<Target> {
+    let param = |entry: &Entry| {
+        let ty = [Type::Ints, Type::Bool, Type::Text].into_iter().find(|ty| entry.node.text() == Some(ty.name()));
+        (entry.key.clone(), ty.unwrap_or(Type::Int))
+    };
+    let effect = |entry: &Entry| Effect {
+        item: item(entry),
+        params: entry.node.entries_at("params").iter().map(param).collect(),
+        records: entry.node.flag("records"),
+    };
+    let target = |entry: &Entry| Target {
+        item: item(entry),
+        effects: entry.node.entries_at("effects").iter().map(effect).collect(),
+    };
+    document.section("targets", problems).into_iter().map(target).collect()
+}
+
+pub fn waivers(document: &Document, problems: &mut Problems) -> Vec<Waiver> {
+    let resolve = |node: &Node| {
+        if let Some(reason) =
+            node.get("reason").filter(|reason| reason.text().is_some_and(|text| text.trim().is_empty()))
+        {
+            problems
+                .error("missing-reason", reason.span, "a waiver needs a reason")
+                .help("say why users can live with the change");
+        }
+        Waiver { change: node.text_at("change").into(), reason: node.text_at("reason").trim().into(), span: node.span }
+    };
+    document.files.iter().flat_map(|file| file.items_at("waivers")).map(resolve).collect()
+}

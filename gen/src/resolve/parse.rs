@@ -1,0 +1,137 @@
+//! Parses expressions into trees whose names are not yet resolved.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use pest::Parser;
+use pest::error::{ErrorVariant, InputLocation};
+use pest::iterators::{Pair, Pairs};
+use pest::pratt_parser::{Assoc, Op, PrattParser};
+
+use crate::limits;
+use crate::model::Operator;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "src/resolve/expr.pest"]
+struct Grammar;
+
+#[derive(Debug)]
+pub struct Tree<'a> {
+    /// Its bytes in the parsed text.
+    pub at: Range<usize>,
+    pub kind: Kind<'a>,
+}
+
+#[derive(Debug)]
+pub enum Kind<'a> {
+    Int(&'a str),
+    Text(&'a str),
+    Name(&'a str),
+    Member(&'a str, &'a str),
+    List(Vec<Tree<'a>>),
+    Call(&'a str, Vec<Tree<'a>>),
+    Not(Box<Tree<'a>>),
+    Binary(Operator, Box<Tree<'a>>, Box<Tree<'a>>),
+}
+
+/// `target.call(...) if condition`
+pub struct EffectTree<'a> {
+    pub target: &'a str,
+    pub call: Tree<'a>,
+    pub condition: Option<Tree<'a>>,
+}
+
+#[derive(Debug)]
+pub struct Error {
+    pub code: &'static str,
+    pub at: usize,
+    pub message: String,
+}
+
+pub fn expression(text: &str) -> Result<Tree<'_>, Error> {
+    Ok(tree(next(&mut pairs(Rule::whole_expression, text)?)))
+}
+
+pub fn effect(text: &str) -> Result<EffectTree<'_>, Error> {
+    let mut parts = pairs(Rule::whole_effect, text)?;
+    let (target, call) = (next(&mut parts).as_str(), tree(next(&mut parts)));
+    Ok(EffectTree { target, call, condition: parts.find(|part| part.as_rule() == Rule::expression).map(tree) })
+}
+
+fn pairs(rule: Rule, text: &str) -> Result<Pairs<'_, Rule>, Error> {
+    let past = |at, limit, what| Error { code: "limit", at, message: format!("past the limit of {limit} {what}") };
+    if text.len() > limits::EXPRESSION_SIZE {
+        return Err(past(0, limits::EXPRESSION_SIZE, "bytes in an expression"));
+    }
+    if let Some(at) = too_deep(text) {
+        return Err(past(at, limits::EXPRESSION_NESTING, "nested brackets"));
+    }
+    let pairs = Grammar::parse(rule, text).map_err(|error| {
+        let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+        let expected = match &error.variant {
+            ErrorVariant::ParsingError { positives, .. } if positives.contains(&Rule::or) => {
+                "an operator or a closing bracket"
+            }
+            _ if rule == Rule::whole_effect && !text[..at].contains('(') => "`target.effect(values)`",
+            _ => "a name, a number or a quoted string",
+        };
+        Error { code: "syntax", at, message: format!("invalid expression: expected {expected}") }
+    })?;
+    let operators = [Rule::or, Rule::and, Rule::comparison, Rule::sum, Rule::product, Rule::not];
+    match pairs.clone().flatten().filter(|pair| operators.contains(&pair.as_rule())).nth(limits::EXPRESSION_OPERATORS) {
+        Some(extra) => Err(past(extra.as_span().start(), limits::EXPRESSION_OPERATORS, "operators in an expression")),
+        None => Ok(pairs),
+    }
+}
+
+/// The first bracket past the nesting limit.
+fn too_deep(text: &str) -> Option<usize> {
+    let (mut depth, mut quote) = (0usize, None);
+    text.bytes().position(|byte| {
+        match (quote, byte) {
+            (Some(open), _) if open == byte => quote = None,
+            (None, b'\'' | b'"') => quote = Some(byte),
+            (None, b'(' | b'[') => depth += 1,
+            (None, b')' | b']') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > limits::EXPRESSION_NESTING
+    })
+}
+
+fn next<'a>(pairs: &mut Pairs<'a, Rule>) -> Pair<'a, Rule> {
+    pairs.next().expect("the grammar has this part")
+}
+
+static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
+    let levels = [Rule::or, Rule::and, Rule::comparison, Rule::sum, Rule::product];
+    let infix = levels.into_iter().fold(PrattParser::new(), |parser, rule| parser.op(Op::infix(rule, Assoc::Left)));
+    infix.op(Op::prefix(Rule::not))
+});
+
+fn tree(pair: Pair<'_, Rule>) -> Tree<'_> {
+    let (rule, text, at) = (pair.as_rule(), pair.as_str(), pair.as_span().start()..pair.as_span().end());
+    let mut parts = pair.into_inner();
+    let kind = match rule {
+        Rule::integer => Kind::Int(text),
+        Rule::string => Kind::Text(&text[1..text.len() - 1]),
+        Rule::name => Kind::Name(text),
+        Rule::member => Kind::Member(next(&mut parts).as_str(), next(&mut parts).as_str()),
+        Rule::list => Kind::List(parts.map(tree).collect()),
+        Rule::call => Kind::Call(next(&mut parts).as_str(), parts.map(tree).collect()),
+        _ => return operations(parts),
+    };
+    Tree { at, kind }
+}
+
+fn operations(parts: Pairs<'_, Rule>) -> Tree<'_> {
+    PRECEDENCE
+        .map_primary(tree)
+        .map_prefix(|not, inner| Tree { at: not.as_span().start()..inner.at.end, kind: Kind::Not(inner.into()) })
+        .map_infix(|left, symbol, right| {
+            let known = Operator::SYMBOLS.iter().find(|known| known.0 == symbol.as_str());
+            let operator = known.expect("the grammar has no other operator").1;
+            Tree { at: left.at.start..right.at.end, kind: Kind::Binary(operator, left.into(), right.into()) }
+        })
+        .parse(parts)
+}
