@@ -125,7 +125,9 @@ public:
   template <bool With = WithOffset, __ATTRCC_IF(With)> std::size_t get_offset(int dimension) const noexcept {
     return offset_[dimension];
   }
-  std::size_t get_linear_id() const noexcept { return detail::linearize(id_ - offset_, range_); }
+  std::size_t get_linear_id() const noexcept {
+    return detail::linearize(id_, range_) - detail::linearize(offset_, range_);
+  }
 
   operator std::conditional_t<WithOffset, detail::no_conversion<1>, item<Dimensions, true>>() const noexcept {
     return detail::factory::make<item<Dimensions, true>>(id_, range_, offset_);

@@ -1,0 +1,208 @@
+// The entry points of all SYCL kernels, and the launches that `handler` and `queue` forward to.
+// A `Name` is void for an unnamed kernel. Every call is qualified, since argument-dependent lookup instantiates types.
+#pragma once
+#include <sycl/host/launcher.hpp>
+#include <sycl/host/specialization.hpp>
+#include <sycl/kernel/captures.hpp>
+#include <sycl/kernel/group/hierarchical.hpp>
+#include <sycl/kernel/group/nd_item.hpp>
+#include <sycl/kernel/reduction/device.hpp>
+
+namespace sycl::detail {
+
+template <class Name, class Kernel, class... Signature>
+using kernel_name = std::conditional_t<std::is_void_v<Name> || std::is_same_v<Name, Kernel>,
+                                       ::__attrcc::implicit<Kernel, Signature...>, Name>;
+
+template <class Void, class Kernel, class... Args> inline constexpr bool accepts_exactly = false;
+template <class Kernel, class... Args>
+inline constexpr bool accepts_exactly<decltype(void(std::declval<const Kernel &>()(std::declval<Args &>()...))), Kernel,
+                                      Args...> = true;
+
+// A generic call operator is instantiated by asking, so the second question waits for the first answer.
+template <class Kernel, class... Args> constexpr bool accepts() {
+  if constexpr (accepts_exactly<void, Kernel, Args...>) return true;
+  else return accepts_exactly<void, Kernel, Args..., kernel_handler>;
+}
+
+template <class Kernel, class... Args> void call_kernel(const Kernel &kernel, Args &&...args) {
+  static_assert(detail::accepts<Kernel, remove_cvref_t<Args>...>(),
+                "the kernel needs a const call operator that takes what this launch passes: nothing for single_task, "
+                "an item or id for a range, an nd_item for an nd_range, a group for parallel_for_work_group; then a "
+                "reference to each reducer, and optionally a kernel_handler");
+  if constexpr (accepts_exactly<void, Kernel, remove_cvref_t<Args>...>) kernel(args...);
+  else if constexpr (detail::accepts<Kernel, remove_cvref_t<Args>...>()) {
+    kernel_handler constants = detail::make_kernel_handler();
+    kernel(args..., constants);
+  }
+}
+
+// Whether a `range` kernel gets the usual item, rather than the one without an offset that it insists on.
+template <class Kernel, int Dimensions, class... Reducers> constexpr bool takes_offset() {
+  if constexpr (detail::accepts<Kernel, item<Dimensions>, Reducers...>()) return true;
+  else return !detail::accepts<Kernel, item<Dimensions, false>, Reducers...>();
+}
+
+class entry_points {
+public:
+  explicit entry_points(launcher &to) : launcher_(to) {}
+
+  template <class Name, class Kernel, class... More>
+  void sycl_kernel_launch(const char *symbol, Kernel &&kernel, More &&...more) {
+    const void *const arguments[] = {__builtin_addressof(kernel), __builtin_addressof(more)...};
+    launcher_.launch(symbol, arguments, 1 + sizeof...(More));
+  }
+
+  template <class Name, class Kernel> [[clang::sycl_kernel_entry_point(Name)]] void task(Kernel kernel) {
+    detail::call_kernel(kernel);
+  }
+
+  template <class Name, int Dimensions, class Kernel> [[clang::sycl_kernel_entry_point(Name)]] void items(Kernel kernel) {
+    detail::call_kernel(kernel, detail::this_item<Dimensions, detail::takes_offset<Kernel, Dimensions>()>());
+  }
+
+  template <class Name, int Dimensions, class Kernel>
+  [[clang::sycl_kernel_entry_point(Name)]] void nd_items(Kernel kernel) {
+    detail::call_kernel(kernel, detail::this_nd_item<Dimensions>());
+  }
+
+  template <class Name, int Dimensions, class Kernel> [[clang::sycl_kernel_entry_point(Name)]] void groups(Kernel kernel) {
+    if (detail::local_linear_id<Dimensions>() == 0) detail::call_kernel(kernel, factory::make<group<Dimensions>>(true));
+  }
+
+  template <class Name, int Dimensions, class Kernel, class... Variables>
+  [[clang::sycl_kernel_entry_point(Name)]] void reduce_items(Kernel kernel, range_share<Dimensions> share,
+                                                             device_pointer counter, Variables... variables) {
+    using item_type = item<Dimensions, detail::takes_offset<Kernel, Dimensions, typename Variables::reducer_type...>()>;
+    const auto body = [&](typename Variables::reducer_type &...reducers) {
+      share.for_each([&](const id<Dimensions> &index) {
+        detail::call_kernel(kernel, factory::make<item_type>(index, share.sizes), reducers...);
+      });
+    };
+    detail::reduce_with<Dimensions>(counter, body, accumulator<Variables>(variables)...);
+  }
+
+  // An `empty` launch still has one group, to initialise the variables.
+  template <class Name, int Dimensions, class Kernel, class... Variables>
+  [[clang::sycl_kernel_entry_point(Name)]] void reduce_nd_items(Kernel kernel, bool empty, device_pointer counter,
+                                                                Variables... variables) {
+    const auto body = [&](typename Variables::reducer_type &...reducers) {
+      if (!empty) detail::call_kernel(kernel, detail::this_nd_item<Dimensions>(), reducers...);
+    };
+    detail::reduce_with<Dimensions>(counter, body, accumulator<Variables>(variables)...);
+  }
+
+private:
+  launcher &launcher_;
+};
+
+template <int Dimensions>
+void set_space(launcher &to, int kind, const range<Dimensions> &size, const range<Dimensions> &group = {},
+               const id<Dimensions> &offset = {}) {
+  to.space.kind = kind;
+  to.space.dimensions = Dimensions;
+  for (int d = 0; d < Dimensions; ++d) {
+    to.space.size[d] = size[d];
+    to.space.group[d] = group[d];
+    to.space.offset[d] = offset[d];
+  }
+}
+
+// A range of `size` in its last dimension, and 1 in the others.
+template <int Dimensions> range<Dimensions> row_of(std::size_t size) {
+  range<Dimensions> row;
+  for (int d = 0; d < Dimensions; ++d) row[d] = d == Dimensions - 1 ? size : 1;
+  return row;
+}
+
+template <class Variable> Variable with_scratch(launcher &to, Variable variable, std::size_t groups) {
+  variable.scratch = to.scratch(sizeof(typename Variable::partial) * Variable::extent * groups);
+  return variable;
+}
+
+template <class Name, int Dimensions, class Kernel, class... Variables>
+void run_reduction(launcher &to, const range<Dimensions> &sizes, const Kernel &kernel, const Variables &...variables) {
+  detail::check_captures(kernel);
+  // A GPU gets several waves of groups, whatever its occupancy; a core gets a few chunks, to even out the load.
+  // The last group combines arrays one element at a time, so those get fewer groups.
+  constexpr bool arrays = ((Variables::extent > 1) || ...);
+  const std::size_t group_size = to.on_gpu() ? 256 : 32;
+  const std::size_t groups_per_unit = arrays ? 2 : to.on_gpu() ? 24 : 8;
+  range_share<Dimensions> share{sizes, 0};
+  const std::size_t groups = share.divide(to.compute_units() * groups_per_unit, group_size);
+  detail::set_space(to, ATTRRT_GROUPS, detail::row_of<Dimensions>(groups), detail::row_of<Dimensions>(group_size));
+  entry_points(to).reduce_items<kernel_name<Name, Kernel, item<Dimensions>, Variables...>, Dimensions>(
+      kernel, share, to.counter(), detail::with_scratch(to, variables, groups)...);
+}
+
+template <class Name, int Dimensions, class Kernel, class... Variables>
+void run_reduction(launcher &to, const nd_range<Dimensions> &sizes, const Kernel &kernel, const Variables &...variables) {
+  detail::check_captures(kernel);
+  const bool empty = sizes.get_global_range().size() == 0;
+  const range<Dimensions> one = detail::row_of<Dimensions>(1);
+  if (empty) detail::set_space(to, ATTRRT_GROUPS, one, one);
+  else detail::set_space(to, ATTRRT_ND_RANGE, sizes.get_global_range(), sizes.get_local_range(), sizes.get_offset());
+  const std::size_t groups = empty ? 1 : sizes.get_group_range().size();
+  entry_points(to).reduce_nd_items<kernel_name<Name, Kernel, nd_item<Dimensions>, Variables...>, Dimensions>(
+      kernel, empty, to.counter(), detail::with_scratch(to, variables, groups)...);
+}
+
+// Moves the kernel from the end of the arguments to the front.
+template <class Name, std::size_t Turns, class Sizes, class First, class... Rest>
+void run_reduction_after(launcher &to, const Sizes &sizes, const First &first, const Rest &...rest) {
+  if constexpr (Turns == 0) detail::run_reduction<Name>(to, sizes, first, rest...);
+  else detail::run_reduction_after<Name, Turns - 1>(to, sizes, rest..., first);
+}
+
+template <class Name, class Kernel> void run_single_task(launcher &to, const Kernel &kernel) {
+  detail::check_captures(kernel);
+  entry_points(to).task<kernel_name<Name, Kernel>>(kernel);
+}
+
+template <class Name, int Dimensions, class Kernel>
+void run_parallel_for_offset(launcher &to, const range<Dimensions> &sizes, const id<Dimensions> &offset,
+                             const Kernel &kernel) {
+  detail::check_captures(kernel);
+  detail::set_space(to, ATTRRT_RANGE, sizes, {}, offset);
+  entry_points(to).items<kernel_name<Name, Kernel, item<Dimensions>>, Dimensions>(kernel);
+}
+
+template <class Name, int Dimensions, class Kernel>
+void run_parallel_for(launcher &to, const range<Dimensions> &sizes, const Kernel &kernel) {
+  detail::run_parallel_for_offset<Name>(to, sizes, {}, kernel);
+}
+
+template <class Name, int Dimensions, class Kernel>
+void run_parallel_for(launcher &to, const nd_range<Dimensions> &sizes, const Kernel &kernel) {
+  detail::check_captures(kernel);
+  detail::set_space(to, ATTRRT_ND_RANGE, sizes.get_global_range(), sizes.get_local_range(), sizes.get_offset());
+  entry_points(to).nd_items<kernel_name<Name, Kernel, nd_item<Dimensions>>, Dimensions>(kernel);
+}
+
+template <class Name, int Dimensions, class Kernel>
+void run_parallel_for(launcher &to, const range<Dimensions> &sizes, const non_deduced<id<Dimensions>> &offset,
+                      const Kernel &kernel) {
+  detail::run_parallel_for_offset<Name>(to, sizes, offset, kernel);
+}
+
+template <class Name, class Sizes, class Combiner, class Pointer, int Dimensions, std::size_t Extent, class... Rest>
+void run_parallel_for(launcher &to, const Sizes &sizes,
+                      const reduction_variable<Combiner, Pointer, Dimensions, Extent> &first, const Rest &...rest) {
+  detail::run_reduction_after<Name, sizeof...(Rest)>(to, sizes, first, rest...);
+}
+
+template <class Name, int Dimensions, class Kernel>
+void run_work_groups(launcher &to, const range<Dimensions> &groups, const range<Dimensions> &size, const Kernel &kernel) {
+  detail::check_captures(kernel);
+  detail::set_space(to, ATTRRT_ND_RANGE, groups * size, size);
+  entry_points(to).groups<kernel_name<Name, Kernel, group<Dimensions>>, Dimensions>(kernel);
+}
+
+template <class Name, int Dimensions, class Kernel>
+void run_work_groups(launcher &to, const range<Dimensions> &groups, const Kernel &kernel) {
+  detail::check_captures(kernel);
+  detail::set_space(to, ATTRRT_GROUPS, groups, detail::row_of<Dimensions>(1));
+  entry_points(to).groups<kernel_name<Name, Kernel, group<Dimensions>>, Dimensions>(kernel);
+}
+
+} // namespace sycl::detail

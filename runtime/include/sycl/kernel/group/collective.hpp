@@ -1,0 +1,149 @@
+// Broadcast, reduction and scan over a sub-group, on shuffles, and over a work-group, on those and two barriers.
+// Each may be called again at once: its second barrier ends all use of what the next call writes first.
+#pragma once
+#include <sycl/kernel/group/group.hpp>
+
+namespace sycl::detail::collective {
+
+// Work-group memory for values that need not have a default constructor.
+template <class T> class slots {
+public:
+  template <std::size_t Count> static slots reserve() noexcept {
+    return slots(__attrcc_local_variable(sizeof(T) * Count, alignof(T)));
+  }
+  // A GPU's sub-groups are 32 wide; the CPU's may be as narrow as 1.
+  static slots one_per_sub_group() noexcept {
+    if (__attrcc_on_gpu()) return reserve<max_work_group_size / 32>();
+    return reserve<max_work_group_size>();
+  }
+
+  const T &operator[](std::uint32_t index) const noexcept { return values_[index]; }
+  void set(std::uint32_t index, const T &value) const noexcept {
+    __builtin_memcpy(static_cast<void *>(values_ + index), __builtin_addressof(value), sizeof(T));
+  }
+
+private:
+  explicit slots(void *memory) noexcept : values_(static_cast<T *>(memory)) {}
+  T *values_;
+};
+
+constexpr std::uint32_t at_most(std::uint32_t limit, std::uint32_t value) { return value < limit ? value : limit; }
+
+template <class T> T broadcast(const sub_group &, const T &x, std::size_t source) {
+  return detail::shuffle(x, static_cast<std::uint32_t>(source));
+}
+
+template <int Dimensions, class T> T broadcast(const group<Dimensions> &g, const T &x, std::size_t source) {
+  const auto slot = slots<T>::template reserve<1>();
+  if (g.get_local_linear_id() == source) slot.set(0, x);
+  __attrcc_barrier();
+  const T result = slot[0];
+  __attrcc_barrier();
+  return result;
+}
+
+// Combines the values of the first `count` lanes. Only lane 0 gets the result.
+template <class T, class Op> T reduce_lanes(T x, const Op &op, std::uint32_t count) {
+  const std::uint32_t lane = __attrcc_sub_group_lane();
+#pragma unroll
+  for (std::uint32_t distance = 1; distance < 32; distance *= 2) {
+    if (distance >= __attrcc_sub_group_width()) break;
+    const T other = detail::shuffle(x, lane + distance);
+    if (lane + distance < count) x = static_cast<T>(op(x, other));
+  }
+  return x;
+}
+
+// Combines what lane 0 holds in each of the first `count` sub-groups, for the whole work-group.
+template <class T, class Op> T reduce_sub_groups(const sub_group &own, const T &x, const Op &op, std::uint32_t count) {
+  const auto partials = slots<T>::one_per_sub_group();
+  const auto result = slots<T>::template reserve<1>();
+  const std::uint32_t lane = __attrcc_sub_group_lane(), width = __attrcc_sub_group_width();
+  if (lane == 0) partials.set(own.get_group_linear_id(), x);
+  __attrcc_barrier();
+  if (own.get_group_linear_id() == 0) {
+    T sum = partials[lane < count ? lane : 0];
+    if (!__attrcc_on_gpu())
+      for (std::uint32_t i = lane + width; i < count; i += width) sum = static_cast<T>(op(sum, partials[i]));
+    sum = collective::reduce_lanes(sum, op, at_most(width, count));
+    if (lane == 0) result.set(0, sum);
+  }
+  __attrcc_barrier();
+  return result[0];
+}
+
+// Combines the values of the first `count` work-items, which is at least 1, for all of them.
+template <class T, class Op> T reduce(const sub_group &, const T &x, const Op &op, std::size_t count) {
+  return detail::shuffle(collective::reduce_lanes(x, op, static_cast<std::uint32_t>(count)), 0);
+}
+
+template <int Dimensions, class T, class Op>
+T reduce(const group<Dimensions> &, const T &x, const Op &op, std::size_t count) {
+  const sub_group own = detail::this_sub_group<Dimensions>();
+  const std::uint32_t width = __attrcc_sub_group_width(), items = static_cast<std::uint32_t>(count);
+  const std::uint32_t before = at_most(items, own.get_group_linear_id() * width);
+  return collective::reduce_sub_groups(own, collective::reduce_lanes(x, op, at_most(width, items - before)), op,
+                                       (items + width - 1) / width);
+}
+
+inline bool any(const sub_group &, bool vote) { return __attrcc_ballot(vote) != 0; }
+
+template <int Dimensions> bool any(const group<Dimensions> &, bool vote) {
+  const sub_group own = detail::this_sub_group<Dimensions>();
+  const auto either = [](std::uint32_t x, std::uint32_t y) { return x | y; };
+  return collective::reduce_sub_groups(own, __attrcc_ballot(vote), either, own.get_group_linear_range()) != 0;
+}
+
+template <class T, class Op> T scan_lanes(T x, const Op &op) {
+  const std::uint32_t lane = __attrcc_sub_group_lane();
+#pragma unroll
+  for (std::uint32_t distance = 1; distance < 32; distance *= 2) {
+    if (distance >= __attrcc_sub_group_width()) break;
+    const T other = detail::shuffle(x, lane - distance);
+    if (lane >= distance) x = static_cast<T>(op(other, x));
+  }
+  return x;
+}
+
+// Takes each sub-group's inclusive scan, and returns the running totals of the work-group's sub-groups.
+template <class T, class Op> slots<T> scan_sub_groups(const sub_group &own, const T &scanned, const Op &op) {
+  const auto totals = slots<T>::one_per_sub_group(), running = slots<T>::one_per_sub_group();
+  const std::uint32_t lane = __attrcc_sub_group_lane(), count = own.get_group_linear_range();
+  if (lane == own.get_local_linear_range() - 1) totals.set(own.get_group_linear_id(), scanned);
+  __attrcc_barrier();
+  if (own.get_group_linear_id() == 0) {
+    if (__attrcc_on_gpu()) {
+      const T sum = collective::scan_lanes(totals[lane < count ? lane : 0], op);
+      if (lane < count) running.set(lane, sum);
+    } else if (lane == 0) {
+      running.set(0, totals[0]);
+      for (std::uint32_t i = 1; i < count; ++i) running.set(i, static_cast<T>(op(running[i - 1], totals[i])));
+    }
+  }
+  __attrcc_barrier();
+  return running;
+}
+
+template <class Group, class T, class Op> T inclusive_scan(const Group &, const T &x, const Op &op) {
+  const T scanned = collective::scan_lanes(x, op);
+  if constexpr (!std::is_same_v<Group, sub_group>) {
+    const sub_group own = detail::this_sub_group<Group::dimensions>();
+    const slots<T> running = collective::scan_sub_groups(own, scanned, op);
+    if (const std::uint32_t index = own.get_group_linear_id()) return static_cast<T>(op(running[index - 1], scanned));
+  }
+  return scanned;
+}
+
+template <class Group, class T, class Op> T exclusive_scan(const Group &, const T &x, T init, const Op &op) {
+  const std::uint32_t lane = __attrcc_sub_group_lane();
+  const T scanned = collective::scan_lanes(x, op);
+  const T previous = detail::shuffle(scanned, lane - 1);
+  if constexpr (!std::is_same_v<Group, sub_group>) {
+    const sub_group own = detail::this_sub_group<Group::dimensions>();
+    const slots<T> running = collective::scan_sub_groups(own, scanned, op);
+    if (const std::uint32_t index = own.get_group_linear_id()) init = static_cast<T>(op(init, running[index - 1]));
+  }
+  return lane == 0 ? init : static_cast<T>(op(init, previous));
+}
+
+} // namespace sycl::detail::collective

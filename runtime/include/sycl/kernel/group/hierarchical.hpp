@@ -1,0 +1,88 @@
+// Hierarchical kernels. A group's leader runs the whole kernel, so variables at group scope are its own, and
+// `parallel_for_work_item` is a loop.
+#pragma once
+#include <sycl/kernel/group/group.hpp>
+
+#include <new>
+
+namespace sycl {
+
+template <int Dimensions> class h_item {
+  using part = item<Dimensions, false>;
+
+public:
+  static constexpr int dimensions = Dimensions;
+
+  h_item() = delete;
+
+#define __ATTRCC_PART(NAME, MEMBER)                                                                                    \
+  part NAME() const noexcept { return MEMBER; }                                                                        \
+  range<Dimensions> NAME##_range() const noexcept { return MEMBER.get_range(); }                                       \
+  std::size_t NAME##_range(int dimension) const noexcept { return MEMBER.get_range(dimension); }                       \
+  id<Dimensions> NAME##_id() const noexcept { return MEMBER.get_id(); }                                                \
+  std::size_t NAME##_id(int dimension) const noexcept { return MEMBER.get_id(dimension); }
+  __ATTRCC_PART(get_global, global_)
+  __ATTRCC_PART(get_local, logical_)
+  __ATTRCC_PART(get_logical_local, logical_)
+  __ATTRCC_PART(get_physical_local, physical_)
+#undef __ATTRCC_PART
+
+  friend bool operator==(const h_item &lhs, const h_item &rhs) noexcept {
+    return lhs.global_ == rhs.global_ && lhs.logical_ == rhs.logical_ && lhs.physical_ == rhs.physical_;
+  }
+  friend bool operator!=(const h_item &lhs, const h_item &rhs) noexcept { return !(lhs == rhs); }
+
+private:
+  friend detail::factory;
+  h_item(const group<Dimensions> &owner, const id<Dimensions> &physical, const id<Dimensions> &logical,
+         const range<Dimensions> &logical_range) noexcept
+      : global_(detail::factory::make<part>(owner.get_group_id() * id<Dimensions>(owner.get_local_range()) + physical,
+                                            owner.get_global_range())),
+        logical_(detail::factory::make<part>(logical, logical_range)),
+        physical_(detail::factory::make<part>(physical, owner.get_local_range())) {}
+
+  part global_, logical_, physical_;
+};
+
+namespace detail {
+template <int Dimension = 0, int Dimensions, class Function>
+void for_each_id(const range<Dimensions> &sizes, const Function &function, id<Dimensions> index = {}) {
+  if constexpr (Dimension == Dimensions) function(index);
+  else
+    for (; index[Dimension] < sizes[Dimension]; ++index[Dimension])
+      detail::for_each_id<Dimension + 1>(sizes, function, index);
+}
+} // namespace detail
+
+template <int Dimensions>
+template <class Function>
+void group<Dimensions>::parallel_for_work_item(const Function &function) const noexcept {
+  detail::for_each_id(local_, [&](const id_type &index) {
+    auto work_item = detail::factory::make<h_item<Dimensions>>(*this, index, index, local_);
+    function(work_item);
+  });
+}
+
+template <int Dimensions>
+template <class Function>
+void group<Dimensions>::parallel_for_work_item(range_type logicalRange, const Function &function) const noexcept {
+  detail::for_each_id(logicalRange, [&](const id_type &index) {
+    auto work_item = detail::factory::make<h_item<Dimensions>>(*this, index % id_type(local_), index, logicalRange);
+    function(work_item);
+  });
+}
+
+template <class T, int Dimensions = 1> class private_memory {
+public:
+  private_memory(const group<Dimensions> &owner)
+      : values_(static_cast<T *>(__attrcc_local_variable(sizeof(T) * detail::max_work_group_size, alignof(T)))) {
+    for (std::size_t i = 0; i < owner.get_local_linear_range(); ++i) ::new (static_cast<void *>(values_ + i)) T;
+  }
+
+  T &operator()(const h_item<Dimensions> &work_item) { return values_[work_item.get_physical_local().get_linear_id()]; }
+
+private:
+  T *values_;
+};
+
+} // namespace sycl

@@ -1,0 +1,136 @@
+// The device's side of a reduction. Each work-item accumulates in private memory, each group combines its
+// work-items' results into scratch memory, and the group that finishes last combines those.
+#pragma once
+#include <sycl/host/launcher.hpp>
+#include <sycl/kernel/group/collective.hpp>
+#include <sycl/kernel/reduction/reducer.hpp>
+
+#include <new>
+
+namespace sycl::detail {
+
+// What `sycl::reduction` returns, and a kernel argument. `Pointer` is `T *` or, for a buffer, `device_pointer`.
+template <class Combiner, class Pointer, int Dimensions, std::size_t Extent> struct reduction_variable {
+  using value_type = typename Combiner::value_type;
+  using partial = typename Combiner::partial;
+  using reducer_type = reducer<value_type, typename Combiner::operation_type, Dimensions, Combiner::has_identity>;
+  static constexpr std::size_t extent = Extent;
+
+  value_type *results() const {
+    if constexpr (std::is_pointer_v<Pointer>) return target;
+    else return static_cast<value_type *>(target.get());
+  }
+
+  Pointer target;
+  device_pointer scratch; // `Extent` runs, each of one partial result for every group
+  Combiner combine;
+  bool replace; // whether the variable's old value is left out
+};
+
+// One work-item's share of one reduction.
+template <class Variable> class accumulator {
+  using partial = typename Variable::partial;
+  static constexpr std::size_t extent = Variable::extent;
+
+public:
+  explicit accumulator(const Variable &variable) : variable_(variable), view(variable.combine, partials_) {
+    for (std::size_t e = 0; e < extent; ++e) ::new (static_cast<void *>(partials_ + e)) partial(variable.combine.start());
+  }
+  ~accumulator() {}
+
+  template <int Dimensions> void publish(const group<Dimensions> &g) const {
+    for (std::size_t e = 0; e < extent; ++e) {
+      const partial sum = collective::reduce(g, partials_[e], variable_.combine, g.get_local_linear_range());
+      if (g.leader()) ::new (static_cast<void *>(published(g, e) + g.get_group_linear_id())) partial(sum);
+    }
+  }
+
+  template <int Dimensions> void finish(const group<Dimensions> &g) const {
+    const std::size_t size = g.get_local_linear_range(), groups = g.get_group_linear_range();
+    for (std::size_t e = 0; e < extent; ++e) {
+      partial sum = variable_.combine.start();
+      const partial *from = published(g, e);
+      std::size_t i = g.get_local_linear_id();
+      // Nothing else is running by now, so only loads in flight together hide their latency.
+      if (__attrcc_on_gpu())
+        for (; i + 3 * size < groups; i += 4 * size)
+          for (std::size_t k = 0; k < 4; ++k) sum = variable_.combine(sum, from[i + k * size]);
+#pragma nounroll
+      for (; i < groups; i += size) sum = variable_.combine(sum, from[i]);
+      sum = collective::reduce(g, sum, variable_.combine, size);
+      if (g.leader()) variable_.combine.finish(variable_.results()[e], sum, variable_.replace);
+    }
+  }
+
+private:
+  template <int Dimensions> partial *published(const group<Dimensions> &g, std::size_t element) const {
+    return static_cast<partial *>(variable_.scratch.get()) + element * g.get_group_linear_range();
+  }
+
+  const Variable &variable_;
+  union {
+    partial partials_[extent ? extent : 1];
+  };
+
+public:
+  typename Variable::reducer_type view;
+};
+
+// Runs `body` with a reducer for each accumulator, then completes the reductions. `counter` counts finished groups.
+template <int Dimensions, class Body, class... Variables>
+void reduce_with(const device_pointer &counter, const Body &body, accumulator<Variables> &&...accumulators) {
+  body(accumulators.view...);
+
+  const auto g = factory::make<group<Dimensions>>(false);
+  (accumulators.publish(g), ...);
+  const atomic_ref<std::uint32_t, memory_order::acq_rel, memory_scope::device> finished(
+      *static_cast<std::uint32_t *>(counter.get()));
+  const auto last = collective::slots<std::uint32_t>::reserve<1>();
+  if (g.leader()) last.set(0, finished.fetch_add(1) == g.get_group_linear_range() - 1);
+  __attrcc_barrier();
+  if (!last[0]) return;
+  (accumulators.finish(g), ...);
+  if (g.leader()) finished.store(0, memory_order::relaxed);
+}
+
+// How a `range` is shared among groups: each takes `chunk` consecutive indices.
+template <int Dimensions> struct range_share {
+  // How many indices a work-item visits in one pass of the main loop, whose loads can then be in flight together.
+  static constexpr std::size_t unroll = 8;
+
+  // Chooses the chunk, and returns the number of groups.
+  std::size_t divide(std::size_t most_groups, std::size_t group_size) {
+    const std::size_t count = sizes.size(), fair = (count + most_groups - 1) / most_groups;
+    const std::size_t unit = fair > group_size * unroll / 2 ? group_size * unroll : group_size;
+    chunk = (fair + unit - 1) / unit * unit;
+    return count ? (count + chunk - 1) / chunk : 1;
+  }
+
+  // Calls `visit` for each of this work-item's ids. Neighbouring work-items get neighbouring ones.
+  template <class Visit> void for_each(const Visit &visit) const {
+    constexpr int last = Dimensions - 1;
+    const std::size_t step = detail::along_all<range<Dimensions>, __attrcc_local_size>().size();
+    const std::size_t own = detail::local_linear_id<Dimensions>();
+    std::size_t next = __attrcc_group_id(0) * chunk;
+    const std::size_t end = next + chunk < sizes.size() ? next + chunk : sizes.size();
+    while (next < end) {
+      id<Dimensions> index = detail::delinearize(next, sizes);
+      const std::size_t row_end = next + (sizes[last] - index[last]);
+      const std::size_t run_end = Dimensions > 1 && row_end < end ? row_end : end;
+      index[last] += own;
+      for (; next + unroll * step <= run_end; next += unroll * step)
+        for (std::size_t k = 0; k < unroll; ++k, index[last] += step) visit(index);
+      // What is left of the run, and for the last work-items the start of the next rows.
+      for (; next < run_end; next += step, index[last] += step) {
+        if (next + own >= end) continue;
+        if (Dimensions > 1 && next + step > run_end) index = detail::delinearize(next + own, sizes);
+        visit(index);
+      }
+    }
+  }
+
+  range<Dimensions> sizes;
+  std::size_t chunk;
+};
+
+} // namespace sycl::detail
