@@ -9,7 +9,7 @@ use super::{AttrKind, Value, ops};
 pub enum Attr {
     /// The only work-group size that the kernel may be launched with; the last size is x. Another local
     /// size throws `errc::nd_range`, and one that the device lacks throws `errc::kernel_not_supported`.
-    /// (attrs.toml:72)
+    /// (attrs.toml:74)
     ReqdWorkGroupSize {
         /// dim0
         dim0: i128,
@@ -18,7 +18,7 @@ pub enum Attr {
         /// dim2
         dim2: Option<i128>,
     },
-    /// A work-group size to prefer where the launch gives none; the last size is x. (attrs.toml:90)
+    /// A work-group size to prefer where the launch gives none; the last size is x. (attrs.toml:92)
     WorkGroupSizeHint {
         /// dim0
         dim0: i128,
@@ -28,7 +28,7 @@ pub enum Attr {
         dim2: Option<i128>,
     },
     /// The largest work-group size that the kernel may be launched with; the last size is x. A local size
-    /// above it in any dimension throws `errc::nd_range`. (attrs.toml:99)
+    /// above it in any dimension throws `errc::nd_range`. (attrs.toml:101)
     MaxWorkGroupSize {
         /// dim0
         dim0: i128,
@@ -38,82 +38,82 @@ pub enum Attr {
         dim2: i128,
     },
     /// The fewest work-groups that should fit on a multiprocessor at once, which bounds the registers
-    /// used. (attrs.toml:116)
+    /// used. (attrs.toml:118)
     MinWorkGroupsPerCu {
         /// count
         count: i128,
     },
-    /// The most work-groups in one cluster. (attrs.toml:125)
+    /// The most work-groups in one cluster. (attrs.toml:127)
     MaxWorkGroupsPerMp {
         /// count
         count: i128,
     },
     /// The only sub-group size that the kernel may run with. One that the device lacks throws
-    /// `errc::kernel_not_supported`. (attrs.toml:141)
+    /// `errc::kernel_not_supported`. (attrs.toml:143)
     ReqdSubGroupSize {
         /// size
         size: i128,
     },
     /// Asks for the device's own sub-group size, which every kernel gets unless it requires another.
-    /// (attrs.toml:159)
+    /// (attrs.toml:161)
     NamedSubGroupSize {
         /// size
         size: String,
     },
-    /// Marks code for Intel's explicit SIMD library, which needs an Intel GPU. (attrs.toml:170)
+    /// Marks code for Intel's explicit SIMD library, which needs an Intel GPU. (attrs.toml:172)
     SyclExplicitSimd,
-    /// How many work-items to run side by side in vector lanes. (attrs.toml:178)
+    /// How many work-items to run side by side in vector lanes. (attrs.toml:180)
     NumSimdWorkItems {
         /// count
         count: i128,
     },
-    /// The type that the kernel mostly computes with. (attrs.toml:188)
+    /// The type that the kernel mostly computes with. (attrs.toml:190)
     VecTypeHint {
         /// hint
         hint: String,
     },
     /// The aspects that the kernel needs. A device that lacks one throws `errc::kernel_not_supported`.
-    /// (attrs.toml:199)
+    /// (attrs.toml:201)
     DeviceHas {
         /// aspects
         aspects: Vec<i128>,
     },
-    /// Promises that no two of the kernel's pointers and accessors reach the same memory. (attrs.toml:209)
+    /// Promises that no two of the kernel's pointers and accessors reach the same memory. (attrs.toml:211)
     KernelArgsRestrict,
-    /// Promises that no launch has an offset, unless the argument is 0. (attrs.toml:215)
+    /// Promises that no launch has an offset, unless the argument is 0. (attrs.toml:217)
     NoGlobalWorkOffset {
         /// enabled
         enabled: Option<i128>,
     },
-    /// Promises the most dimensions that a launch has. 0 means a single task. (attrs.toml:222)
+    /// Promises the most dimensions that a launch has. 0 means a single task. (attrs.toml:224)
     MaxGlobalWorkDim {
         /// dims
         dims: i128,
     },
-    /// The clock rate that an FPGA's scheduler aims for. (attrs.toml:238)
+    /// The clock rate that an FPGA's scheduler aims for. (attrs.toml:240)
     SchedulerTargetFmaxMhz {
         /// mhz
         mhz: i128,
     },
-    /// The most iterations or invocations in an FPGA's pipeline at once. (attrs.toml:244)
+    /// The most iterations or invocations in an FPGA's pipeline at once. (attrs.toml:246)
     MaxConcurrency {
         /// count
         count: i128,
     },
-    /// The clock cycles between two entries into an FPGA's pipeline. (attrs.toml:250)
+    /// The clock cycles between two entries into an FPGA's pipeline. (attrs.toml:252)
     InitiationInterval {
         /// cycles
         cycles: i128,
     },
-    /// Turns an FPGA's pipelining off. (attrs.toml:256)
+    /// Turns an FPGA's pipelining off. (attrs.toml:258)
     DisableLoopPipelining,
-    /// Asks an FPGA compiler to fuse adjacent loops, down to a depth. (attrs.toml:263)
+    /// Asks an FPGA compiler to fuse adjacent loops, down to a depth. (attrs.toml:265)
     LoopFuse {
         /// depth
         depth: Option<i128>,
     },
     /// Asks an FPGA compiler to fuse adjacent loops, and promises that no dependency forbids it.
-    /// (attrs.toml:270)
+    /// (attrs.toml:272)
     LoopFuseIndependent {
         /// depth
         depth: Option<i128>,

@@ -11,10 +11,10 @@ pub enum SpecialClass {
     LocalAccessor,
     /// Collects a work-item's text and flushes it when the work-item ends. (special-classes.toml:16)
     Stream,
-    /// Gives a kernel its specialization constants. (special-classes.toml:24)
+    /// Gives a kernel its specialization constants. (special-classes.toml:26)
     KernelHandler,
     /// Says how an image is read. It can be passed to a kernel, though no device has images.
-    /// (special-classes.toml:28)
+    /// (special-classes.toml:30)
     Sampler,
 }
 
@@ -78,6 +78,18 @@ impl SpecialClass {
                         offset: 8,
                         size: 8,
                     },
+                    Field {
+                        name: "pending",
+                        ty: FieldType::U32,
+                        offset: 16,
+                        size: 4,
+                    },
+                    Field {
+                        name: "format",
+                        ty: FieldType::U32,
+                        offset: 20,
+                        size: 4,
+                    },
                 ]
             }
             Self::KernelHandler => &[],
@@ -98,7 +110,7 @@ impl SpecialClass {
         match self {
             Self::Accessor => 8,
             Self::LocalAccessor => 8,
-            Self::Stream => 16,
+            Self::Stream => 24,
             Self::KernelHandler => 0,
             Self::Sampler => 4,
         }

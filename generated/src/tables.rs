@@ -472,6 +472,1121 @@ impl AtomicOperation {
     }
 }
 
+/// A function in the namespace `sycl`, on scalars, `vec`, swizzles and `marray`. (functions.toml:4)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum SyclFunction {
+    /// acos
+    Acos,
+    /// acosh
+    Acosh,
+    /// acospi
+    Acospi,
+    /// asin
+    Asin,
+    /// asinh
+    Asinh,
+    /// asinpi
+    Asinpi,
+    /// atan
+    Atan,
+    /// atan2
+    Atan2,
+    /// atan2pi
+    Atan2pi,
+    /// atanh
+    Atanh,
+    /// atanpi
+    Atanpi,
+    /// cbrt
+    Cbrt,
+    /// ceil
+    Ceil,
+    /// copysign
+    Copysign,
+    /// cos
+    Cos,
+    /// cosh
+    Cosh,
+    /// cospi
+    Cospi,
+    /// erf
+    Erf,
+    /// erfc
+    Erfc,
+    /// exp
+    Exp,
+    /// exp10
+    Exp10,
+    /// exp2
+    Exp2,
+    /// expm1
+    Expm1,
+    /// fabs
+    Fabs,
+    /// fdim
+    Fdim,
+    /// floor
+    Floor,
+    /// fma
+    Fma,
+    /// fmax
+    Fmax,
+    /// fmin
+    Fmin,
+    /// fmod
+    Fmod,
+    /// hypot
+    Hypot,
+    /// ilogb
+    Ilogb,
+    /// lgamma
+    Lgamma,
+    /// log
+    Log,
+    /// log10
+    Log10,
+    /// log1p
+    Log1p,
+    /// log2
+    Log2,
+    /// logb
+    Logb,
+    /// mad
+    Mad,
+    /// maxmag
+    Maxmag,
+    /// minmag
+    Minmag,
+    /// nextafter
+    Nextafter,
+    /// pow
+    Pow,
+    /// powr
+    Powr,
+    /// remainder
+    Remainder,
+    /// rint
+    Rint,
+    /// round
+    Round,
+    /// rsqrt
+    Rsqrt,
+    /// sin
+    Sin,
+    /// sinh
+    Sinh,
+    /// sinpi
+    Sinpi,
+    /// sqrt
+    Sqrt,
+    /// tan
+    Tan,
+    /// tanh
+    Tanh,
+    /// tanpi
+    Tanpi,
+    /// tgamma
+    Tgamma,
+    /// trunc
+    Trunc,
+    /// isequal
+    Isequal,
+    /// isnotequal
+    Isnotequal,
+    /// isgreater
+    Isgreater,
+    /// isgreaterequal
+    Isgreaterequal,
+    /// isless
+    Isless,
+    /// islessequal
+    Islessequal,
+    /// islessgreater
+    Islessgreater,
+    /// isordered
+    Isordered,
+    /// isunordered
+    Isunordered,
+    /// isfinite
+    Isfinite,
+    /// isinf
+    Isinf,
+    /// isnan
+    Isnan,
+    /// signbit
+    Signbit,
+    /// isnormal
+    Isnormal,
+    /// bitselect
+    Bitselect,
+    /// abs
+    Abs,
+    /// clamp
+    Clamp,
+    /// max
+    Max,
+    /// min
+    Min,
+    /// degrees
+    Degrees,
+    /// radians
+    Radians,
+    /// mix
+    Mix,
+    /// sign
+    Sign,
+    /// smoothstep
+    Smoothstep,
+    /// step
+    Step,
+    /// abs_diff
+    AbsDiff,
+    /// add_sat
+    AddSat,
+    /// clz
+    Clz,
+    /// ctz
+    Ctz,
+    /// hadd
+    Hadd,
+    /// mad_hi
+    MadHi,
+    /// mad_sat
+    MadSat,
+    /// mul_hi
+    MulHi,
+    /// popcount
+    Popcount,
+    /// rhadd
+    Rhadd,
+    /// rotate
+    Rotate,
+    /// sub_sat
+    SubSat,
+    /// mad24
+    Mad24,
+    /// mul24
+    Mul24,
+}
+
+impl SyclFunction {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[
+        Self::Acos,
+        Self::Acosh,
+        Self::Acospi,
+        Self::Asin,
+        Self::Asinh,
+        Self::Asinpi,
+        Self::Atan,
+        Self::Atan2,
+        Self::Atan2pi,
+        Self::Atanh,
+        Self::Atanpi,
+        Self::Cbrt,
+        Self::Ceil,
+        Self::Copysign,
+        Self::Cos,
+        Self::Cosh,
+        Self::Cospi,
+        Self::Erf,
+        Self::Erfc,
+        Self::Exp,
+        Self::Exp10,
+        Self::Exp2,
+        Self::Expm1,
+        Self::Fabs,
+        Self::Fdim,
+        Self::Floor,
+        Self::Fma,
+        Self::Fmax,
+        Self::Fmin,
+        Self::Fmod,
+        Self::Hypot,
+        Self::Ilogb,
+        Self::Lgamma,
+        Self::Log,
+        Self::Log10,
+        Self::Log1p,
+        Self::Log2,
+        Self::Logb,
+        Self::Mad,
+        Self::Maxmag,
+        Self::Minmag,
+        Self::Nextafter,
+        Self::Pow,
+        Self::Powr,
+        Self::Remainder,
+        Self::Rint,
+        Self::Round,
+        Self::Rsqrt,
+        Self::Sin,
+        Self::Sinh,
+        Self::Sinpi,
+        Self::Sqrt,
+        Self::Tan,
+        Self::Tanh,
+        Self::Tanpi,
+        Self::Tgamma,
+        Self::Trunc,
+        Self::Isequal,
+        Self::Isnotequal,
+        Self::Isgreater,
+        Self::Isgreaterequal,
+        Self::Isless,
+        Self::Islessequal,
+        Self::Islessgreater,
+        Self::Isordered,
+        Self::Isunordered,
+        Self::Isfinite,
+        Self::Isinf,
+        Self::Isnan,
+        Self::Signbit,
+        Self::Isnormal,
+        Self::Bitselect,
+        Self::Abs,
+        Self::Clamp,
+        Self::Max,
+        Self::Min,
+        Self::Degrees,
+        Self::Radians,
+        Self::Mix,
+        Self::Sign,
+        Self::Smoothstep,
+        Self::Step,
+        Self::AbsDiff,
+        Self::AddSat,
+        Self::Clz,
+        Self::Ctz,
+        Self::Hadd,
+        Self::MadHi,
+        Self::MadSat,
+        Self::MulHi,
+        Self::Popcount,
+        Self::Rhadd,
+        Self::Rotate,
+        Self::SubSat,
+        Self::Mad24,
+        Self::Mul24,
+    ];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Acos => "acos",
+            Self::Acosh => "acosh",
+            Self::Acospi => "acospi",
+            Self::Asin => "asin",
+            Self::Asinh => "asinh",
+            Self::Asinpi => "asinpi",
+            Self::Atan => "atan",
+            Self::Atan2 => "atan2",
+            Self::Atan2pi => "atan2pi",
+            Self::Atanh => "atanh",
+            Self::Atanpi => "atanpi",
+            Self::Cbrt => "cbrt",
+            Self::Ceil => "ceil",
+            Self::Copysign => "copysign",
+            Self::Cos => "cos",
+            Self::Cosh => "cosh",
+            Self::Cospi => "cospi",
+            Self::Erf => "erf",
+            Self::Erfc => "erfc",
+            Self::Exp => "exp",
+            Self::Exp10 => "exp10",
+            Self::Exp2 => "exp2",
+            Self::Expm1 => "expm1",
+            Self::Fabs => "fabs",
+            Self::Fdim => "fdim",
+            Self::Floor => "floor",
+            Self::Fma => "fma",
+            Self::Fmax => "fmax",
+            Self::Fmin => "fmin",
+            Self::Fmod => "fmod",
+            Self::Hypot => "hypot",
+            Self::Ilogb => "ilogb",
+            Self::Lgamma => "lgamma",
+            Self::Log => "log",
+            Self::Log10 => "log10",
+            Self::Log1p => "log1p",
+            Self::Log2 => "log2",
+            Self::Logb => "logb",
+            Self::Mad => "mad",
+            Self::Maxmag => "maxmag",
+            Self::Minmag => "minmag",
+            Self::Nextafter => "nextafter",
+            Self::Pow => "pow",
+            Self::Powr => "powr",
+            Self::Remainder => "remainder",
+            Self::Rint => "rint",
+            Self::Round => "round",
+            Self::Rsqrt => "rsqrt",
+            Self::Sin => "sin",
+            Self::Sinh => "sinh",
+            Self::Sinpi => "sinpi",
+            Self::Sqrt => "sqrt",
+            Self::Tan => "tan",
+            Self::Tanh => "tanh",
+            Self::Tanpi => "tanpi",
+            Self::Tgamma => "tgamma",
+            Self::Trunc => "trunc",
+            Self::Isequal => "isequal",
+            Self::Isnotequal => "isnotequal",
+            Self::Isgreater => "isgreater",
+            Self::Isgreaterequal => "isgreaterequal",
+            Self::Isless => "isless",
+            Self::Islessequal => "islessequal",
+            Self::Islessgreater => "islessgreater",
+            Self::Isordered => "isordered",
+            Self::Isunordered => "isunordered",
+            Self::Isfinite => "isfinite",
+            Self::Isinf => "isinf",
+            Self::Isnan => "isnan",
+            Self::Signbit => "signbit",
+            Self::Isnormal => "isnormal",
+            Self::Bitselect => "bitselect",
+            Self::Abs => "abs",
+            Self::Clamp => "clamp",
+            Self::Max => "max",
+            Self::Min => "min",
+            Self::Degrees => "degrees",
+            Self::Radians => "radians",
+            Self::Mix => "mix",
+            Self::Sign => "sign",
+            Self::Smoothstep => "smoothstep",
+            Self::Step => "step",
+            Self::AbsDiff => "abs_diff",
+            Self::AddSat => "add_sat",
+            Self::Clz => "clz",
+            Self::Ctz => "ctz",
+            Self::Hadd => "hadd",
+            Self::MadHi => "mad_hi",
+            Self::MadSat => "mad_sat",
+            Self::MulHi => "mul_hi",
+            Self::Popcount => "popcount",
+            Self::Rhadd => "rhadd",
+            Self::Rotate => "rotate",
+            Self::SubSat => "sub_sat",
+            Self::Mad24 => "mad24",
+            Self::Mul24 => "mul24",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+    /// The row's `params`.
+    pub const fn params(self) -> &'static str {
+        match self {
+            Self::Acos => "x",
+            Self::Acosh => "x",
+            Self::Acospi => "x",
+            Self::Asin => "x",
+            Self::Asinh => "x",
+            Self::Asinpi => "x",
+            Self::Atan => "x",
+            Self::Atan2 => "y, x",
+            Self::Atan2pi => "y, x",
+            Self::Atanh => "x",
+            Self::Atanpi => "x",
+            Self::Cbrt => "x",
+            Self::Ceil => "x",
+            Self::Copysign => "x, y",
+            Self::Cos => "x",
+            Self::Cosh => "x",
+            Self::Cospi => "x",
+            Self::Erf => "x",
+            Self::Erfc => "x",
+            Self::Exp => "x",
+            Self::Exp10 => "x",
+            Self::Exp2 => "x",
+            Self::Expm1 => "x",
+            Self::Fabs => "x",
+            Self::Fdim => "x, y",
+            Self::Floor => "x",
+            Self::Fma => "a, b, c",
+            Self::Fmax => "x, y",
+            Self::Fmin => "x, y",
+            Self::Fmod => "x, y",
+            Self::Hypot => "x, y",
+            Self::Ilogb => "x",
+            Self::Lgamma => "x",
+            Self::Log => "x",
+            Self::Log10 => "x",
+            Self::Log1p => "x",
+            Self::Log2 => "x",
+            Self::Logb => "x",
+            Self::Mad => "a, b, c",
+            Self::Maxmag => "x, y",
+            Self::Minmag => "x, y",
+            Self::Nextafter => "x, y",
+            Self::Pow => "x, y",
+            Self::Powr => "x, y",
+            Self::Remainder => "x, y",
+            Self::Rint => "x",
+            Self::Round => "x",
+            Self::Rsqrt => "x",
+            Self::Sin => "x",
+            Self::Sinh => "x",
+            Self::Sinpi => "x",
+            Self::Sqrt => "x",
+            Self::Tan => "x",
+            Self::Tanh => "x",
+            Self::Tanpi => "x",
+            Self::Tgamma => "x",
+            Self::Trunc => "x",
+            Self::Isequal => "x, y",
+            Self::Isnotequal => "x, y",
+            Self::Isgreater => "x, y",
+            Self::Isgreaterequal => "x, y",
+            Self::Isless => "x, y",
+            Self::Islessequal => "x, y",
+            Self::Islessgreater => "x, y",
+            Self::Isordered => "x, y",
+            Self::Isunordered => "x, y",
+            Self::Isfinite => "x",
+            Self::Isinf => "x",
+            Self::Isnan => "x",
+            Self::Signbit => "x",
+            Self::Isnormal => "x",
+            Self::Bitselect => "a, b, c",
+            Self::Abs => "x",
+            Self::Clamp => "x, low, high",
+            Self::Max => "x, y",
+            Self::Min => "x, y",
+            Self::Degrees => "x",
+            Self::Radians => "x",
+            Self::Mix => "x, y, a",
+            Self::Sign => "x",
+            Self::Smoothstep => "edge0, edge1, x",
+            Self::Step => "edge, x",
+            Self::AbsDiff => "x, y",
+            Self::AddSat => "x, y",
+            Self::Clz => "x",
+            Self::Ctz => "x",
+            Self::Hadd => "x, y",
+            Self::MadHi => "a, b, c",
+            Self::MadSat => "a, b, c",
+            Self::MulHi => "x, y",
+            Self::Popcount => "x",
+            Self::Rhadd => "x, y",
+            Self::Rotate => "v, count",
+            Self::SubSat => "x, y",
+            Self::Mad24 => "x, y, z",
+            Self::Mul24 => "x, y",
+        }
+    }
+    /// The row's `takes`.
+    pub const fn takes(self) -> SyclFunctionTakes {
+        match self {
+            Self::Acos => SyclFunctionTakes::Real,
+            Self::Acosh => SyclFunctionTakes::Real,
+            Self::Acospi => SyclFunctionTakes::Real,
+            Self::Asin => SyclFunctionTakes::Real,
+            Self::Asinh => SyclFunctionTakes::Real,
+            Self::Asinpi => SyclFunctionTakes::Real,
+            Self::Atan => SyclFunctionTakes::Real,
+            Self::Atan2 => SyclFunctionTakes::Real,
+            Self::Atan2pi => SyclFunctionTakes::Real,
+            Self::Atanh => SyclFunctionTakes::Real,
+            Self::Atanpi => SyclFunctionTakes::Real,
+            Self::Cbrt => SyclFunctionTakes::Real,
+            Self::Ceil => SyclFunctionTakes::Real,
+            Self::Copysign => SyclFunctionTakes::Real,
+            Self::Cos => SyclFunctionTakes::Real,
+            Self::Cosh => SyclFunctionTakes::Real,
+            Self::Cospi => SyclFunctionTakes::Real,
+            Self::Erf => SyclFunctionTakes::Real,
+            Self::Erfc => SyclFunctionTakes::Real,
+            Self::Exp => SyclFunctionTakes::Real,
+            Self::Exp10 => SyclFunctionTakes::Real,
+            Self::Exp2 => SyclFunctionTakes::Real,
+            Self::Expm1 => SyclFunctionTakes::Real,
+            Self::Fabs => SyclFunctionTakes::Real,
+            Self::Fdim => SyclFunctionTakes::Real,
+            Self::Floor => SyclFunctionTakes::Real,
+            Self::Fma => SyclFunctionTakes::Real,
+            Self::Fmax => SyclFunctionTakes::Real,
+            Self::Fmin => SyclFunctionTakes::Real,
+            Self::Fmod => SyclFunctionTakes::Real,
+            Self::Hypot => SyclFunctionTakes::Real,
+            Self::Ilogb => SyclFunctionTakes::Real,
+            Self::Lgamma => SyclFunctionTakes::Real,
+            Self::Log => SyclFunctionTakes::Real,
+            Self::Log10 => SyclFunctionTakes::Real,
+            Self::Log1p => SyclFunctionTakes::Real,
+            Self::Log2 => SyclFunctionTakes::Real,
+            Self::Logb => SyclFunctionTakes::Real,
+            Self::Mad => SyclFunctionTakes::Real,
+            Self::Maxmag => SyclFunctionTakes::Real,
+            Self::Minmag => SyclFunctionTakes::Real,
+            Self::Nextafter => SyclFunctionTakes::Real,
+            Self::Pow => SyclFunctionTakes::Real,
+            Self::Powr => SyclFunctionTakes::Real,
+            Self::Remainder => SyclFunctionTakes::Real,
+            Self::Rint => SyclFunctionTakes::Real,
+            Self::Round => SyclFunctionTakes::Real,
+            Self::Rsqrt => SyclFunctionTakes::Real,
+            Self::Sin => SyclFunctionTakes::Real,
+            Self::Sinh => SyclFunctionTakes::Real,
+            Self::Sinpi => SyclFunctionTakes::Real,
+            Self::Sqrt => SyclFunctionTakes::Real,
+            Self::Tan => SyclFunctionTakes::Real,
+            Self::Tanh => SyclFunctionTakes::Real,
+            Self::Tanpi => SyclFunctionTakes::Real,
+            Self::Tgamma => SyclFunctionTakes::Real,
+            Self::Trunc => SyclFunctionTakes::Real,
+            Self::Isequal => SyclFunctionTakes::Real,
+            Self::Isnotequal => SyclFunctionTakes::Real,
+            Self::Isgreater => SyclFunctionTakes::Real,
+            Self::Isgreaterequal => SyclFunctionTakes::Real,
+            Self::Isless => SyclFunctionTakes::Real,
+            Self::Islessequal => SyclFunctionTakes::Real,
+            Self::Islessgreater => SyclFunctionTakes::Real,
+            Self::Isordered => SyclFunctionTakes::Real,
+            Self::Isunordered => SyclFunctionTakes::Real,
+            Self::Isfinite => SyclFunctionTakes::Real,
+            Self::Isinf => SyclFunctionTakes::Real,
+            Self::Isnan => SyclFunctionTakes::Real,
+            Self::Signbit => SyclFunctionTakes::Real,
+            Self::Isnormal => SyclFunctionTakes::Real,
+            Self::Bitselect => SyclFunctionTakes::Number,
+            Self::Abs => SyclFunctionTakes::Number,
+            Self::Clamp => SyclFunctionTakes::Number,
+            Self::Max => SyclFunctionTakes::Number,
+            Self::Min => SyclFunctionTakes::Number,
+            Self::Degrees => SyclFunctionTakes::AnyReal,
+            Self::Radians => SyclFunctionTakes::AnyReal,
+            Self::Mix => SyclFunctionTakes::AnyReal,
+            Self::Sign => SyclFunctionTakes::AnyReal,
+            Self::Smoothstep => SyclFunctionTakes::AnyReal,
+            Self::Step => SyclFunctionTakes::AnyReal,
+            Self::AbsDiff => SyclFunctionTakes::Integer,
+            Self::AddSat => SyclFunctionTakes::Integer,
+            Self::Clz => SyclFunctionTakes::Integer,
+            Self::Ctz => SyclFunctionTakes::Integer,
+            Self::Hadd => SyclFunctionTakes::Integer,
+            Self::MadHi => SyclFunctionTakes::Integer,
+            Self::MadSat => SyclFunctionTakes::Integer,
+            Self::MulHi => SyclFunctionTakes::Integer,
+            Self::Popcount => SyclFunctionTakes::Integer,
+            Self::Rhadd => SyclFunctionTakes::Integer,
+            Self::Rotate => SyclFunctionTakes::Integer,
+            Self::SubSat => SyclFunctionTakes::Integer,
+            Self::Mad24 => SyclFunctionTakes::Integer32,
+            Self::Mul24 => SyclFunctionTakes::Integer32,
+        }
+    }
+    /// The row's `gives`.
+    pub const fn gives(self) -> SyclFunctionGives {
+        match self {
+            Self::Acos => SyclFunctionGives::Same,
+            Self::Acosh => SyclFunctionGives::Same,
+            Self::Acospi => SyclFunctionGives::Same,
+            Self::Asin => SyclFunctionGives::Same,
+            Self::Asinh => SyclFunctionGives::Same,
+            Self::Asinpi => SyclFunctionGives::Same,
+            Self::Atan => SyclFunctionGives::Same,
+            Self::Atan2 => SyclFunctionGives::Same,
+            Self::Atan2pi => SyclFunctionGives::Same,
+            Self::Atanh => SyclFunctionGives::Same,
+            Self::Atanpi => SyclFunctionGives::Same,
+            Self::Cbrt => SyclFunctionGives::Same,
+            Self::Ceil => SyclFunctionGives::Same,
+            Self::Copysign => SyclFunctionGives::Same,
+            Self::Cos => SyclFunctionGives::Same,
+            Self::Cosh => SyclFunctionGives::Same,
+            Self::Cospi => SyclFunctionGives::Same,
+            Self::Erf => SyclFunctionGives::Same,
+            Self::Erfc => SyclFunctionGives::Same,
+            Self::Exp => SyclFunctionGives::Same,
+            Self::Exp10 => SyclFunctionGives::Same,
+            Self::Exp2 => SyclFunctionGives::Same,
+            Self::Expm1 => SyclFunctionGives::Same,
+            Self::Fabs => SyclFunctionGives::Same,
+            Self::Fdim => SyclFunctionGives::Same,
+            Self::Floor => SyclFunctionGives::Same,
+            Self::Fma => SyclFunctionGives::Same,
+            Self::Fmax => SyclFunctionGives::Same,
+            Self::Fmin => SyclFunctionGives::Same,
+            Self::Fmod => SyclFunctionGives::Same,
+            Self::Hypot => SyclFunctionGives::Same,
+            Self::Ilogb => SyclFunctionGives::Int,
+            Self::Lgamma => SyclFunctionGives::Same,
+            Self::Log => SyclFunctionGives::Same,
+            Self::Log10 => SyclFunctionGives::Same,
+            Self::Log1p => SyclFunctionGives::Same,
+            Self::Log2 => SyclFunctionGives::Same,
+            Self::Logb => SyclFunctionGives::Same,
+            Self::Mad => SyclFunctionGives::Same,
+            Self::Maxmag => SyclFunctionGives::Same,
+            Self::Minmag => SyclFunctionGives::Same,
+            Self::Nextafter => SyclFunctionGives::Same,
+            Self::Pow => SyclFunctionGives::Same,
+            Self::Powr => SyclFunctionGives::Same,
+            Self::Remainder => SyclFunctionGives::Same,
+            Self::Rint => SyclFunctionGives::Same,
+            Self::Round => SyclFunctionGives::Same,
+            Self::Rsqrt => SyclFunctionGives::Same,
+            Self::Sin => SyclFunctionGives::Same,
+            Self::Sinh => SyclFunctionGives::Same,
+            Self::Sinpi => SyclFunctionGives::Same,
+            Self::Sqrt => SyclFunctionGives::Same,
+            Self::Tan => SyclFunctionGives::Same,
+            Self::Tanh => SyclFunctionGives::Same,
+            Self::Tanpi => SyclFunctionGives::Same,
+            Self::Tgamma => SyclFunctionGives::Same,
+            Self::Trunc => SyclFunctionGives::Same,
+            Self::Isequal => SyclFunctionGives::Test,
+            Self::Isnotequal => SyclFunctionGives::Test,
+            Self::Isgreater => SyclFunctionGives::Test,
+            Self::Isgreaterequal => SyclFunctionGives::Test,
+            Self::Isless => SyclFunctionGives::Test,
+            Self::Islessequal => SyclFunctionGives::Test,
+            Self::Islessgreater => SyclFunctionGives::Test,
+            Self::Isordered => SyclFunctionGives::Test,
+            Self::Isunordered => SyclFunctionGives::Test,
+            Self::Isfinite => SyclFunctionGives::Test,
+            Self::Isinf => SyclFunctionGives::Test,
+            Self::Isnan => SyclFunctionGives::Test,
+            Self::Signbit => SyclFunctionGives::Test,
+            Self::Isnormal => SyclFunctionGives::Test,
+            Self::Bitselect => SyclFunctionGives::Same,
+            Self::Abs => SyclFunctionGives::Same,
+            Self::Clamp => SyclFunctionGives::Same,
+            Self::Max => SyclFunctionGives::Same,
+            Self::Min => SyclFunctionGives::Same,
+            Self::Degrees => SyclFunctionGives::Same,
+            Self::Radians => SyclFunctionGives::Same,
+            Self::Mix => SyclFunctionGives::Same,
+            Self::Sign => SyclFunctionGives::Same,
+            Self::Smoothstep => SyclFunctionGives::Same,
+            Self::Step => SyclFunctionGives::Same,
+            Self::AbsDiff => SyclFunctionGives::Same,
+            Self::AddSat => SyclFunctionGives::Same,
+            Self::Clz => SyclFunctionGives::Same,
+            Self::Ctz => SyclFunctionGives::Same,
+            Self::Hadd => SyclFunctionGives::Same,
+            Self::MadHi => SyclFunctionGives::Same,
+            Self::MadSat => SyclFunctionGives::Same,
+            Self::MulHi => SyclFunctionGives::Same,
+            Self::Popcount => SyclFunctionGives::Same,
+            Self::Rhadd => SyclFunctionGives::Same,
+            Self::Rotate => SyclFunctionGives::Same,
+            Self::SubSat => SyclFunctionGives::Same,
+            Self::Mad24 => SyclFunctionGives::Same,
+            Self::Mul24 => SyclFunctionGives::Same,
+        }
+    }
+    /// The row's `body`.
+    pub const fn body(self) -> &'static str {
+        match self {
+            Self::Acos => "C(acos)(x)",
+            Self::Acosh => "C(acosh)(x)",
+            Self::Acospi => "C(acos)(x) / math::pi<T>",
+            Self::Asin => "C(asin)(x)",
+            Self::Asinh => "C(asinh)(x)",
+            Self::Asinpi => "C(asin)(x) / math::pi<T>",
+            Self::Atan => "C(atan)(x)",
+            Self::Atan2 => "C(atan2)(y, x)",
+            Self::Atan2pi => "C(atan2)(y, x) / math::pi<T>",
+            Self::Atanh => "C(atanh)(x)",
+            Self::Atanpi => "C(atan)(x) / math::pi<T>",
+            Self::Cbrt => "C(cbrt)(x)",
+            Self::Ceil => "C(ceil)(x)",
+            Self::Copysign => "C(copysign)(x, y)",
+            Self::Cos => "C(cos)(x)",
+            Self::Cosh => "C(cosh)(x)",
+            Self::Cospi => "math::cospi(x)",
+            Self::Erf => "C(erf)(x)",
+            Self::Erfc => "C(erfc)(x)",
+            Self::Exp => "C(exp)(x)",
+            Self::Exp10 => "C(exp10)(x)",
+            Self::Exp2 => "C(exp2)(x)",
+            Self::Expm1 => "C(expm1)(x)",
+            Self::Fabs => "C(fabs)(x)",
+            Self::Fdim => "C(fdim)(x, y)",
+            Self::Floor => "C(floor)(x)",
+            Self::Fma => "C(fma)(a, b, c)",
+            Self::Fmax => "C(fmax)(x, y)",
+            Self::Fmin => "C(fmin)(x, y)",
+            Self::Fmod => "C(fmod)(x, y)",
+            Self::Hypot => "C(hypot)(x, y)",
+            Self::Ilogb => "C(ilogb)(x)",
+            Self::Lgamma => "C(lgamma)(x)",
+            Self::Log => "C(log)(x)",
+            Self::Log10 => "C(log10)(x)",
+            Self::Log1p => "C(log1p)(x)",
+            Self::Log2 => "C(log2)(x)",
+            Self::Logb => "C(logb)(x)",
+            Self::Mad => "a * b + c",
+            Self::Maxmag => "math::maxmag(x, y)",
+            Self::Minmag => "math::minmag(x, y)",
+            Self::Nextafter => "C(nextafter)(x, y)",
+            Self::Pow => "C(pow)(x, y)",
+            Self::Powr => "math::powr(x, y)",
+            Self::Remainder => "C(remainder)(x, y)",
+            Self::Rint => "C(rint)(x)",
+            Self::Round => "C(round)(x)",
+            Self::Rsqrt => "math::rsqrt(x)",
+            Self::Sin => "C(sin)(x)",
+            Self::Sinh => "C(sinh)(x)",
+            Self::Sinpi => "math::sinpi(x)",
+            Self::Sqrt => "C(sqrt)(x)",
+            Self::Tan => "C(tan)(x)",
+            Self::Tanh => "C(tanh)(x)",
+            Self::Tanpi => "math::sinpi(x) / math::cospi(x)",
+            Self::Tgamma => "C(tgamma)(x)",
+            Self::Trunc => "C(trunc)(x)",
+            Self::Isequal => "x == y",
+            Self::Isnotequal => "x != y",
+            Self::Isgreater => "x > y",
+            Self::Isgreaterequal => "x >= y",
+            Self::Isless => "x < y",
+            Self::Islessequal => "x <= y",
+            Self::Islessgreater => "__builtin_islessgreater(x, y)",
+            Self::Isordered => "!__builtin_isunordered(x, y)",
+            Self::Isunordered => "__builtin_isunordered(x, y)",
+            Self::Isfinite => "__builtin_isfinite(x)",
+            Self::Isinf => "__builtin_isinf(x)",
+            Self::Isnan => "__builtin_isnan(x)",
+            Self::Signbit => "__builtin_signbit(x)",
+            Self::Isnormal => "__builtin_isnormal(x)",
+            Self::Bitselect => "math::bitselect(a, b, c)",
+            Self::Abs => "math::abs(x)",
+            Self::Clamp => "math::clamp(x, low, high)",
+            Self::Max => "math::max(x, y)",
+            Self::Min => "math::min(x, y)",
+            Self::Degrees => "x * (180 / math::pi<decltype(x * 1.f)>)",
+            Self::Radians => "x * (math::pi<decltype(x * 1.f)> / 180)",
+            Self::Mix => "x + (y - x) * a",
+            Self::Sign => "x > 0 ? T(1) : x < 0 ? T(-1) : x == 0 ? x : T(0)",
+            Self::Smoothstep => "math::smoothstep(edge0, edge1, x)",
+            Self::Step => "x < edge ? 0 : 1",
+            Self::AbsDiff => {
+                "x < y ? math::bits_of(y) - math::bits_of(x) : math::bits_of(x) - math::bits_of(y)"
+            }
+            Self::AddSat => "math::add_sat(x, y)",
+            Self::Clz => "__builtin_clzg(math::bits_of(x), math::width<T>)",
+            Self::Ctz => "__builtin_ctzg(math::bits_of(x), math::width<T>)",
+            Self::Hadd => "(x >> 1) + (y >> 1) + (x & y & 1)",
+            Self::MadHi => "math::bits_of(math::mul_hi(a, b)) + math::bits_of(c)",
+            Self::MadSat => "math::saturate<T>(math::twice<T>(a) * b + c)",
+            Self::MulHi => "math::mul_hi(x, y)",
+            Self::Popcount => "__builtin_popcountg(math::bits_of(x))",
+            Self::Rhadd => "(x >> 1) + (y >> 1) + ((x | y) & 1)",
+            Self::Rotate => "math::rotate(v, count)",
+            Self::SubSat => "math::sub_sat(x, y)",
+            Self::Mad24 => "math::bits_of(x) * math::bits_of(y) + math::bits_of(z)",
+            Self::Mul24 => "math::bits_of(x) * math::bits_of(y)",
+        }
+    }
+    /// The row's `half_body`.
+    pub const fn half_body(self) -> &'static str {
+        match self {
+            Self::Acos => "",
+            Self::Acosh => "",
+            Self::Acospi => "",
+            Self::Asin => "",
+            Self::Asinh => "",
+            Self::Asinpi => "",
+            Self::Atan => "",
+            Self::Atan2 => "",
+            Self::Atan2pi => "",
+            Self::Atanh => "",
+            Self::Atanpi => "",
+            Self::Cbrt => "",
+            Self::Ceil => "",
+            Self::Copysign => "",
+            Self::Cos => "",
+            Self::Cosh => "",
+            Self::Cospi => "",
+            Self::Erf => "",
+            Self::Erfc => "",
+            Self::Exp => "",
+            Self::Exp10 => "",
+            Self::Exp2 => "",
+            Self::Expm1 => "",
+            Self::Fabs => "",
+            Self::Fdim => "",
+            Self::Floor => "",
+            Self::Fma => "math::fma(a, b, c)",
+            Self::Fmax => "",
+            Self::Fmin => "",
+            Self::Fmod => "",
+            Self::Hypot => "",
+            Self::Ilogb => "",
+            Self::Lgamma => "",
+            Self::Log => "",
+            Self::Log10 => "",
+            Self::Log1p => "",
+            Self::Log2 => "",
+            Self::Logb => "",
+            Self::Mad => "",
+            Self::Maxmag => "",
+            Self::Minmag => "",
+            Self::Nextafter => "math::nextafter(x, y)",
+            Self::Pow => "",
+            Self::Powr => "",
+            Self::Remainder => "",
+            Self::Rint => "",
+            Self::Round => "",
+            Self::Rsqrt => "",
+            Self::Sin => "",
+            Self::Sinh => "",
+            Self::Sinpi => "",
+            Self::Sqrt => "",
+            Self::Tan => "",
+            Self::Tanh => "",
+            Self::Tanpi => "",
+            Self::Tgamma => "",
+            Self::Trunc => "",
+            Self::Isequal => "",
+            Self::Isnotequal => "",
+            Self::Isgreater => "",
+            Self::Isgreaterequal => "",
+            Self::Isless => "",
+            Self::Islessequal => "",
+            Self::Islessgreater => "",
+            Self::Isordered => "",
+            Self::Isunordered => "",
+            Self::Isfinite => "",
+            Self::Isinf => "",
+            Self::Isnan => "",
+            Self::Signbit => "",
+            Self::Isnormal => {
+                "__builtin_isfinite(float(x)) && __builtin_fabsf(x) >= 0x1p-14f"
+            }
+            Self::Bitselect => "",
+            Self::Abs => "",
+            Self::Clamp => "",
+            Self::Max => "",
+            Self::Min => "",
+            Self::Degrees => "",
+            Self::Radians => "",
+            Self::Mix => "",
+            Self::Sign => "",
+            Self::Smoothstep => "",
+            Self::Step => "",
+            Self::AbsDiff => "",
+            Self::AddSat => "",
+            Self::Clz => "",
+            Self::Ctz => "",
+            Self::Hadd => "",
+            Self::MadHi => "",
+            Self::MadSat => "",
+            Self::MulHi => "",
+            Self::Popcount => "",
+            Self::Rhadd => "",
+            Self::Rotate => "",
+            Self::SubSat => "",
+            Self::Mad24 => "",
+            Self::Mul24 => "",
+        }
+    }
+}
+
+/// A value of the column `takes` of [`SyclFunction`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum SyclFunctionTakes {
+    /// `real`
+    Real,
+    /// `any_real`
+    AnyReal,
+    /// `integer`
+    Integer,
+    /// `integer32`
+    Integer32,
+    /// `number`
+    Number,
+}
+
+impl SyclFunctionTakes {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[
+        Self::Real,
+        Self::AnyReal,
+        Self::Integer,
+        Self::Integer32,
+        Self::Number,
+    ];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Real => "real",
+            Self::AnyReal => "any_real",
+            Self::Integer => "integer",
+            Self::Integer32 => "integer32",
+            Self::Number => "number",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+}
+
+/// A value of the column `gives` of [`SyclFunction`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum SyclFunctionGives {
+    /// `same`
+    Same,
+    /// `test`
+    Test,
+    /// `int`
+    Int,
+}
+
+impl SyclFunctionGives {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[Self::Same, Self::Test, Self::Int];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Same => "same",
+            Self::Test => "test",
+            Self::Int => "int",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+}
+
+/// A function on float in the namespaces `sycl::native` and `sycl::half_precision`.
+/// (functions.toml:117)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ApproximateFunction {
+    /// cos
+    Cos,
+    /// divide
+    Divide,
+    /// exp
+    Exp,
+    /// exp10
+    Exp10,
+    /// exp2
+    Exp2,
+    /// log
+    Log,
+    /// log10
+    Log10,
+    /// log2
+    Log2,
+    /// powr
+    Powr,
+    /// recip
+    Recip,
+    /// rsqrt
+    Rsqrt,
+    /// sin
+    Sin,
+    /// sqrt
+    Sqrt,
+    /// tan
+    Tan,
+}
+
+impl ApproximateFunction {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[
+        Self::Cos,
+        Self::Divide,
+        Self::Exp,
+        Self::Exp10,
+        Self::Exp2,
+        Self::Log,
+        Self::Log10,
+        Self::Log2,
+        Self::Powr,
+        Self::Recip,
+        Self::Rsqrt,
+        Self::Sin,
+        Self::Sqrt,
+        Self::Tan,
+    ];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Cos => "cos",
+            Self::Divide => "divide",
+            Self::Exp => "exp",
+            Self::Exp10 => "exp10",
+            Self::Exp2 => "exp2",
+            Self::Log => "log",
+            Self::Log10 => "log10",
+            Self::Log2 => "log2",
+            Self::Powr => "powr",
+            Self::Recip => "recip",
+            Self::Rsqrt => "rsqrt",
+            Self::Sin => "sin",
+            Self::Sqrt => "sqrt",
+            Self::Tan => "tan",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+    /// The row's `params`.
+    pub const fn params(self) -> &'static str {
+        match self {
+            Self::Cos => "x",
+            Self::Divide => "x, y",
+            Self::Exp => "x",
+            Self::Exp10 => "x",
+            Self::Exp2 => "x",
+            Self::Log => "x",
+            Self::Log10 => "x",
+            Self::Log2 => "x",
+            Self::Powr => "x, y",
+            Self::Recip => "x",
+            Self::Rsqrt => "x",
+            Self::Sin => "x",
+            Self::Sqrt => "x",
+            Self::Tan => "x",
+        }
+    }
+    /// The row's `native`.
+    pub const fn native(self) -> &'static str {
+        match self {
+            Self::Cos => "math::approx_cos(x)",
+            Self::Divide => "math::approx_divide(x, y)",
+            Self::Exp => "math::approx_exp2(x * 1.44269504f)",
+            Self::Exp10 => "math::approx_exp2(x * 3.32192809f)",
+            Self::Exp2 => "math::approx_exp2(x)",
+            Self::Log => "math::approx_log2(x) * 0.693147181f",
+            Self::Log10 => "math::approx_log2(x) * 0.301029996f",
+            Self::Log2 => "math::approx_log2(x)",
+            Self::Powr => "math::approx_exp2(y * math::approx_log2(x))",
+            Self::Recip => "math::approx_divide(1, x)",
+            Self::Rsqrt => "math::rsqrt(x)",
+            Self::Sin => "math::approx_sin(x)",
+            Self::Sqrt => "math::approx_sqrt(x)",
+            Self::Tan => "math::approx_divide(math::approx_sin(x), math::approx_cos(x))",
+        }
+    }
+    /// The row's `half_precision`.
+    pub const fn half_precision(self) -> &'static str {
+        match self {
+            Self::Cos => "__builtin_cosf(x)",
+            Self::Divide => "x / y",
+            Self::Exp => "math::approx_exp2(x * 1.44269504f)",
+            Self::Exp10 => "math::approx_exp2(x * 3.32192809f)",
+            Self::Exp2 => "math::approx_exp2(x)",
+            Self::Log => "__builtin_logf(x)",
+            Self::Log10 => "__builtin_log10f(x)",
+            Self::Log2 => "__builtin_log2f(x)",
+            Self::Powr => "math::powr(x, y)",
+            Self::Recip => "1 / x",
+            Self::Rsqrt => "math::rsqrt(x)",
+            Self::Sin => "__builtin_sinf(x)",
+            Self::Sqrt => "math::approx_sqrt(x)",
+            Self::Tan => "__builtin_tanf(x)",
+        }
+    }
+}
+
 /// A function of `<math.h>`, under its name for `double`; with an `f` appended it takes `float`.
 /// (math.toml:4)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -823,6 +1938,259 @@ impl MathFunctionShape {
             Self::Unary => "unary",
             Self::Binary => "binary",
             Self::Other => "other",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+}
+
+/// An element of a `vec`, by position. (vectors.toml:4)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum VectorElement {
+    /// s0
+    S0,
+    /// s1
+    S1,
+    /// s2
+    S2,
+    /// s3
+    S3,
+    /// s4
+    S4,
+    /// s5
+    S5,
+    /// s6
+    S6,
+    /// s7
+    S7,
+    /// s8
+    S8,
+    /// s9
+    S9,
+    /// sA
+    SA,
+    /// sB
+    SB,
+    /// sC
+    SC,
+    /// sD
+    SD,
+    /// sE
+    SE,
+    /// sF
+    SF,
+}
+
+impl VectorElement {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[
+        Self::S0,
+        Self::S1,
+        Self::S2,
+        Self::S3,
+        Self::S4,
+        Self::S5,
+        Self::S6,
+        Self::S7,
+        Self::S8,
+        Self::S9,
+        Self::SA,
+        Self::SB,
+        Self::SC,
+        Self::SD,
+        Self::SE,
+        Self::SF,
+    ];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::S0 => "s0",
+            Self::S1 => "s1",
+            Self::S2 => "s2",
+            Self::S3 => "s3",
+            Self::S4 => "s4",
+            Self::S5 => "s5",
+            Self::S6 => "s6",
+            Self::S7 => "s7",
+            Self::S8 => "s8",
+            Self::S9 => "s9",
+            Self::SA => "sA",
+            Self::SB => "sB",
+            Self::SC => "sC",
+            Self::SD => "sD",
+            Self::SE => "sE",
+            Self::SF => "sF",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+    /// The row's `point`.
+    pub const fn point(self) -> &'static str {
+        match self {
+            Self::S0 => "x",
+            Self::S1 => "y",
+            Self::S2 => "z",
+            Self::S3 => "w",
+            Self::S4 => "",
+            Self::S5 => "",
+            Self::S6 => "",
+            Self::S7 => "",
+            Self::S8 => "",
+            Self::S9 => "",
+            Self::SA => "",
+            Self::SB => "",
+            Self::SC => "",
+            Self::SD => "",
+            Self::SE => "",
+            Self::SF => "",
+        }
+    }
+    /// The row's `colour`.
+    pub const fn colour(self) -> &'static str {
+        match self {
+            Self::S0 => "r",
+            Self::S1 => "g",
+            Self::S2 => "b",
+            Self::S3 => "a",
+            Self::S4 => "",
+            Self::S5 => "",
+            Self::S6 => "",
+            Self::S7 => "",
+            Self::S8 => "",
+            Self::S9 => "",
+            Self::SA => "",
+            Self::SB => "",
+            Self::SC => "",
+            Self::SD => "",
+            Self::SE => "",
+            Self::SF => "",
+        }
+    }
+}
+
+/// The stem of type aliases such as `int4` and `mint4`. (vectors.toml:27)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum VectorAlias {
+    /// char
+    Char,
+    /// uchar
+    Uchar,
+    /// short
+    Short,
+    /// ushort
+    Ushort,
+    /// int
+    Int,
+    /// uint
+    Uint,
+    /// long
+    Long,
+    /// ulong
+    Ulong,
+    /// half
+    Half,
+    /// float
+    Float,
+    /// double
+    Double,
+    /// bool
+    Bool,
+}
+
+impl VectorAlias {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[
+        Self::Char,
+        Self::Uchar,
+        Self::Short,
+        Self::Ushort,
+        Self::Int,
+        Self::Uint,
+        Self::Long,
+        Self::Ulong,
+        Self::Half,
+        Self::Float,
+        Self::Double,
+        Self::Bool,
+    ];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Char => "char",
+            Self::Uchar => "uchar",
+            Self::Short => "short",
+            Self::Ushort => "ushort",
+            Self::Int => "int",
+            Self::Uint => "uint",
+            Self::Long => "long",
+            Self::Ulong => "ulong",
+            Self::Half => "half",
+            Self::Float => "float",
+            Self::Double => "double",
+            Self::Bool => "bool",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+    /// The row's `element`.
+    pub const fn element(self) -> &'static str {
+        match self {
+            Self::Char => "std::int8_t",
+            Self::Uchar => "std::uint8_t",
+            Self::Short => "std::int16_t",
+            Self::Ushort => "std::uint16_t",
+            Self::Int => "std::int32_t",
+            Self::Uint => "std::uint32_t",
+            Self::Long => "std::int64_t",
+            Self::Ulong => "std::uint64_t",
+            Self::Half => "half",
+            Self::Float => "float",
+            Self::Double => "double",
+            Self::Bool => "bool",
+        }
+    }
+    /// The row's `of`.
+    pub const fn of(self) -> VectorAliasOf {
+        match self {
+            Self::Char => VectorAliasOf::Both,
+            Self::Uchar => VectorAliasOf::Both,
+            Self::Short => VectorAliasOf::Both,
+            Self::Ushort => VectorAliasOf::Both,
+            Self::Int => VectorAliasOf::Both,
+            Self::Uint => VectorAliasOf::Both,
+            Self::Long => VectorAliasOf::Both,
+            Self::Ulong => VectorAliasOf::Both,
+            Self::Half => VectorAliasOf::Both,
+            Self::Float => VectorAliasOf::Both,
+            Self::Double => VectorAliasOf::Both,
+            Self::Bool => VectorAliasOf::Marray,
+        }
+    }
+}
+
+/// A value of the column `of` of [`VectorAlias`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum VectorAliasOf {
+    /// `both`
+    Both,
+    /// `marray`
+    Marray,
+}
+
+impl VectorAliasOf {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[Self::Both, Self::Marray];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Both => "both",
+            Self::Marray => "marray",
         }
     }
     /// The one that has this name in the spec.

@@ -33,17 +33,21 @@ static_assert(sizeof(local_accessor) == 8 && alignof(local_accessor) == 8);
 // Collects a work-item's text and flushes it when the work-item ends.
 class [[clang::sycl_special_class("stream")]] stream {
 public:
-  void __init(void * __buffer, uint64_t __capacity) noexcept {
+  void __init(void * __buffer, uint64_t __capacity, uint32_t __pending, uint32_t __format) noexcept {
     buffer_ = __buffer;
     capacity_ = __capacity;
+    pending_ = __pending;
+    format_ = __format;
   }
   inline void __finalize();
 
 protected:
   void * buffer_{}; // Where flushed text goes.
   uint64_t capacity_{}; // The size of the buffer in bytes.
+  uint32_t pending_{}; // The number of the work-item's latest record, or 0 if all are flushed.
+  uint32_t format_{}; // What the work-item's manipulators have set.
+  stream *original_ = this; // In a kernel, the object that is finalized, through which its copies share state.
 };
-static_assert(sizeof(stream) == 16 && alignof(stream) == 8);
 
 // Gives a kernel its specialization constants.
 class [[clang::sycl_special_class("kernel_handler")]] kernel_handler {

@@ -32,7 +32,7 @@ template <class Kernel, class... Args> void call_kernel(const Kernel &kernel, Ar
                 "reference to each reducer, and optionally a kernel_handler");
   if constexpr (accepts_exactly<void, Kernel, remove_cvref_t<Args>...>) kernel(args...);
   else if constexpr (detail::accepts<Kernel, remove_cvref_t<Args>...>()) {
-    kernel_handler constants = detail::make_kernel_handler();
+    kernel_handler constants = factory::make<kernel_handler>();
     kernel(args..., constants);
   }
 }

@@ -1,14 +1,12 @@
-// All that kernels use.
+// All that kernels use and that needs nothing of the host API.
 #pragma once
-#include <sycl/kernel/entry.hpp>
 #include <sycl/kernel/ext/bfloat16.hpp>
 #include <sycl/kernel/ext/oneapi.hpp>
+#include <sycl/kernel/group/hierarchical.hpp>
 #include <sycl/kernel/group/joint.hpp>
 #include <sycl/kernel/math/geometric.hpp>
 #include <sycl/kernel/memory/atomic.hpp>
 #include <sycl/kernel/memory/span.hpp>
-#include <sycl/kernel/reduction/reduction.hpp>
-#include <sycl/kernel/stream.hpp>
 #include <sycl/kernel/types/marray.hpp>
 #include <sycl/kernel/types/scalars.hpp>
 #include <sycl/kernel/types/vec.hpp>
