@@ -30,6 +30,10 @@ pub struct Code {
     pub local_bytes: u32,
     /// The parts of the argument block that rarely change, and are worth making constants when the code loads.
     pub folded: Vec<Extent>,
+    /// The offsets of pointers to a reduction's result, which a launch writes once.
+    pub results: Vec<u32>,
+    /// The offsets of pointers that atomic operations go through.
+    pub contended: Vec<u32>,
 }
 
 /// A PTX entry.

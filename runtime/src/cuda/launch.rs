@@ -3,9 +3,9 @@
 use super::{
     Module, Stream,
     error::{Error, ErrorKind, Result, check, fetch},
-    memory::Allocations,
+    memory::{Usage, allocation},
     module::{Request, code},
-    plan::{Plan, arguments_suit},
+    plan::{Plan, argument, arguments_suit},
 };
 use attrrt_abi::{Kernel, Shape, gpu::LARGEST_BLOCK};
 use cudarc::driver::sys;
@@ -25,11 +25,18 @@ pub fn launch(stream: &Stream, module: &Module, kernel: &Kernel, block: &[u8], s
     if local_bytes > most {
         return invalid(format!("needs {local_bytes} bytes of local memory, but the GPU has {most}"));
     }
-    let suits = arguments_suit(&code.tuned, block, |address| Allocations::with(|all| all.start(address)));
+    let suits = arguments_suit(&code.tuned, block, allocation);
     let plan = Plan::new(kernel, suits.then_some(&code.tuned), shape, device.properties.multiprocessors);
 
     device.enter()?;
     let function = module.function(&Request { device, kernel, code, tuned: plan.tuned, threads: plan.block, block })?;
+    for (offsets, usage) in [(&code.results, Usage::Result), (&code.contended, Usage::Contended)] {
+        for address in offsets.iter().map(|offset| argument(block, *offset)) {
+            if device.note_usage(address, usage) {
+                stream.prefetch(address as _, 1)?;
+            }
+        }
+    }
     let run = |arguments: *const c_void| {
         plan.grids().try_for_each(|([x, y, z], mut geometry)| {
             let [width, height, depth] = plan.block;

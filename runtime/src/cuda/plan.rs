@@ -113,11 +113,14 @@ fn shape_block(work: [u64; 3], largest: [u64; 3], threads: u64) -> [u64; 3] {
     [room[0].min(wider.max(x)), y, z]
 }
 
+/// The 8-byte value at an offset in an argument block.
+pub fn argument(block: &[u8], offset: u32) -> u64 {
+    block.get(offset as usize..).and_then(<[u8]>::first_chunk).map_or(u64::MAX, |bytes| u64::from_ne_bytes(*bytes))
+}
+
 /// Whether an argument block meets the tuned entry's conditions. `allocation` names the one that holds an address.
 pub fn arguments_suit(tuned: &Tuned, block: &[u8], allocation: impl Fn(u64) -> Option<u64>) -> bool {
-    let value = |offset: &u32| {
-        block.get(*offset as usize..).and_then(<[u8]>::first_chunk).map_or(u64::MAX, |bytes| u64::from_ne_bytes(*bytes))
-    };
+    let value = |offset: &u32| argument(block, *offset);
     let apart = |a: u64, b: u64| a == 0 || b == 0 || allocation(a).zip(allocation(b)).is_some_and(|(a, b)| a != b);
     tuned.narrow.iter().all(|offset| value(offset) < NARROW)
         && tuned.aligned.iter().all(|offset| value(offset).is_multiple_of(ALIGNED))

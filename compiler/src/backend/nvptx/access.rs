@@ -3,7 +3,7 @@
 use super::{builtin, flow::closure};
 use crate::ir::{Module, Opcode, Opcode::*, Ordering, Value};
 use generated::Builtin;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// What a pointer is derived from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +24,16 @@ pub struct Access<'c> {
     pub origin: Origin,
     /// Whether it is anything but an ordinary read.
     pub writes: bool,
+}
+
+impl Access<'_> {
+    pub fn is_atomic(&self) -> bool {
+        match self.instruction.opcode() {
+            Some(LLVMLoad | LLVMStore) => self.instruction.ordering() != Ordering::LLVMAtomicOrderingNotAtomic,
+            Some(LLVMCall) => self.instruction.called().is_some_and(Value::is_inline_assembly),
+            _ => true,
+        }
+    }
 }
 
 pub struct Accesses<'c> {
@@ -87,6 +97,17 @@ impl<'c> Accesses<'c> {
             }
         }
         accesses
+    }
+
+    /// The accesses through each pointer in the argument block, by its offset.
+    pub fn by_argument(&self) -> BTreeMap<u32, Vec<Access<'c>>> {
+        let mut roots: BTreeMap<u32, Vec<Access>> = BTreeMap::new();
+        for access in &self.list {
+            if let Origin::Argument(offset) = access.origin {
+                roots.entry(offset).or_default().push(*access);
+            }
+        }
+        roots
     }
 
     fn pointers(&mut self, instruction: Value<'c>) -> Vec<(Value<'c>, bool)> {

@@ -8,19 +8,14 @@ use super::{
 };
 use crate::ir::{Builder, IntPredicate, Module, Opcode::*, Value};
 use attrrt_abi::gpu::{ALIGNED, NARROW, Tuned};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 /// Each pair of pointers costs a check at launch and metadata here.
 const MOST_POINTERS: usize = 32;
 
 /// Assumes that written pointers have allocations to themselves, if a read could then move above a write.
 pub fn distinct_allocations<'c>(module: &Module<'c>, accesses: &Accesses<'c>, tuned: &mut Tuned) {
-    let mut roots: BTreeMap<u32, Vec<Access>> = BTreeMap::new();
-    for access in &accesses.list {
-        if let Origin::Argument(offset) = access.origin {
-            roots.entry(offset).or_default().push(*access);
-        }
-    }
+    let roots = accesses.by_argument();
     let is_in_the_way = |(root, own): (&u32, &Vec<Access>)| {
         let writes: Vec<Value> = own.iter().filter(|access| access.writes).map(|access| access.instruction).collect();
         let later_blocks = after(writes.iter().map(|write| write.block()));
@@ -55,7 +50,7 @@ pub fn distinct_allocations<'c>(module: &Module<'c>, accesses: &Accesses<'c>, tu
 
 /// The pointers whose alignment could let neighbouring accesses merge, as those to a struct's members can.
 pub fn worth_aligning<'c>(module: &Module<'c>, accesses: &Accesses<'c>) -> Vec<u32> {
-    let gains = |access: &&Access<'c>| {
+    let gains = |access: &Access<'c>| {
         let geps = closure([access.pointer], sources).into_iter().filter(|value| value.is(LLVMGetElementPtr));
         let steps = geps.flat_map(|gep| offset_terms(module, gep).1);
         let zeros = steps.map(|(index, bytes)| bytes.trailing_zeros() + scale_zeros(index, 4)).min();
@@ -63,8 +58,7 @@ pub fn worth_aligning<'c>(module: &Module<'c>, accesses: &Accesses<'c>) -> Vec<u
         let alignment = if is_plain { access.instruction.alignment().into() } else { ALIGNED / 4 };
         zeros.is_some_and(|zeros| 1 << zeros.min(ALIGNED.ilog2()) > alignment)
     };
-    let root = |access: &Access| if let Origin::Argument(offset) = access.origin { Some(offset) } else { None };
-    accesses.list.iter().filter(gains).filter_map(root).collect::<BTreeSet<_>>().into_iter().collect()
+    accesses.by_argument().into_iter().filter(|(_, own)| own.iter().any(gains)).map(|(offset, _)| offset).collect()
 }
 
 /// The low zero bits of what an index steps by, whatever constant is added to it.

@@ -6,7 +6,7 @@ use super::{
     assume::{self, below},
     builtin::{self, constant},
     bundle::{self, Lockstep},
-    fold,
+    hints,
 };
 use crate::{
     backend::Kernel,
@@ -33,7 +33,9 @@ pub fn build_both<'c>(general: &Module<'c>, module: &Module<'c>, kernel: &Kernel
 
     let function = find(module)?;
     let accesses = Accesses::of(module, function);
-    code.folded = fold::folded_arguments(&kernel.entry, &accesses);
+    code.folded = hints::folded(&kernel.entry, &accesses);
+    code.results = hints::results(module, &kernel.entry, &accesses);
+    code.contended = hints::contended(&accesses);
     code.tuned = Tuned {
         entry: named(kernel.function.clone()),
         axes: axes(kernel, function),

@@ -11,7 +11,7 @@ mod builtin;
 mod bundle;
 mod entry;
 mod flow;
-mod fold;
+mod hints;
 mod legal;
 mod libc;
 mod libdevice;

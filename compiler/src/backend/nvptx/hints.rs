@@ -1,15 +1,16 @@
-//! Chooses the arguments that the runtime makes constants when it loads an entry.
+//! What the runtime is told about a kernel's arguments, so that it can make a launch faster.
 
 use super::{
-    access::{Accesses, Origin, sources},
+    access::{Access, Accesses, Origin, offset_terms, sources},
     flow::closure,
 };
-use crate::ir::{Opcode::*, Value};
+use crate::ir::{Module, Opcode::*, Value};
 use attrrt_abi::{Extent, Kernel, gpu::LARGEST_BLOCK};
 use std::collections::{BTreeSet, HashSet};
 
-/// The specialization constants, and the layout of local memory: where each array starts and how long its rows are.
-pub fn folded_arguments(kernel: &Kernel, accesses: &Accesses) -> Vec<Extent> {
+/// What to make constants when the code loads: the specialization constants, and the layout of local memory, which
+/// is where each array starts and how long its rows are.
+pub fn folded(kernel: &Kernel, accesses: &Accesses) -> Vec<Extent> {
     if kernel.block_size > LARGEST_BLOCK {
         return Vec::new();
     }
@@ -29,4 +30,24 @@ pub fn folded_arguments(kernel: &Kernel, accesses: &Accesses) -> Vec<Extent> {
     let constants = kernel.constants.iter().flat_map(|c| [(c.value.offset, c.value.size), (c.is_set, 1)]);
     let parts: BTreeSet<_> = layout.map(|(_, offset)| (*offset, 8)).chain(constants).collect();
     parts.into_iter().map(|(offset, size)| Extent { offset, size }).collect()
+}
+
+/// The pointers that atomic operations go through.
+pub fn contended(accesses: &Accesses) -> Vec<u32> {
+    let roots = accesses.by_argument().into_iter();
+    roots.filter(|(_, own)| own.iter().any(Access::is_atomic)).map(|(offset, _)| offset).collect()
+}
+
+/// The pointers that look like a reduction's result: written, never indexed, by groups that synchronise.
+pub fn results<'c>(module: &Module<'c>, kernel: &Kernel, accesses: &Accesses<'c>) -> Vec<u32> {
+    let is_index = |value: &Value<'c>| {
+        value.is(LLVMPHI) || value.is(LLVMGetElementPtr) && !offset_terms(module, *value).1.is_empty()
+    };
+    let is_scalar =
+        |access: &Access<'c>| !access.is_atomic() && !closure([access.pointer], sources).iter().any(is_index);
+    let roots = accesses.by_argument().into_iter().filter(|_| kernel.uses_groups && accesses.is_opaque);
+    roots
+        .filter(|(_, own)| own.iter().all(is_scalar) && own.iter().any(|access| access.writes))
+        .map(|(offset, _)| offset)
+        .collect()
 }
