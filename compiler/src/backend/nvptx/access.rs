@@ -1,8 +1,7 @@
 //! What a kernel does to memory, and through which of its arguments.
 
-use super::{builtin, flow::closure};
+use super::{flow::closure, local::SHARED_SPACE};
 use crate::ir::{Module, Opcode, Opcode::*, Ordering, Value};
-use generated::Builtin;
 use std::collections::{BTreeMap, HashMap};
 
 /// What a pointer is derived from.
@@ -153,8 +152,8 @@ fn origin<'c>(pointer: Value<'c>, arguments: &HashMap<Value<'c>, u32>) -> Origin
         let loaded = if root.is(LLVMIntToPtr) { root.operand(0) } else { root };
         match arguments.get(&loaded) {
             Some(offset) if loaded.ty().is_pointer() || loaded.ty().int_bits() == Some(64) => Origin::Argument(*offset),
+            _ if root.is_variable() && root.ty().address_space() == SHARED_SPACE => Origin::Local,
             _ if root.is(LLVMAlloca) || root.is_param() || root.is_variable() => Origin::Private,
-            _ if matches!(builtin::called(root), Some(Builtin::LocalMemory | Builtin::LocalVariable)) => Origin::Local,
             _ => Origin::Unknown,
         }
     });

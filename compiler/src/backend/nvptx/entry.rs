@@ -1,10 +1,9 @@
 //! Turns a kernel function, which runs one work-item, into PTX entries, which run one thread.
 
 use super::{
-    SHARED_SPACE,
     access::Accesses,
     assume::{self, below},
-    builtin::{self, constant},
+    builtin,
     bundle::{self, Lockstep},
     hints,
 };
@@ -16,28 +15,21 @@ use attrrt_abi::gpu::{Code, Entry, Geometry, LARGEST_BLOCK, NARROW, Tuned};
 use generated::Builtin;
 use std::mem::offset_of;
 
-const SHARED_MEMORY: &str = "attrcc_local_memory";
-/// The alignment that the `local_memory` built-in promises.
-const LOCAL_ALIGNMENT: u64 = 128;
+/// Replaces a kernel's function by its general entry.
+pub fn build_general<'c>(module: &Module<'c>, function: Value<'c>, kernel: &Kernel, code: &mut Code) {
+    code.general.name = format!("{}_general", kernel.function);
+    assume::describe_arguments(module, &Accesses::of(module, function), &Tuned::default());
+    Mapping::new(module, kernel, function, &code.general.name, None).finish(None);
+}
 
-/// Replaces a kernel by its general entry in one copy of the module, and by its tuned entry in another.
-pub fn build_both<'c>(general: &Module<'c>, module: &Module<'c>, kernel: &Kernel) -> Result<Code, String> {
-    let find = |module: &Module<'c>| module.function(&kernel.function).ok_or("the kernel has no function");
-    let named = |name: String| Entry { name, ..Entry::default() };
-    let mut code = Code { general: named(format!("{}_general", kernel.function)), ..Code::default() };
-
-    let function = find(general)?;
-    assume::describe_arguments(general, &Accesses::of(general, function), &Tuned::default());
-    code.local_bytes = place_local_memory(general, function)?;
-    Mapping::new(general, kernel, function, &code.general.name, None).finish(None);
-
-    let function = find(module)?;
+/// Replaces a kernel's function by its tuned entry.
+pub fn build_tuned<'c>(module: &Module<'c>, function: Value<'c>, kernel: &Kernel, code: &mut Code) {
     let accesses = Accesses::of(module, function);
     code.folded = hints::folded(&kernel.entry, &accesses);
     code.results = hints::results(module, &kernel.entry, &accesses);
     code.contended = hints::contended(&accesses);
     code.tuned = Tuned {
-        entry: named(kernel.function.clone()),
+        entry: Entry { name: kernel.function.clone(), ..Entry::default() },
         axes: axes(kernel, function),
         narrow: assume::worth_narrowing(&accesses),
         aligned: assume::worth_aligning(module, &accesses),
@@ -45,13 +37,11 @@ pub fn build_both<'c>(general: &Module<'c>, module: &Module<'c>, kernel: &Kernel
     };
     assume::distinct_allocations(module, &accesses, &mut code.tuned);
     assume::describe_arguments(module, &accesses, &code.tuned);
-    place_local_memory(module, function)?;
     let limits = &kernel.entry.limits;
     let is_free = !kernel.entry.uses_groups && limits.exact_group.is_none() && limits.largest_group.is_none();
     let lockstep = is_free.then(|| bundle::choose(function, &Accesses::of(module, function))).flatten();
     code.tuned.bundle = lockstep.as_ref().map(|lockstep| lockstep.bundle);
     Mapping::new(module, kernel, function, &kernel.function, Some(code.tuned.axes)).finish(lockstep);
-    Ok(code)
 }
 
 /// How many axes a kernel's launches probably have.
@@ -60,31 +50,6 @@ fn axes(kernel: &Kernel, function: Value) -> u8 {
     let used = ids.map(|call| call.operand(0).as_unsigned().map_or(3, |axis| axis.min(2) as u8 + 1)).max();
     let required = kernel.entry.limits.exact_group.as_ref().map_or(1, |sizes| sizes.len() as u8);
     if kernel.entry.uses_groups { 3 } else { used.unwrap_or(1).max(required) }
-}
-
-/// Lays the kernel's local variables out in dynamic shared memory, which unlike the static kind can exceed 48 KB,
-/// with the launch's local memory after them. Returns where that starts.
-fn place_local_memory<'c>(module: &Module<'c>, function: Value<'c>) -> Result<u32, String> {
-    let calls = |wanted| function.instructions().into_iter().filter(move |call| builtin::called(*call) == Some(wanted));
-    let place = |call: Value<'c>, offset: u64, alignment: u64| {
-        let memory = module.variable(SHARED_MEMORY);
-        let memory =
-            memory.unwrap_or_else(|| module.add_variable(SHARED_MEMORY, module.int(8).array_of(0), SHARED_SPACE));
-        memory.aligned(memory.alignment().max(alignment.max(LOCAL_ALIGNMENT) as u32));
-        call.replace_with(Builder::before(call).offset(memory.constant_in_space(module.pointer()), offset));
-    };
-    let mut end = 0u64;
-    for call in calls(Builtin::LocalVariable) {
-        let (size, alignment) = (constant(call, 0)?, constant(call, 1)?.max(1));
-        // Arrays start where vector accesses can.
-        let start = end.next_multiple_of(alignment.max(size.min(16).next_power_of_two()));
-        end = start.checked_add(size).filter(|end| *end < NARROW).ok_or("the kernel's local variables exceed 2 GB")?;
-        place(call, start, alignment);
-    }
-    let has_more = calls(Builtin::LocalMemory).next().is_some();
-    let end = if has_more { end.next_multiple_of(LOCAL_ALIGNMENT) } else { end };
-    calls(Builtin::LocalMemory).for_each(|call| place(call, end, LOCAL_ALIGNMENT));
-    Ok(end as u32)
 }
 
 /// An entry under construction: the kernel's blocks, and a prologue that finds the thread's work-items.

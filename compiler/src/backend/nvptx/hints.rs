@@ -20,7 +20,7 @@ pub fn folded(kernel: &Kernel, accesses: &Accesses) -> Vec<Extent> {
         Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMOr | LLVMPtrToInt) => value.operands(),
         _ => Vec::new(),
     });
-    let starts = geps.iter().filter(|gep| sources(gep.operand(0)).is_empty()).flat_map(|gep| gep.operands());
+    let starts = geps.iter().filter(|gep| gep.operand(0).is_constant()).flat_map(|gep| gep.operands());
     let strides = terms.iter().filter(|term| term.is(LLVMMul)).flat_map(|product| product.operands());
     let layout: HashSet<Value> =
         starts.chain(strides).map(|value| if value.is(LLVMPtrToInt) { value.operand(0) } else { value }).collect();

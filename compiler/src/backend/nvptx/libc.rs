@@ -1,8 +1,13 @@
-//! `printf` and `assert`, which the driver provides in forms of its own.
+//! The C library: `printf` and `assert`, which the driver provides in forms of its own, and `memcpy` and `memset`.
 
-use crate::ir::{Builder, Module, Type, Value};
+use crate::ir::{Builder, Module, Slot, Type, Value};
+use std::ops::Range;
 
-/// Lowers a call of one of them, and returns whether it was.
+/// The lengths at which a copy or fill is cut up. LLVM makes wide accesses of a shorter one.
+const LONG: Range<u64> = 128..4097;
+const PIECE: u64 = 64;
+
+/// Lowers a call of `printf` or `__assert_fail`, and returns whether it was.
 pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> bool {
     let Some(callee) = call.callee().filter(|callee| callee.is_declaration()) else { return false };
     let (at, args) = (Builder::before(call), call.args());
@@ -26,4 +31,25 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> bool {
         _ => return false,
     }
     true
+}
+
+/// Cuts up the copies and fills that LLVM would make a loop over bytes. The optimiser would join them again.
+pub fn split_long_copies(module: &Module) {
+    for (name, pointers) in [("llvm.memcpy.", 2), ("llvm.memset.", 1)] {
+        let intrinsics = module.functions().into_iter().filter(|function| function.name().starts_with(name));
+        for call in intrinsics.flat_map(Value::calls) {
+            let Some(length) = call.operand(2).as_unsigned().filter(|length| LONG.contains(length)) else { continue };
+            let at = Builder::before(call);
+            for start in (0..length).step_by(PIECE as usize) {
+                let addresses: Vec<_> = (0..pointers).map(|index| at.offset(call.operand(index), start)).collect();
+                let piece = at.copy(call);
+                piece.set_operand(2, call.operand(2).ty().int(PIECE.min(length - start)));
+                for (index, address) in addresses.into_iter().enumerate() {
+                    piece.set_operand(index, address);
+                    piece.remove_attribute(Slot::Param(index), "dereferenceable");
+                }
+            }
+            call.erase();
+        }
+    }
 }

@@ -1,10 +1,13 @@
 //! Maths: what the GPU has an instruction for becomes an LLVM intrinsic, and the rest calls libdevice.
 
-use crate::ir::{Builder, Module, Opcode, Type, Value};
+use crate::ir::{Attribute, Builder, Module, Opcode, Slot, Type, Value};
 use generated::MathFunction;
 
 /// The fast-math flag `afn`, which allows approximations.
 const APPROXIMATE: u32 = 1 << 6;
+
+/// What makes a call one that only computes its result.
+const PURE: [Attribute; 3] = [Attribute::Int("memory", 0), Attribute::Flag("nounwind"), Attribute::Flag("willreturn")];
 
 /// The functions whose approximate `float` form `nvcc --use_fast_math` takes, but for `pow`, whose form is wrong
 /// for a negative base.
@@ -108,7 +111,13 @@ impl<'c> Math<'_, 'c> {
     fn call(&self, name: &str, args: &[Value<'c>], returns: Type<'c>) -> Value<'c> {
         let is_float = args[0].ty().float_bits().or(returns.float_bits()) == Some(32);
         let function = MathFunction::from_name(name);
-        let call = |name: String, returns| self.at.call_named(self.module, &name, returns, args);
+        let call = |name: String, returns| {
+            let call = self.at.call_named(self.module, &name, returns, args);
+            if !args.iter().any(|arg| arg.ty().is_pointer()) {
+                PURE.into_iter().for_each(|attribute| call.add_attribute(Slot::Function, attribute));
+            }
+            call
+        };
         if let Some(intrinsic) = function.and_then(native) {
             let bits = if is_float { 32 } else { 64 };
             return call(format!("llvm.{intrinsic}.f{bits}"), returns).with_fast_math_flags(self.flags);

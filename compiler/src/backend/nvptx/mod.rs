@@ -15,12 +15,13 @@ mod hints;
 mod legal;
 mod libc;
 mod libdevice;
+mod local;
 mod math;
 mod ptx;
 #[cfg(test)]
 mod tests;
 
-use super::{Error, Options, Program};
+use super::{Error, Kernel, Options, Program};
 use crate::ir::{Attribute, Context, Linkage, Machine, Module, Slot, Value};
 use attrrt_abi::gpu::{Code, Geometry};
 
@@ -35,7 +36,11 @@ const TARGETS: [(u32, u32); 11] =
 const CLASSIC_PARAMETERS: usize = 4096;
 
 const GLOBAL_SPACE: u32 = 1;
-const SHARED_SPACE: u32 = 3;
+
+/// Unrolls the short loops over dimensions and elements, so that the kernel's accesses can be told apart.
+const PREPARE: &str = "function(loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),instcombine<no-verify-fixpoint>,\
+                       loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn,instcombine<no-verify-fixpoint>,\
+                       simplifycfg,dse,adce)";
 
 /// A program's GPU code.
 pub struct Output {
@@ -54,14 +59,18 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
         lower(&module, function).map_err(|message| unsupported(&module, program, function, message))?;
     }
 
-    let general = module.duplicate();
     let mut codes = Vec::new();
     for (index, kernel) in program.kernels.iter().enumerate() {
-        let code = entry::build_both(&general, &module, kernel);
-        codes.push(Code {
-            index: index as u32,
-            ..code.map_err(|message| Error::Unsupported { kernel: index, message })?
-        });
+        let local_bytes = local::lay_out(&module, find(&module, kernel)?);
+        let local_bytes = local_bytes.map_err(|message| Error::Unsupported { kernel: index, message })?;
+        codes.push(Code { index: index as u32, local_bytes, ..Code::default() });
+    }
+    module.run_passes(PREPARE, &machine).map_err(Error::Llvm)?;
+
+    let general = module.duplicate();
+    for (kernel, code) in program.kernels.iter().zip(&mut codes) {
+        entry::build_general(&general, find(&general, kernel)?, kernel, code);
+        entry::build_tuned(&module, find(&module, kernel)?, kernel, code);
     }
     let is_entry = |name: String| codes.iter().any(|code| code.general.name == name || code.tuned.entry.name == name);
     let internalize = |module: &Module| {
@@ -83,16 +92,20 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
 
     module.verify().map_err(Error::Llvm)?;
     module.run_passes("default<O3>", &machine).map_err(Error::Llvm)?;
+    libc::split_long_copies(&module);
     let ptx = ptx::arrange(&machine.assembly(&module).map_err(Error::Llvm)?, &mut codes);
     Ok(Output { ptx, codes })
+}
+
+fn find<'c>(module: &Module<'c>, kernel: &Kernel) -> Result<Value<'c>, Error> {
+    module.function(&kernel.function).ok_or_else(|| Error::Llvm(format!("{} is missing", kernel.function)))
 }
 
 /// The newest known GPU that is no newer than the one asked for, or else the oldest.
 fn machine(program: &Program, options: &Options) -> Result<(u32, Machine), Error> {
     let wanted = options.sm.unwrap_or(DEFAULT_SM);
     let (sm, version) = TARGETS.into_iter().rfind(|(sm, _)| *sm <= wanted).unwrap_or(TARGETS[0]);
-    let parameters =
-        |kernel: &super::Kernel| kernel.entry.block_size.next_multiple_of(8) as usize + size_of::<Geometry>();
+    let parameters = |kernel: &Kernel| kernel.entry.block_size.next_multiple_of(8) as usize + size_of::<Geometry>();
     let large = program.kernels.iter().any(|kernel| parameters(kernel) > CLASSIC_PARAMETERS);
     let version = if large { version.max(81) } else { version };
     Ok((sm, Machine::nvptx(&format!("sm_{sm}"), &format!("+ptx{version}")).map_err(Error::Llvm)?))
@@ -136,6 +149,6 @@ fn lower<'c>(module: &Module<'c>, function: Value<'c>) -> Result<(), String> {
 fn unsupported<'c>(module: &Module<'c>, program: &Program, function: Value<'c>, message: String) -> Error {
     let callers =
         flow::closure([function], |function| function.calls().iter().map(|call| call.block().function()).collect());
-    let reaches = |kernel: &super::Kernel| module.function(&kernel.function).is_some_and(|f| callers.contains(&f));
+    let reaches = |kernel: &Kernel| module.function(&kernel.function).is_some_and(|f| callers.contains(&f));
     Error::Unsupported { kernel: program.kernels.iter().position(reaches).unwrap_or(0), message }
 }

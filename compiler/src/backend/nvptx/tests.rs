@@ -1,7 +1,6 @@
 //! What the back end makes of small kernels. The programs in `tests/run/gpu` check the results on a GPU.
 
 use super::*;
-use crate::backend::Kernel;
 use attrrt_abi::Extent;
 use generated::{AtomicOperation, MathFunction, MathFunctionShape};
 use std::path::PathBuf;
@@ -128,6 +127,12 @@ fn atomic_updates_keep_their_order_and_scope() {
     assert_eq!(update(AtomicOperation::FloatAdd, 1, 2), "atom.global.add.f32 fence.acq_rel.cta;");
     assert_eq!(update(AtomicOperation::BitOr, 4, 3), "fence.sc.gpu; atom.global.or.b32 fence.acq_rel.gpu;");
     assert!(AtomicOperation::ALL.iter().all(|operation| update(*operation, 0, 4).contains(".sys")));
+}
+
+#[test]
+fn a_long_copy_uses_wide_accesses() {
+    let (_, _, general) = build("call void @llvm.memcpy(ptr align 8 %a, ptr align 8 %b, i64 200, i1 false)");
+    assert_eq!(general.matches("st.global.b64").count(), 25, "{general}");
 }
 
 #[test]
