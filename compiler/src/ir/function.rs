@@ -55,6 +55,11 @@ impl<'c> Value<'c> {
         chain(unsafe { LLVMGetFirstBasicBlock(self.0) }, LLVMGetNextBasicBlock, Block::new)
     }
 
+    /// The first block of a function that has a body.
+    pub fn entry_block(self) -> Block<'c> {
+        Block::new(unsafe { LLVMGetEntryBasicBlock(self.0) })
+    }
+
     /// All of a function's instructions.
     pub fn instructions(self) -> Vec<Self> {
         self.blocks().into_iter().flat_map(Block::instructions).collect()
@@ -125,6 +130,12 @@ impl<'c> Value<'c> {
         !unsafe { get(self.0, slot.index(), attribute_kind(name)) }.is_null()
     }
 
+    /// The value of a call's integer attribute, such as `align`.
+    pub fn int_attribute(self, slot: Slot, name: &str) -> Option<u64> {
+        let raw = unsafe { LLVMGetCallSiteEnumAttribute(self.0, slot.index(), attribute_kind(name)) };
+        (!raw.is_null()).then(|| unsafe { LLVMGetEnumAttributeValue(raw) })
+    }
+
     /// The value of a function's text attribute.
     pub fn text_attribute(self, key: &str) -> Option<String> {
         let index = Slot::Function.index();
@@ -149,6 +160,10 @@ impl<'c> Block<'c> {
         chain(unsafe { LLVMGetFirstInstruction(self.0) }, LLVMGetNextInstruction, Value::new)
     }
 
+    pub fn first(self) -> Option<Value<'c>> {
+        Value::maybe(unsafe { LLVMGetFirstInstruction(self.0) })
+    }
+
     pub fn terminator(self) -> Option<Value<'c>> {
         Value::maybe(unsafe { LLVMGetBasicBlockTerminator(self.0) })
     }
@@ -168,6 +183,20 @@ impl<'c> Block<'c> {
             LLVMRemoveBasicBlockFromParent(self.0);
             LLVMAppendExistingBasicBlock(function.0, self.0);
         }
+    }
+
+    /// Moves what precedes `instruction` to a new block, which takes this one's place and predecessors and has no
+    /// terminator yet.
+    pub fn split_before(self, instruction: Value<'c>) -> Self {
+        let head = Self::new(unsafe { LLVMInsertBasicBlockInContext(instruction.context(), self.0, c"".as_ptr()) });
+        for branch in self.predecessors().into_iter().filter_map(Self::terminator) {
+            for (index, _) in branch.successors().into_iter().enumerate().filter(|&(_, to)| to == self) {
+                branch.set_successor(index, head);
+            }
+        }
+        let builder = super::Builder::at_end(head);
+        self.instructions().into_iter().take_while(|&other| other != instruction).for_each(|other| builder.take(other));
+        head
     }
 
     /// Removes a block that nothing branches to.

@@ -129,6 +129,31 @@ impl<'c> Value<'c> {
         self
     }
 
+    /// Whether this is an atomic instruction that synchronises only with its own thread.
+    pub fn is_single_thread(self) -> bool {
+        unsafe { LLVMIsAtomic(self.0) != 0 && LLVMIsAtomicSingleThread(self.0) != 0 }
+    }
+
+    /// Whether this is an atomic memory access or a fence.
+    pub fn is_atomic(self) -> bool {
+        unsafe { LLVMIsAtomic(self.0) != 0 }
+    }
+
+    /// The ordering of a `cmpxchg` that succeeds.
+    pub fn success_ordering(self) -> Ordering {
+        unsafe { LLVMGetCmpXchgSuccessOrdering(self.0) }
+    }
+
+    /// Whether an `or` has `disjoint`.
+    pub fn is_disjoint(self) -> bool {
+        unsafe { LLVMGetIsDisjoint(self.0) != 0 }
+    }
+
+    /// Whether a `zext` has `nneg`.
+    pub fn is_non_negative(self) -> bool {
+        unsafe { LLVMGetNNeg(self.0) != 0 }
+    }
+
     pub fn atomic_op(self) -> AtomicOp {
         unsafe { LLVMGetAtomicRMWBinOp(self.0) }
     }

@@ -76,6 +76,20 @@ impl<'c> Module<'c> {
         self.0.run_passes(pipeline, &machine.0, options).map_err(|message| message.to_string())
     }
 
+    /// Runs a pipeline of function passes on one function.
+    pub fn run_passes_on(&self, function: Value<'c>, pipeline: &str, machine: &Machine) -> Result<(), String> {
+        let (options, pipeline) = (PassBuilderOptions::create(), c_text(pipeline));
+        let run = llvm_sys::transforms::pass_builder::LLVMRunPassesOnFunction;
+        let error = unsafe { run(function.0, pipeline.as_ptr(), machine.0.as_mut_ptr(), options.as_mut_ptr()) };
+        if error.is_null() {
+            return Ok(());
+        }
+        let message = unsafe { llvm_sys::error::LLVMGetErrorMessage(error) };
+        let text = unsafe { std::ffi::CStr::from_ptr(message) }.to_string_lossy().into_owned();
+        unsafe { llvm_sys::error::LLVMDisposeErrorMessage(message) };
+        Err(text)
+    }
+
     /// Takes a machine's triple and data layout.
     pub fn retarget(&self, machine: &Machine) {
         self.0.set_triple(&machine.0.get_triple());

@@ -1,6 +1,31 @@
 //! The CPU back end.
+//!
+//! A kernel gets two versions: a fast one for the build machine's processor, and a scalar one for any. Both come from
+//! the same steps, of which the scalar one skips the third:
+//!
+//! 1. [`prepare`] lowers the built-ins that do not depend on how work-items are run.
+//! 2. [`gang`] wraps the kernel in a function that runs one *gang*: work-items that are neighbours along x.
+//! 3. [`vector`] gives each of the gang's work-items a vector lane.
+//! 4. [`waits`] makes that function return at each barrier and resume from it.
+//! 5. [`entry`] loops over the gangs.
 
-use super::{Error, Options, Program};
+mod atomics;
+mod code;
+mod entry;
+mod flow;
+mod gang;
+mod prepare;
+mod scalar;
+mod target;
+mod vector;
+mod waits;
+
+use super::{Error, Kernel, Options, Program};
+use crate::ir::{Context, Linkage, Machine, Module, Value};
+use attrrt_abi::cpu::{Code, MAX_GROUP_SIZE, SUB_GROUP_SIZES, Version};
+use gang::Layout;
+use generated::Builtin;
+use target::Target;
 
 /// A program's CPU code.
 pub struct Output {
@@ -9,7 +34,7 @@ pub struct Output {
     /// Its hidden, weak symbols that make up the image's `cpu_functions`, in order.
     pub functions: Vec<String>,
     /// The code of each of the program's kernels.
-    pub codes: Vec<attrrt_abi::cpu::Code>,
+    pub codes: Vec<Code>,
     /// What became of each kernel, for `-Rpass`.
     pub remarks: Vec<Remark>,
 }
@@ -20,7 +45,170 @@ pub struct Remark {
     pub message: String,
 }
 
+/// Folds what lowering made constant.
+const TIDY: &str = "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg";
+
+/// Optimises an entry function whose gangs have one work-item, for a processor that it should be fast on.
+const FINISH_ALONE: &str = "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,\
+    loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg,loop(loop-idiom,indvars,loop-deletion),\
+    gvn,dse,instcombine<no-verify-fixpoint>,loop(loop-rotate),loop-vectorize,instcombine<no-verify-fixpoint>,\
+    simplifycfg,slp-vectorizer,vector-combine,loop-unroll<O3>,instcombine<no-verify-fixpoint>,loop-mssa(licm),\
+    simplifycfg";
+
+/// Optimises any other entry function.
+const FINISH: &str = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
+
 /// Compiles every kernel.
-pub fn compile(_program: &Program, _options: &Options) -> Result<Output, Error> {
-    Err(Error::Llvm("there is no CPU back end".into()))
+pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
+    let context = Context::create();
+    let module = Module::parse(&context, &program.bitcode).map_err(Error::Llvm)?;
+    if !options.debug {
+        module.strip_debug_info();
+    }
+    let (fast, oldest) = Target::choose(options.cpu.as_deref()).map_err(Error::Llvm)?;
+    let machine = oldest.machine().map_err(Error::Llvm)?;
+    module.retarget(&machine);
+    let compiler = Compiler { module: &module, machine, fast, oldest };
+    let mut output = compiler.run(program)?;
+    module.verify().map_err(Error::Llvm)?;
+    output.object = compiler.machine.object(&module).map_err(Error::Llvm)?;
+    Ok(output)
+}
+
+struct Compiler<'m, 'c> {
+    module: &'m Module<'c>,
+    machine: Machine,
+    fast: Target,
+    oldest: Target,
+}
+
+/// One kernel on its way through the steps.
+struct Job<'c> {
+    layout: Layout,
+    cost: Option<u32>,
+    /// The gang function for the fast processor.
+    fast: Value<'c>,
+    /// The gang function that runs anywhere.
+    scalar: Value<'c>,
+}
+
+impl<'c> Compiler<'_, 'c> {
+    fn run(&self, program: &Program) -> Result<Output, Error> {
+        let module = self.module;
+        let find = |kernel: &Kernel| module.function(&kernel.function);
+        let functions: Option<Vec<_>> = program.kernels.iter().map(find).collect();
+        let functions = functions.ok_or_else(|| Error::Llvm("a kernel is missing from the device code".into()))?;
+        prepare::module(module, &functions);
+        self.inline()?;
+
+        let unsupported = |kernel| move |message| Error::Unsupported { kernel, message };
+        let mut jobs = Vec::new();
+        for (index, (kernel, &function)) in program.kernels.iter().zip(&functions).enumerate() {
+            let needs = prepare::kernel(module, function, kernel.entry.uses_groups).map_err(unsupported(index))?;
+            jobs.push(self.start(kernel, function, needs)?);
+        }
+        self.inline()?;
+
+        let mut output = Output { object: Vec::new(), functions: Vec::new(), codes: Vec::new(), remarks: Vec::new() };
+        let mut entries = Vec::new();
+        for (index, job) in jobs.into_iter().enumerate() {
+            let (width, remark) = self.vectorise(&job).map_err(Error::Llvm)?;
+            let mut gangs = vec![(job.fast, width, &self.fast), (job.scalar, 1, &self.oldest)];
+            if width == 1 && self.fast == self.oldest {
+                gangs.truncate(1);
+                job.scalar.erase();
+            }
+            let mut versions = Vec::new();
+            for (gang, width, target) in gangs {
+                if gang == job.scalar {
+                    gang::lower_indices(module, gang, &job.layout, 1);
+                }
+                if width == 1 {
+                    scalar::lower(module, gang, &job.layout);
+                    self.optimise(gang, "sroa,early-cse")?;
+                }
+                atomics::unlock(module, gang);
+                let frame = waits::split(module, gang, &job.layout).map_err(unsupported(index))?;
+                let function = output.functions.len() as u32;
+                let symbol = format!("__attrcc_cpu_{}_{function}", program.tag);
+                let entry = entry::build(module, &symbol, gang, (&job.layout, target), (width, frame));
+                entries.push((entry, if gang == job.fast && width == 1 { FINISH_ALONE } else { FINISH }));
+                output.functions.push(symbol);
+                let (level, frame_bytes) = (target.level, frame.bytes);
+                versions.push(Version { function, level, width, frame_bytes, waits: frame.waits });
+            }
+            let (sub_group, variable_bytes) = (job.layout.sub_group, scalar::variable_bytes(&job.layout));
+            output.codes.push(Code { versions, sub_group, variable_bytes, cost: job.cost });
+            output.remarks.push(remark);
+        }
+        // Passes may crash on faulty code, where the verifier explains.
+        module.run_passes("function(unreachableblockelim)", &self.machine).map_err(Error::Llvm)?;
+        module.verify().map_err(Error::Llvm)?;
+        self.inline()?;
+        entries.into_iter().try_for_each(|(entry, passes)| self.optimise(entry, passes))?;
+        Ok(output)
+    }
+
+    fn inline(&self) -> Result<(), Error> {
+        // The inliner's own lifetime markers would be as wrong for a gang as the kernel's.
+        self.module.run_passes("always-inline,globaldce", &self.machine).map_err(Error::Llvm)?;
+        let markers = self.module.functions().into_iter().filter(|marker| marker.name().starts_with("llvm.lifetime."));
+        markers.flat_map(Value::calls).for_each(Value::erase);
+        Ok(())
+    }
+
+    fn optimise(&self, function: Value<'c>, passes: &str) -> Result<(), Error> {
+        self.module.run_passes_on(function, passes, &self.machine).map_err(Error::Llvm)
+    }
+
+    /// Settles how a prepared kernel's work-items are arranged, and declares its gang functions.
+    fn start(&self, kernel: &Kernel, function: Value<'c>, needs: prepare::Needs) -> Result<Job<'c>, Error> {
+        let (entry, limits) = (&kernel.entry, &kernel.entry.limits);
+        // The runtime refuses to launch a kernel whose limits the device cannot meet, so any code will do for one.
+        let group =
+            limits.exact_group.as_ref().map(|sizes| [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1)));
+        let items = |group: &[u64; 3]| group.iter().fold(1, |items: u64, &size| items.saturating_mul(size));
+        let group = group.filter(|group| entry.uses_groups && (1..=MAX_GROUP_SIZE.into()).contains(&items(group)));
+        let required = SUB_GROUP_SIZES.into_iter().find(|&size| limits.exact_sub_group == Some(size.into()));
+        let sub_group = required.unwrap_or_else(|| vector::usual_sub_group(&self.fast, &needs));
+        let (block_size, block_align) = (entry.block_size, entry.block_align);
+        let layout = Layout { uses_groups: entry.uses_groups, group, sub_group, block_size, block_align, needs };
+
+        let asks_width = |call: &Value| code::builtin_of(*call) == Some(Builtin::SubGroupWidth);
+        for call in function.instructions().into_iter().filter(asks_width) {
+            call.replace_with(call.ty().int(sub_group.into()));
+        }
+        self.optimise(function, TIDY)?;
+        function.set_linkage(Linkage::LLVMInternalLinkage);
+        let [fast, scalar] =
+            [&self.fast, &self.oldest].map(|target| gang::declare(self.module, function, &layout, target));
+        Ok(Job { layout, cost: cost(function), fast, scalar })
+    }
+
+    /// Vectorises the fast gang function if it can, and gives its width.
+    fn vectorise(&self, job: &Job<'c>) -> Result<(u32, Remark), String> {
+        let passes = |passes: &str| self.module.run_passes_on(job.fast, passes, &self.machine);
+        let (width, message) = match vector::vectorise(self.module, job.fast, &job.layout, &self.fast, &passes)? {
+            vector::Outcome::Vectorised { width, details } => {
+                (width, format!("vectorised across {width} work-items with {}{details}", self.fast.name()))
+            }
+            vector::Outcome::Refused(reason) => (1, format!("not vectorised across work-items: {reason}")),
+        };
+        Ok((width, Remark { vectorised: width > 1, message }))
+    }
+}
+
+/// About how many instructions a work-item runs, unless it has a loop.
+fn cost(kernel: Value) -> Option<u32> {
+    let flow = flow::Flow::of(kernel);
+    let weigh = |instruction: Value| match code::intrinsic_of(instruction).as_deref() {
+        Some("llvm.memcpy" | "llvm.memmove" | "llvm.memset") => {
+            instruction.operand(2).as_unsigned().map(|bytes| bytes / 8)
+        }
+        Some("llvm.fmuladd") => Some(1),
+        _ if instruction.is_call() && code::builtin_of(instruction).is_none() || instruction.is_atomic() => Some(20),
+        _ => Some(1),
+    };
+    let total: Option<u64> = flow.instructions().into_iter().map(weigh).sum();
+    total.filter(|_| !flow.has_cycle()).and_then(|total| total.try_into().ok())
 }

@@ -1,0 +1,135 @@
+//! The function that the runtime calls: loops that give each gang its turns.
+
+use super::{
+    code::Code,
+    gang::{self, DONE, FAILED, Layout, Params, SUB_GROUP_WAIT},
+    target::Target,
+    waits::Frame,
+};
+use crate::ir::{Attribute, Linkage, Module, Slot, Value, Visibility};
+use attrrt_abi::cpu::Context;
+use std::mem::offset_of;
+
+/// Adds an [`attrrt_abi::cpu::Function`] named `symbol`, into which `gang` is ready to be inlined.
+pub fn build<'c>(
+    module: &Module<'c>,
+    symbol: &str,
+    gang: Value<'c>,
+    (layout, target): (&Layout, &Target),
+    (width, frame): (u32, Frame),
+) -> Value<'c> {
+    let params = [[module.pointer(); 3].as_slice(), &[module.int(64); 4]].concat();
+    let function = module.add_function(symbol, module.int(32).function(&params));
+    function.set_linkage(Linkage::LLVMWeakAnyLinkage);
+    function.set_visibility(Visibility::LLVMHiddenVisibility);
+    function.add_attribute(Slot::Function, Attribute::Int("uwtable", 2));
+    target.apply(function);
+    gang::describe_constants(function, layout);
+    gang.set_linkage(Linkage::LLVMInternalLinkage);
+    gang.add_attribute(Slot::Function, Attribute::Flag("alwaysinline"));
+
+    let code = Code::new(module, module.start_body_like(function, gang));
+    let [block, context, failure, begin, end, y, z] = function.params()[..] else { unreachable!("it was just added") };
+    let frames = code.load(module.pointer(), code.offset(context, offset_of!(Context, frames) as u64));
+    let zero = code.i64(0);
+    let start = Params {
+        block,
+        context,
+        failure,
+        saved: frames,
+        private: frames,
+        resume: code.i32(0),
+        count: code.i32(width),
+        first: [zero; 3],
+        group: [zero; 3],
+    };
+    let loops = Loops { code: &code, gang, layout, width, frame };
+    if layout.uses_groups {
+        code.count(begin, end, 1, |x| loops.run_group(Params { group: [x, y, z], ..start }));
+    } else {
+        code.count(begin, end, width, |x| {
+            loops.turn(Params { first: [x, y, z], count: loops.gang_size(x, end), ..start });
+        });
+    }
+    code.ret(Some(code.i32(0)));
+    function
+}
+
+struct Loops<'a, 'c> {
+    code: &'a Code<'a, 'c>,
+    gang: Value<'c>,
+    layout: &'a Layout,
+    width: u32,
+    frame: Frame,
+}
+
+impl<'c> Loops<'_, 'c> {
+    /// Runs a gang up to its next wait, and gives its resume point.
+    fn turn(&self, args: Params<'c>) -> Value<'c> {
+        let code = self.code;
+        let resume = code.call(self.gang, &args.list());
+        let (failed, fine) = (code.new_block(), code.new_block());
+        code.branch(code.equal(resume, code.i32(FAILED)), failed, fine);
+        code.move_to_end(failed);
+        code.ret(Some(code.i32(1)));
+        code.move_to_end(fine);
+        resume
+    }
+
+    fn gang_size(&self, first: Value<'c>, end: Value<'c>) -> Value<'c> {
+        let code = self.code;
+        code.resize(code.apply("llvm.umin", &[code.sub(end, first), code.i64(self.width.into())]), code.module.int(32))
+    }
+
+    fn for_each_gang(&self, group: Params<'c>, body: impl FnOnce(Params<'c>)) {
+        let (code, zero) = (self.code, self.code.i64(0));
+        let [x, y, z] =
+            [0, 1, 2].map(|axis| self.layout.size(code, group.context, offset_of!(Context, local_size), axis));
+        let row = |length, y, z| {
+            code.count(zero, length, self.width, |x| {
+                body(Params { first: [x, y, z], count: self.gang_size(x, length), ..group });
+            });
+        };
+        if self.layout.is_packed() {
+            row(code.mul(x, code.mul(y, z)), zero, zero);
+        } else {
+            code.count(zero, z, 1, |z| code.count(zero, y, 1, |y| row(x, y, z)));
+        }
+    }
+
+    /// Gives the gangs turns in rounds until all are done. While any waits for its sub-group, the others sit out.
+    fn run_group(&self, group: Params<'c>) {
+        if !self.frame.waits {
+            return self.for_each_gang(group, |gang| _ = self.turn(gang));
+        }
+        let (code, word) = (self.code, self.code.module.int(32));
+        let for_each_frame = |body: &dyn Fn(Params<'c>)| {
+            let next = code.variable_with(group.saved);
+            self.for_each_gang(group, |gang| {
+                let frame = code.get(next);
+                code.store(code.offset(frame, self.frame.bytes), next);
+                body(Params { saved: frame, private: frame, ..gang });
+            });
+        };
+        for_each_frame(&|gang| _ = code.store(word.zero(), gang.saved));
+        let required = code.variable_with(word.zero());
+        code.repeat(|| {
+            let (unfinished, required_now) = (code.variable_with(code.bool(false)), code.get(required));
+            code.store(word.zero(), required);
+            for_each_frame(&|gang| {
+                let resume = code.load(word, gang.saved);
+                let is_due = code.equal(code.and(resume, required_now), required_now);
+                let goes_on = |resume| code.not(code.equal(resume, code.i32(DONE)));
+                code.when(code.and(goes_on(resume), is_due), || {
+                    let resume = self.turn(Params { resume, ..gang });
+                    code.store(resume, gang.saved);
+                    code.store(code.or(code.get(unfinished), goes_on(resume)), unfinished);
+                    if self.frame.waits_for_sub_group {
+                        code.store(code.or(code.get(required), code.and(resume, code.i32(SUB_GROUP_WAIT))), required);
+                    }
+                });
+            });
+            code.or(code.get(unfinished), code.nonzero(required_now))
+        });
+    }
+}

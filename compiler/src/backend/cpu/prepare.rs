@@ -1,0 +1,208 @@
+//! Lowers the built-ins that mean the same however work-items are run, and tells LLVM about the rest.
+
+use super::{
+    atomics,
+    code::{Code, FAIL, builtin_of, builtin_symbol, calls, intrinsic_of, origins},
+};
+use crate::ir::{Attribute, Builder, Linkage, Module, Opcode, Slot, Value};
+use attrrt_abi::cpu::MEMORY_ALIGN;
+use generated::{Builtin, MathFunction};
+
+/// What a kernel asks of the back end.
+#[derive(Clone, Debug, Default)]
+pub struct Needs {
+    /// The size of its work-group variables.
+    pub variable_bytes: u64,
+    pub sub_groups: bool,
+    /// Whether it tells rows or planes apart.
+    pub rows: bool,
+    /// Whether it asks at run time where a pointer points.
+    pub address_spaces: bool,
+}
+
+/// Makes every definition private, has helpers inlined, and describes the declarations.
+pub fn module<'c>(module: &Module<'c>, kernels: &[Value<'c>]) {
+    for variable in module.variables() {
+        if variable.name().starts_with("llvm.") {
+            variable.erase();
+        } else if !variable.is_declaration() {
+            variable.set_linkage(Linkage::LLVMPrivateLinkage);
+        }
+    }
+    for function in module.functions() {
+        if function.is_declaration() {
+            describe(function);
+            continue;
+        }
+        let linkage =
+            if kernels.contains(&function) { Linkage::LLVMExternalLinkage } else { Linkage::LLVMInternalLinkage };
+        function.set_linkage(linkage);
+        for holder in function.calls().into_iter().chain([function]) {
+            ["noinline", "optnone"].into_iter().for_each(|name| holder.remove_attribute(Slot::Function, name));
+        }
+        function.add_attribute(Slot::Function, Attribute::Flag("alwaysinline"));
+    }
+}
+
+/// Declares that a function only computes its result.
+pub fn mark_pure(function: Value) {
+    function.remove_attribute(Slot::Function, "convergent");
+    function.add_attribute(Slot::Function, Attribute::Int("memory", 0));
+    for name in ["nounwind", "willreturn", "nosync", "speculatable"] {
+        function.add_attribute(Slot::Function, Attribute::Flag(name));
+    }
+}
+
+/// The function of `specs/math.toml` that a symbol names, for either precision.
+pub fn math_function(symbol: &str) -> Option<MathFunction> {
+    MathFunction::from_name(symbol).or_else(|| MathFunction::from_name(symbol.strip_suffix('f')?))
+}
+
+fn describe(function: Value) {
+    use Builtin::*;
+    let name = function.name();
+    match name.strip_prefix("__attrcc_").and_then(Builtin::from_name) {
+        Some(Barrier | SubGroupBarrier | Shuffle | Ballot) => {
+            function.add_attribute(Slot::Function, Attribute::Flag("convergent"));
+        }
+        Some(
+            GlobalId | GlobalSize | GlobalOffset | LocalId | LocalSize | GroupId | GroupCount | SubGroupLane
+            | LocalMemory | AddressSpace | RsqrtF32,
+        ) => {
+            mark_pure(function);
+            function.calls().into_iter().for_each(|call| call.remove_attribute(Slot::Function, "convergent"));
+        }
+        Some(_) => {}
+        None if math_function(&name).is_some() && !function.params().iter().any(|param| param.ty().is_pointer()) => {
+            mark_pure(function);
+        }
+        None => {}
+    }
+}
+
+/// Lowers what it can in a kernel into which everything has been inlined.
+pub fn kernel<'c>(module: &Module<'c>, kernel: Value<'c>, uses_groups: bool) -> Result<Needs, String> {
+    let mut needs = Needs::default();
+    for instruction in kernel.instructions() {
+        if instruction.is(Opcode::LLVMUnreachable) {
+            // With one way out, the lanes of a gang meet again there.
+            Builder::before(instruction).ret(None);
+            instruction.erase();
+        } else if let Some(builtin) = builtin_of(instruction) {
+            lower_builtin(&Code::before(module, instruction), builtin, instruction, uses_groups, &mut needs)?;
+        } else if instruction.is_call() {
+            lower_call(&Code::before(module, instruction), instruction);
+        }
+    }
+    // A kernel that can only fail is no longer one that never returns.
+    kernel.remove_attribute(Slot::Function, "noreturn");
+    for call in kernel.instructions().into_iter().filter(|&call| builtin_of(call) == Some(Builtin::AddressSpace)) {
+        match known_space(call.operand(0)) {
+            Some(space) => call.replace_with(call.ty().int(space)),
+            None => needs.address_spaces = true,
+        }
+    }
+    atomics::narrow_local(kernel);
+    Ok(needs)
+}
+
+fn known_space(pointer: Value) -> Option<u64> {
+    let space = |origin: Value| match () {
+        () if origin.is_variable() => Some(0),
+        () if builtin_of(origin) == Some(Builtin::LocalMemory) => Some(1),
+        () => (origin.is(Opcode::LLVMAlloca) || origin.is_param()).then_some(2),
+    };
+    origins(pointer).into_iter().map(space).reduce(|a, b| a.filter(|_| a == b))?
+}
+
+fn lower_builtin<'c>(
+    code: &Code<'_, 'c>,
+    builtin: Builtin,
+    call: Value<'c>,
+    uses_groups: bool,
+    needs: &mut Needs,
+) -> Result<(), String> {
+    use Builtin::*;
+    let args = call.args();
+    let result = match builtin {
+        OnDevice => call.ty().int(1),
+        OnGpu => call.ty().zero(),
+        GlobalId | LocalId => {
+            needs.rows |= args[0].as_unsigned() != Some(0);
+            return Ok(());
+        }
+        SubGroupWidth | SubGroupLane | SubGroupBarrier | Shuffle | Ballot => {
+            needs.sub_groups = true;
+            return Ok(());
+        }
+        GlobalSize | GlobalOffset | LocalSize | GroupId | GroupCount | Barrier | LocalMemory | AddressSpace
+        | RsqrtF32 => return Ok(()),
+        LocalVariable => {
+            let (Some(size), Some(align)) = (args[0].as_unsigned(), args[1].as_unsigned()) else {
+                return Err("a work-group variable's size is not a constant".into());
+            };
+            if align > MEMORY_ALIGN as u64 {
+                return Err(format!("a work-group variable is aligned to more than {MEMORY_ALIGN} bytes"));
+            }
+            // What could fill a vector starts on a cache line.
+            let align = if size >= 64 { align.max(64) } else { align.max(1) };
+            let end = needs.variable_bytes.checked_add(size).and_then(|end| end.checked_next_multiple_of(align));
+            needs.variable_bytes = end.ok_or("the work-group variables are too large")?;
+            let memory = code.call_named(code.module, &builtin_symbol(LocalMemory), call.ty(), &[]);
+            memory.callee().into_iter().for_each(mark_pure);
+            code.advance(memory, code.i64(needs.variable_bytes.wrapping_neg()))
+        }
+        Fence | AtomicLoad | AtomicStore | AtomicUpdate | AtomicCompareExchange => {
+            return atomics::lower(code, builtin, call, uses_groups);
+        }
+        SpecializationConstant => return Err("a specialization constant was not resolved".into()),
+        RsqrtF64 => reciprocal_root(code, args[0]),
+        ApproxSin => code.apply("llvm.sin", &args),
+        ApproxCos => code.apply("llvm.cos", &args),
+        ApproxExp2 => code.apply("llvm.exp2", &args),
+        ApproxLog2 => code.apply("llvm.log2", &args),
+        ApproxSqrt => code.apply("llvm.sqrt", &args),
+        ApproxDivide => code.binary(Opcode::LLVMFDiv, args[0], args[1]),
+    };
+    call.replace_with(result);
+    Ok(())
+}
+
+pub fn reciprocal_root<'c>(code: &Code<'_, 'c>, value: Value<'c>) -> Value<'c> {
+    code.binary(Opcode::LLVMFDiv, value.ty().real(1.0), code.apply("llvm.sqrt", &[value]))
+}
+
+fn lower_call<'c>(code: &Code<'_, 'c>, call: Value<'c>) {
+    use MathFunction::*;
+    let (module, args, flags) = (code.module, call.args(), call.fast_math_flags());
+    let fail = |args: &[Value<'c>]| {
+        let callee = code.call_named(module, FAIL, module.void(), args).callee();
+        callee.into_iter().for_each(|fail| fail.add_attribute(Slot::Function, Attribute::Flag("cold")));
+        call.erase();
+    };
+    let null = module.pointer().zero();
+    match intrinsic_of(call).as_deref() {
+        Some("llvm.trap" | "llvm.debugtrap" | "llvm.ubsantrap") => return fail(&[null, null, code.i32(0), null]),
+        // A gang's lanes and a work-item's turns share the storage that these speak of.
+        Some("llvm.lifetime.start" | "llvm.lifetime.end" | "llvm.invariant.start" | "llvm.invariant.end") => {
+            return call.erase();
+        }
+        _ if calls(call, "__assert_fail") => return fail(&args),
+        _ => {}
+    }
+    let intrinsic = match call.callee().and_then(|callee| math_function(&callee.name())) {
+        Some(function @ (Sqrt | Fabs | Fma | Floor | Ceil | Trunc | Rint | Nearbyint | Round | Copysign)) => {
+            function.name()
+        }
+        Some(Fmin) => "minnum",
+        Some(Fmax) => "maxnum",
+        Some(Sincos) => {
+            for (name, to) in [("llvm.sin", args[1]), ("llvm.cos", args[2])] {
+                code.store(code.apply(name, &args[..1]), to);
+            }
+            return call.erase();
+        }
+        _ => return,
+    };
+    call.replace_with(code.apply(&format!("llvm.{intrinsic}"), &args).with_fast_math_flags(flags));
+}

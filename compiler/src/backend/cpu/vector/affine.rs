@@ -1,0 +1,185 @@
+//! Which operations keep a value linear across the lanes, and the checks that some of them need.
+//!
+//! A linear value is computed as one scalar, its *base*: what lane 0 would have. That lane may be inactive, so bases
+//! are computed in wrapping arithmetic, and never divide by anything that could trap.
+
+use super::{
+    super::code::{Code, LANE, calls, inputs, intrinsic_of, is_division, is_min_or_max, is_simple},
+    shapes::Shapes,
+};
+use crate::ir::{IntPredicate, Module, Opcode, Type, Value};
+use std::collections::HashMap;
+
+#[derive(Clone, Copy)]
+pub struct Rule {
+    pub stride: i64,
+    pub check: Option<Check>,
+}
+
+/// What must hold of the one input, the `subject`, that steps from lane to lane.
+#[derive(Clone, Copy)]
+pub enum Check {
+    /// It does not wrap around, and the results for the first and last lanes are as far apart as the stride says.
+    /// The operation is monotonic, or rises with the subject until it falls, so the other lanes follow.
+    Ends { subject: usize, signed: bool },
+    /// No lane has the value of the other input.
+    Misses { subject: usize },
+}
+
+/// How an instruction's result steps, given its inputs' strides; `None` if it does not step evenly.
+pub fn rule<'c>(module: &Module<'c>, it: Value<'c>, strides: &[i64], width: u32) -> Option<Rule> {
+    use Opcode::*;
+    let exact = |stride: i64| {
+        let bits = bits(it.ty()).filter(|&bits| bits >= 8 || stride == 0)?;
+        Some(Rule { stride: stride << (64 - bits) >> (64 - bits), check: None })
+    };
+    if strides.iter().all(|&stride| stride == 0) && is_simple(it) {
+        return Some(Rule { stride: 0, check: None });
+    }
+    let constant = |index: usize| it.operand(index).as_signed();
+    match it.opcode()? {
+        LLVMAdd => exact(strides[0].wrapping_add(strides[1])),
+        LLVMOr if it.is_disjoint() => exact(strides[0].wrapping_add(strides[1])),
+        LLVMSub => exact(strides[0].wrapping_sub(strides[1])),
+        LLVMXor if constant(1) == Some(-1) => exact(strides[0].wrapping_neg()),
+        LLVMMul => exact(strides[0].wrapping_mul(constant(1)?)),
+        LLVMShl => exact(strides[0].checked_shl(constant(1)?.try_into().ok()?)?),
+        LLVMTrunc | LLVMFreeze | LLVMPtrToInt => exact(strides[0]),
+        LLVMIntToPtr if bits(it.operand(0).ty()) == Some(64) => exact(strides[0]),
+        LLVMSelect if strides[0] == 0 && strides[1] == strides[2] => exact(strides[1]),
+        LLVMGetElementPtr => exact(address_stride(module, it, strides)?),
+        _ => checked_rule(it, strides, width),
+    }
+}
+
+fn bits(ty: Type) -> Option<u32> {
+    if ty.is_pointer() { Some(64) } else { ty.int_bits().filter(|&bits| bits <= 64) }
+}
+
+fn address_stride<'c>(module: &Module<'c>, gep: Value<'c>, strides: &[i64]) -> Option<i64> {
+    let (mut ty, mut total) = (gep.indexed_type().array_of(0), strides[0]);
+    for (index, &stride) in gep.operands().into_iter().zip(strides).skip(1) {
+        ty = match ty.elements() {
+            Some((element, _)) => element,
+            None => *ty.fields().get(index.as_unsigned()? as usize)?,
+        };
+        if stride != 0 && bits(index.ty()) != Some(64) {
+            return None;
+        }
+        total = total.wrapping_add(stride.wrapping_mul(module.size_of(ty) as i64));
+    }
+    Some(total)
+}
+
+fn checked_rule(it: Value, strides: &[i64], width: u32) -> Option<Rule> {
+    use {IntPredicate::*, Opcode::*};
+    let either_side = it.is(LLVMICmp) || is_min_or_max(it);
+    let subject = usize::from(either_side && strides[0] == 0);
+    let (stride, bits) = (*strides.get(subject)?, inputs(it)[subject].ty().int_bits().filter(|&bits| bits <= 64)?);
+    let span = stride.unsigned_abs().checked_mul((width - 1).into()).filter(|span| span >> (bits - 1) == 0)?;
+    if strides.iter().enumerate().any(|(index, &other)| index != subject && other != 0) || self::bits(it.ty()).is_none()
+    {
+        return None;
+    }
+    let ends = |stride, signed| Some(Rule { stride, check: Some(Check::Ends { subject, signed }) });
+    let constant = || it.operand(1).as_unsigned();
+    match it.opcode()? {
+        LLVMSExt => ends(stride, true),
+        LLVMZExt => ends(stride, it.is_non_negative()),
+        opcode @ (LLVMLShr | LLVMAShr) => match constant().filter(|&shift| shift < bits.into())? {
+            shift if u64::from(stride.trailing_zeros()) >= shift => ends(stride >> shift, opcode == LLVMAShr),
+            shift => ends(0, opcode == LLVMAShr).filter(|_| span >> shift == 0),
+        },
+        LLVMAnd => {
+            let mask = constant().filter(|&mask| mask != 0)?;
+            let (low, high) = (mask.trailing_zeros(), 64 - mask.leading_zeros());
+            if span >> low == 0 {
+                // Only one carry can reach the bits that are kept, and if it changes any it changes the result.
+                ends(0, false)
+            } else {
+                let keeps_steps = mask.count_ones() == high - low && stride.trailing_zeros() >= low;
+                ends(stride, false).filter(|_| keeps_steps && span.checked_shr(high).unwrap_or(0) == 0)
+            }
+        }
+        _ if is_division(it) && constant().is_some_and(|divisor| divisor <= span) => None,
+        opcode @ (LLVMUDiv | LLVMSDiv) => ends(0, opcode == LLVMSDiv),
+        opcode @ (LLVMURem | LLVMSRem) => ends(stride, opcode == LLVMSRem),
+        LLVMICmp => match it.int_predicate() {
+            LLVMIntEQ | LLVMIntNE => Some(Rule { stride: 0, check: Some(Check::Misses { subject }) }),
+            predicate => ends(0, matches!(predicate, LLVMIntSLT | LLVMIntSLE | LLVMIntSGT | LLVMIntSGE)),
+        },
+        _ if is_min_or_max(it) => ends(stride, intrinsic_of(it)?.starts_with("llvm.s")),
+        _ => None,
+    }
+}
+
+/// Computes the base of an instruction that has a [`rule`], and a condition under which it is right.
+pub fn evaluate<'c>(
+    code: &Code<'_, 'c>,
+    it: Value<'c>,
+    mut bases: Vec<Value<'c>>,
+    strides: &[i64],
+    width: u32,
+) -> (Value<'c>, Value<'c>) {
+    use IntPredicate::*;
+    let mut holds = code.bool(true);
+    if is_division(it) {
+        let (divisor, signed) = (code.freeze(bases[1]), it.is(Opcode::LLVMSDiv) || it.is(Opcode::LLVMSRem));
+        holds = code.icmp(if signed { LLVMIntSGT } else { LLVMIntNE }, divisor, divisor.ty().zero());
+        bases[1] = code.select(holds, divisor, divisor.ty().int(1));
+    }
+    let is_sum = it.is(Opcode::LLVMOr) && strides.iter().any(|&stride| stride != 0);
+    let base = if is_sum { code.add(bases[0], bases[1]) } else { code.rebuild(it, &bases, it.ty()) };
+    let Some(Rule { stride, check: Some(check) }) = rule(code.module, it, strides, width) else { return (base, holds) };
+
+    let span = |ty: Type<'c>, stride: i64| ty.int(stride.wrapping_mul((width - 1).into()) as u64);
+    let (Check::Ends { subject, .. } | Check::Misses { subject }) = check;
+    let first = bases[subject];
+    let last = code.add(first, span(first.ty(), strides[subject]));
+    let (low, high) = if strides[subject] < 0 { (last, first) } else { (first, last) };
+    let passes = match check {
+        Check::Misses { .. } => code.below(code.sub(high, low), code.sub(bases[1 - subject], low)),
+        Check::Ends { signed, .. } => {
+            let no_wrap = code.icmp(if signed { LLVMIntSLE } else { LLVMIntULE }, low, high);
+            bases[subject] = last;
+            let distance = || code.sub(code.rebuild(it, &bases, it.ty()), base);
+            match it.opcode() {
+                Some(Opcode::LLVMSExt) => no_wrap,
+                Some(Opcode::LLVMZExt) if !signed => no_wrap,
+                _ => code.and(no_wrap, code.equal(distance(), span(it.ty(), stride))),
+            }
+        }
+    };
+    (base, code.both(holds, passes))
+}
+
+/// Makes, before a gang starts, all the checks that its shapes assume.
+pub fn assumptions_hold<'c>(code: &Code<'_, 'c>, shapes: &Shapes<'c>, width: u32) -> Value<'c> {
+    let (mut bases, mut all) = (HashMap::new(), code.bool(true));
+    let mut left: Vec<_> = shapes.assumed.iter().rev().copied().collect();
+    while let Some(&it) = left.last() {
+        let inputs = inputs(it);
+        let base_of = |input: &Value<'c>| if input.is_instruction() { bases.get(input).copied() } else { Some(*input) };
+        if let Some(&missing) = inputs.iter().find(|input| base_of(input).is_none()) {
+            left.push(missing);
+            continue;
+        }
+        left.pop();
+        if bases.contains_key(&it) {
+            continue;
+        }
+        let known: Vec<_> = inputs.iter().filter_map(base_of).collect();
+        let base = if calls(it, LANE) {
+            it.ty().zero()
+        } else if it.is(Opcode::LLVMLoad) {
+            code.load(it.ty(), known[0]).aligned(it.alignment())
+        } else {
+            let strides = shapes.strides(&inputs).expect("what an assumption depends on is linear");
+            let (base, holds) = evaluate(code, it, known, &strides, width);
+            all = code.and(all, code.freeze(holds));
+            base
+        };
+        bases.insert(it, base);
+    }
+    all
+}
