@@ -1,1 +1,242 @@
+//! What the random kernels do not cover.
 
+use crate::device::{self, Library};
+use attrrt::cpu::Fault;
+use attrrt_abi::{Limits, Shape};
+
+/// Builds a kernel named `k` by default and for each vector width.
+fn build(source: &str, uses_groups: bool) -> Vec<Library> {
+    let program = device::program(source, vec![device::kernel("k", uses_groups, Limits::default())]);
+    let narrower = device::processors().into_iter().rev().skip(1).map(Some);
+    [None].into_iter().chain(narrower).map(|processor| Library::build(&program, processor, false)).collect()
+}
+
+fn line(items: u64, group: Option<u32>) -> Shape {
+    Shape { global: [items, 1, 1], local: group.map(|size| [size, 1, 1]), offset: [0; 3], local_bytes: 1024 }
+}
+
+/// What every version of a kernel does to one array.
+fn results<T: Clone>(libraries: &[Library], shape: Shape, array: Vec<T>) -> Vec<Result<Vec<T>, Fault>> {
+    let all = libraries.iter().flat_map(|library| library.run(0, &shape, std::slice::from_ref(&array)));
+    all.map(|result| result.map(|mut arrays| arrays.remove(0))).collect()
+}
+
+/// Checks that a kernel turns an array of zeros into `expected`, and gives its remark.
+fn check(source: &str, shape: Shape, expected: impl IntoIterator<Item = u32>) -> String {
+    let (libraries, expected) = (build(source, shape.local.is_some()), Vec::from_iter(expected));
+    for result in results(&libraries, shape, vec![0; expected.len()]) {
+        assert_eq!(result.as_ref(), Ok(&expected));
+    }
+    libraries[0].remarks[0].message.clone()
+}
+
+#[test]
+fn a_failed_assert_or_a_trap_fails_the_launch() {
+    let source = "KERNEL(k) {
+        int *out = args[0], i = global_id(0);
+        barrier();
+        assert(i != 77);
+        if (i == 70 && global_size(0) == 72) __builtin_trap();
+        barrier();
+        out[i] = 1;
+    }";
+    let libraries = build(source, true);
+    assert!(results(&libraries, line(64, Some(8)), vec![0; 64]).iter().all(|result| *result == Ok(vec![1; 64])));
+    assert!(results(&libraries, line(72, Some(8)), vec![0; 72]).iter().all(|result| *result == Err(Fault::Trap)));
+    for result in results(&libraries, line(80, Some(40)), vec![0; 80]) {
+        let message = result.unwrap_err().to_string();
+        assert!(message.starts_with("kernels.c:") && message.ends_with("Assertion `i != 77' failed."), "{message}");
+    }
+}
+
+#[test]
+fn private_arrays_may_be_larger_than_a_stack() {
+    let source = "KERNEL(k) {
+        unsigned *out = args[0], i = global_id(0), big[3 << 20];
+        for (unsigned at = 0; at < 3 << 20; at += 1 << 16) big[at] = at + i;
+        out[i] = big[(i % 48) << 16];
+    }";
+    check(source, line(50, None), (0..50).map(|i| ((i % 48) << 16) + i));
+}
+
+#[test]
+fn private_arrays_of_mixed_types_and_escaping_addresses_cross_barriers() {
+    let source = "KERNEL(k) {
+        unsigned *out = args[0], i = global_id(0), n = local_size(0), words[40];
+        struct { double real; short small; unsigned word; } mixed[5];
+        __builtin_memset(words, 1, sizeof words);
+        for (unsigned at = 0; at < n - 15; ++at) mixed[at].real = at, mixed[at].small = i, mixed[at].word = 2 * at;
+        int exponent, other = i, *volatile escaped = &other;
+        frexpf(i + 1, &exponent);
+        words[i % 40] = 5;
+        barrier();
+        out[i] = mixed[i % 5].real + mixed[i % 3].small + mixed[i % 4].word + exponent + *escaped + words[n];
+    }";
+    let word = |i: u32| if i % 40 == 20 { 5 } else { 0x0101_0101 };
+    check(source, line(60, Some(20)), (0..60u32).map(|i| i % 5 + i + i % 4 * 2 + (i + 1).ilog2() + 1 + i + word(i)));
+}
+
+#[test]
+fn work_items_that_return_early_finish_their_stores_before_a_barrier() {
+    let source = "KERNEL(k) {
+        unsigned *out = args[0], *shared = local_variable(200, 4), *other = local_variable(4, 4), i = local_id(0);
+        if (i % 3 == 1) { shared[i] = 1000; *other = 7; return; }
+        shared[i] = i;
+        barrier();
+        out[i] = shared[(i + 1) % 50] + *other;
+    }";
+    check(source, line(50, Some(50)), (0..50).map(|i| [1007, 0, (i + 1) % 50 + 7][i as usize % 3]));
+}
+
+#[test]
+fn pointers_know_their_address_space() {
+    let source = "KERNEL(k) {
+        unsigned *out = args[0], own, i = global_id(0);
+        void *volatile pointers[] = {out, local_memory(), &own, (char *)local_variable(64, 8) + 63};
+        out[i] = address_space(pointers[i % 4]) * 10 + address_space(&own);
+    }";
+    check(source, line(24, Some(12)), (0..24).map(|i| [2, 12, 22, 12][i % 4]));
+}
+
+#[test]
+fn atomics_count_every_work_item() {
+    let source = "KERNEL(k) {
+        unsigned *out = args[0], *bins = local_memory(), i = global_id(0), l = local_id(0);
+        if (l < 3) bins[l] = 0;
+        barrier();
+        atomic_update(bins + i % 3, 1, 1, 4, 0, 2);
+        barrier();
+        if (l < 3) atomic_update(out + l, bins[l], 1, 4, 4, 3);
+        atomic_update(out + 3, i, 9, 4, 0, 3);
+        atomic_update(out + 4, -(int)i, 6, 4, 0, 3);
+        atomic_update(out + 5, 0x3f800000, 10, 4, 0, 3);
+        for (unsigned old = atomic_load(out + 6, 4, 0, 3), found;
+             (found = atomic_compare_exchange(out + 6, old, old + 2, 4, 0, 3)) != old; old = found) {}
+        if (i % 2) atomic_update(out + 8 + atomic_update(out + 7, 1, 1, 4, 0, 3), 1, 1, 4, 0, 3);
+    }";
+    let totals = [700, 700, 700, 2099, -2099i32 as u32, 2100f32.to_bits(), 4200, 1050];
+    check(source, line(2100, Some(42)), totals.into_iter().chain([1; 1050]));
+}
+
+#[test]
+fn a_kernel_that_takes_a_lock_runs_one_work_item_at_a_time() {
+    let source = "KERNEL(k) {
+        unsigned *out = args[0];
+        while (atomic_update(out, 1, 0, 4, 1, 3)) {}
+        out[1] += global_id(0);
+        atomic_store(out, 0, 4, 2, 3);
+    }";
+    let remark = check(source, line(100, None), [0, 4950]);
+    assert_eq!(remark, "not vectorised across work-items: a loop may wait on an atomic for another work-item");
+}
+
+#[test]
+fn loops_with_two_entries_switches_and_odd_types_are_vectorised() {
+    let source = "typedef unsigned pair __attribute__((vector_size(8)));
+    KERNEL(k) {
+        unsigned *out = args[0], i = global_id(0), n = i % 5, sum = 0, product;
+        if (i % 2) goto middle;
+        do { sum += 100; middle: sum = sum * 3 + 1; } while (n--);
+        switch (i % 7) { case 0: sum += 9; case 3: out[i] = 1; break; case 5: return; default: sum ^= 1; }
+        pair both = (pair)(i * 0x300000001ul) + (pair){1, 2};
+        sum += both[i & 1] + __builtin_umul_overflow(i, 1u << 26, &product) + (unsigned)((__int128)i << 70 >> 69);
+        out[i] += sum;
+    }";
+    let expected = |i: u32| {
+        let sum = (0..=i % 5).fold(0, |sum, round| (sum + if round == 0 && i % 2 == 1 { 0 } else { 100 }) * 3 + 1);
+        let rest = [i + 1, i * 3 + 2][i as usize & 1] + u32::from(i >= 64) + i * 2;
+        [sum + 10 + rest, (sum ^ 1) + rest, sum + 1 + rest, 0][[0, 1, 1, 2, 1, 3, 1][i as usize % 7]]
+    };
+    assert!(check(source, line(100, None), (0..100).map(expected)).starts_with("vectorised"));
+}
+
+#[test]
+fn strided_loops_and_int_indices_keep_accesses_contiguous() {
+    let source = "KERNEL(k) {
+        unsigned *out = args[0], sum = 0, table[64];
+        int i = group_id(0) * local_size(0) + local_id(0), n = global_size(0);
+        for (int at = 0; at < n; ++at) table[at] = at + i;
+        for (unsigned at = i; at < 3 * n; at += n) sum += out[n + at];
+        for (int row = 1; row < n / 16; ++row) sum += out[row * n + i] + table[row];
+        out[i] = sum;
+    }";
+    let remark = check(source, line(64, Some(32)), (0..256).map(|i| if i < 64 { 6 + 3 * i } else { 0 }));
+    assert!(remark.starts_with("vectorised") && !remark.contains("scattered"), "{remark}");
+}
+
+/// The bounds, in ulp, are the SYCL specification's. A second kernel measures the error in `long double`.
+#[test]
+fn vector_maths_is_within_the_error_bounds() {
+    const SAMPLES: u64 = 10_000;
+    #[rustfmt::skip]
+    let functions = [
+        ("acos", 4, -1.0, 1.0), ("acosh", 4, 1.0, 50.0), ("asin", 4, -1.0, 1.0), ("asinh", 4, -50.0, 50.0),
+        ("atan", 5, -50.0, 50.0), ("atanh", 5, -0.99, 0.99), ("cbrt", 2, -1e3, 1e3), ("cos", 4, -1e3, 1e3),
+        ("cosh", 4, -50.0, 50.0), ("erf", 16, -4.0, 4.0), ("erfc", 16, -4.0, 8.0), ("exp", 3, -80.0, 80.0),
+        ("exp2", 3, -100.0, 100.0), ("exp10", 3, -30.0, 30.0), ("expm1", 3, -3.0, 3.0), ("log", 3, 0.01, 4.0),
+        ("log10", 3, 0.01, 4.0), ("log1p", 2, -0.9, 4.0), ("log2", 3, 0.01, 4.0), ("sin", 4, -1e3, 1e3),
+        ("sinh", 4, -50.0, 50.0), ("tan", 5, -1e3, 1e3), ("tanh", 5, -5.0, 5.0), ("atan2", 6, -9.0, 9.0),
+        ("hypot", 4, -9.0, 9.0), ("pow", 16, 0.01, 30.0), ("rsqrt", 2, 0.001, 100.0),
+    ];
+    let (mut source, mut kernels) = (String::new(), Vec::new());
+    source += "#define rsqrtf rsqrt_f32\n#define rsqrt rsqrt_f64\n#define rsqrtl(x) (1 / sqrtl(x))
+               double exp10(double); float exp10f(float); long double exp10l(long double);\n";
+    for (name, ..) in functions {
+        let args = if matches!(name, "atan2" | "hypot" | "pow") { "x, 2.375f" } else { "x" };
+        for (ty, suffix, digits) in [("float", "f", 24), ("double", "", 53)] {
+            source += &format!(
+                "KERNEL(k{name}{suffix}) {{
+                     {ty} x = ((double *)args[0])[global_id(0)];
+                     ((double *)args[1])[global_id(0)] = {name}{suffix}({args});
+                 }}
+                 KERNEL(judge_{name}{suffix}) {{
+                     for (double *in = args[0], *out = args[1], *end = in + {SAMPLES}; in < end; ++in, ++out) {{
+                         long double x = ({ty})*in, exact = {name}l({args});
+                         *out = fabsl(*out - exact) / ldexpl(1, ilogbl(exact) + 1 - {digits});
+                     }}
+                 }}\n"
+            );
+            let describe = |role| device::kernel(&format!("{role}{name}{suffix}"), false, Limits::default());
+            kernels.extend(["k", "judge_"].map(describe));
+        }
+    }
+    let (program, mut random) = (device::program(&source, kernels), fastrand::Rng::with_seed(1));
+    let mut failures = Vec::new();
+    for processor in device::processors() {
+        let library = Library::build(&program, Some(processor), false);
+        for (index, kernel) in program.kernels.iter().enumerate().step_by(2) {
+            let (_, bound, low, high) = functions[index / 4];
+            let inputs: Vec<f64> = (0..SAMPLES).map(|_| low + random.f64() * (high - low)).collect();
+            for (version, result) in
+                library.run(index, &line(SAMPLES, None), &[inputs.clone(), inputs]).into_iter().enumerate()
+            {
+                let errors = library.run(index + 1, &line(1, None), &result.unwrap()).remove(0).unwrap();
+                let worst = errors[1].iter().copied().max_by(f64::total_cmp).unwrap();
+                if worst.is_nan() || worst > bound.into() {
+                    failures.push(format!("{} on {processor}, version {version}: {worst} ulp", kernel.function));
+                }
+            }
+        }
+    }
+    assert!(failures.is_empty(), "{failures:#?}");
+}
+
+#[test]
+fn launches_larger_than_the_cache_write_every_element_of_misaligned_rows() {
+    let source = "KERNEL(k) {
+        unsigned *out = args[0];
+        size_t x = global_id(0), i = global_id(1) * global_size(0) + x;
+        out[i + 1] = x == 0 ? 7 : i;
+    }";
+    let program = device::program(source, vec![device::kernel("k", false, Limits::default())]);
+    let mut library = Library::build(&program, None, false);
+    let code = library.kernels[0].cpu.as_mut().unwrap();
+    assert_eq!(code.streamed_bytes, 4);
+    code.streamed_bytes = u32::MAX;
+    for width in [1u32, 3, 16, 37, 1001] {
+        let expected = [0].into_iter().chain((0..width * 99).map(|i| if i % width == 0 { 7 } else { i })).chain([0]);
+        let (shape, expected) = (Shape { global: [width.into(), 99, 1], ..line(1, None) }, Vec::from_iter(expected));
+        let results = results(std::slice::from_ref(&library), shape, vec![0; expected.len()]);
+        assert!(results.iter().all(|result| result.as_ref() == Ok(&expected)), "rows of {width}");
+    }
+}

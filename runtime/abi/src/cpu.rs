@@ -10,7 +10,7 @@ use std::ffi::c_char;
 pub const SUB_GROUP_SIZES: [u32; 6] = [1, 2, 4, 8, 16, 32];
 
 /// The most work-items in a work-group.
-pub const MAX_GROUP_SIZE: u32 = 8192;
+pub const MAX_GROUP_SIZE: u32 = 1024;
 
 /// The alignment of [`Context::local_memory`] and [`Context::frames`].
 pub const MEMORY_ALIGN: usize = 4096;
@@ -26,6 +26,8 @@ pub struct Code {
     pub variable_bytes: u64,
     /// About how many instructions a work-item runs, unless it has a loop.
     pub cost: Option<u32>,
+    /// About how much memory a work-item covers, if [`Context::streaming`] makes a difference; otherwise 0.
+    pub streamed_bytes: u32,
 }
 
 /// One translation of a kernel.
@@ -96,6 +98,8 @@ pub struct Context {
     pub frames: *mut u8,
     /// The end of the frames.
     pub frames_end: *mut u8,
+    /// Whether arrays that are only written may bypass the cache. The caller must then follow with an `sfence`.
+    pub streaming: bool,
 }
 
 /// The arguments of a failed `assert`. After a trap they are all zero.

@@ -1,6 +1,6 @@
 //! Running one kernel: picks a version of its code and deals its rows out to the pool.
 
-use super::pool;
+use super::{pool, properties};
 use attrrt_abi::{
     Kernel, Shape,
     cpu::{Code, Context, Failure, Function, Level, MEMORY_ALIGN, Version},
@@ -15,6 +15,9 @@ use std::{
 
 /// About how many instructions are worth handing to another thread.
 const GRAIN_COST: u64 = 16_000;
+
+/// The cache that each thread is taken to have at least. A large processor may report only one of its several.
+const CACHE_PER_THREAD: u64 = 4 << 20;
 
 /// Whether `ATTRCC_CPU_SCALAR=1` asks for one work-item at a time, as when debugging a kernel.
 static SCALAR: LazyLock<bool> = LazyLock::new(|| std::env::var_os("ATTRCC_CPU_SCALAR").is_some_and(|on| on == "1"));
@@ -91,6 +94,10 @@ pub unsafe fn launch(
                 }
             }
         }
+        if plan.streaming {
+            // SAFETY: every x86-64 processor has it.
+            unsafe { std::arch::x86_64::_mm_sfence() };
+        }
     });
     fault.into_inner().map_or(Ok(()), Err)
 }
@@ -100,6 +107,11 @@ fn choose<'a>(code: &'a Code, shape: &Shape, uses_groups: bool) -> Option<&'a Ve
     let row = shape.local.filter(|_| uses_groups).map_or(shape.global[0], |local| local[0].into());
     let scalar = *SCALAR || row == 1;
     code.versions.iter().find(|version| version.level <= *LEVEL && (version.width == 1 || !scalar))
+}
+
+/// Whether so much data would push itself out of the caches before anything could read it back.
+fn overflows_cache(bytes: u64) -> bool {
+    bytes > CACHE_PER_THREAD * pool::threads() as u64 && bytes > properties().cache_bytes
 }
 
 /// A launch cut into units: work-groups, or gangs where the kernel has no use for groups.
@@ -112,6 +124,7 @@ struct Plan<'a> {
     units_per_row: u64,
     units: u64,
     grain: u64,
+    streaming: bool,
     /// The sizes of a thread's work-group variables, work-group memory and frames.
     bytes: [usize; 3],
 }
@@ -136,6 +149,9 @@ impl<'a> Plan<'a> {
             units_per_row,
             units: units_per_row.checked_mul(positions[1])?.checked_mul(positions[2])?,
             grain: GRAIN_COST.div_ceil(unit_cost),
+            streaming: overflows_cache(
+                shape.global.iter().fold(code.streamed_bytes.into(), |bytes, &n| n.saturating_mul(bytes)),
+            ),
             bytes: [padded(code.variable_bytes)?, padded(shape.local_bytes)?, padded(frames)?],
         })
     }
@@ -156,6 +172,7 @@ impl<'a> Plan<'a> {
             local_memory: start.wrapping_add(variables),
             frames: start.wrapping_add(variables + local),
             frames_end: start.wrapping_add(total),
+            streaming: self.streaming,
         })
     }
 

@@ -47,8 +47,14 @@ pub fn build<'c>(
     if layout.uses_groups {
         code.count(begin, end, 1, |x| loops.run_group(Params { group: [x, y, z], ..start }));
     } else {
-        code.count(begin, end, width, |x| {
-            loops.turn(Params { first: [x, y, z], count: loops.gang_size(x, end), ..start });
+        let position = code.variable_with(begin);
+        code.repeat(|| {
+            let x = code.get(position);
+            let ran = loops.turn(Params { first: [x, y, z], count: loops.gang_size(x, end), ..start });
+            let next = code
+                .add_nuw(x, code.resize(code.select(code.equal(ran, code.i32(DONE)), code.i32(width), ran), x.ty()));
+            code.store(next, position);
+            code.below(next, end)
         });
     }
     code.ret(Some(code.i32(0)));

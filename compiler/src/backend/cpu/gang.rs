@@ -11,6 +11,7 @@ use generated::Builtin;
 use std::mem::offset_of;
 
 /// What a gang function returns once its work-items have. Until then it returns where to resume; they start at 0.
+/// Where there are no groups it may instead run only its first few work-items, and return how many.
 pub const DONE: u32 = u32::MAX - 1;
 
 /// What it returns when the launch has failed.

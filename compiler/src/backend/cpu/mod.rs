@@ -26,6 +26,7 @@ use attrrt_abi::cpu::{Code, MAX_GROUP_SIZE, SUB_GROUP_SIZES, Version};
 use gang::Layout;
 use generated::Builtin;
 use target::Target;
+use vector::Outcome;
 
 /// A program's CPU code.
 pub struct Output {
@@ -112,7 +113,16 @@ impl<'c> Compiler<'_, 'c> {
         let mut output = Output { object: Vec::new(), functions: Vec::new(), codes: Vec::new(), remarks: Vec::new() };
         let mut entries = Vec::new();
         for (index, job) in jobs.into_iter().enumerate() {
-            let (width, remark) = self.vectorise(&job).map_err(Error::Llvm)?;
+            let passes = |passes: &str| module.run_passes_on(job.fast, passes, &self.machine);
+            let outcome = vector::vectorise(module, job.fast, &job.layout, &self.fast, &passes).map_err(Error::Llvm)?;
+            let (width, streamed_bytes, message) = match outcome {
+                Outcome::Vectorised { width, streamed_bytes, details } => (
+                    width,
+                    streamed_bytes,
+                    format!("vectorised across {width} work-items with {}{details}", self.fast.name()),
+                ),
+                Outcome::Refused(reason) => (1, 0, format!("not vectorised across work-items: {reason}")),
+            };
             let mut gangs = vec![(job.fast, width, &self.fast), (job.scalar, 1, &self.oldest)];
             if width == 1 && self.fast == self.oldest {
                 gangs.truncate(1);
@@ -138,8 +148,8 @@ impl<'c> Compiler<'_, 'c> {
                 versions.push(Version { function, level, width, frame_bytes, waits: frame.waits });
             }
             let (sub_group, variable_bytes) = (job.layout.sub_group, scalar::variable_bytes(&job.layout));
-            output.codes.push(Code { versions, sub_group, variable_bytes, cost: job.cost });
-            output.remarks.push(remark);
+            output.codes.push(Code { versions, sub_group, variable_bytes, cost: job.cost, streamed_bytes });
+            output.remarks.push(Remark { vectorised: width > 1, message });
         }
         // Passes may crash on faulty code, where the verifier explains.
         module.run_passes("function(unreachableblockelim)", &self.machine).map_err(Error::Llvm)?;
@@ -183,18 +193,6 @@ impl<'c> Compiler<'_, 'c> {
         let [fast, scalar] =
             [&self.fast, &self.oldest].map(|target| gang::declare(self.module, function, &layout, target));
         Ok(Job { layout, cost: cost(function), fast, scalar })
-    }
-
-    /// Vectorises the fast gang function if it can, and gives its width.
-    fn vectorise(&self, job: &Job<'c>) -> Result<(u32, Remark), String> {
-        let passes = |passes: &str| self.module.run_passes_on(job.fast, passes, &self.machine);
-        let (width, message) = match vector::vectorise(self.module, job.fast, &job.layout, &self.fast, &passes)? {
-            vector::Outcome::Vectorised { width, details } => {
-                (width, format!("vectorised across {width} work-items with {}{details}", self.fast.name()))
-            }
-            vector::Outcome::Refused(reason) => (1, format!("not vectorised across work-items: {reason}")),
-        };
-        Ok((width, Remark { vectorised: width > 1, message }))
     }
 }
 

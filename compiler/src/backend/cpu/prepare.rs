@@ -4,7 +4,7 @@ use super::{
     atomics,
     code::{Code, FAIL, builtin_of, builtin_symbol, calls, intrinsic_of, origins},
 };
-use crate::ir::{Attribute, Builder, Linkage, Module, Opcode, Slot, Value};
+use crate::ir::{Attribute, Builder, Linkage, Module, Opcode, RealPredicate, Slot, Value};
 use attrrt_abi::cpu::MEMORY_ALIGN;
 use generated::{Builtin, MathFunction};
 
@@ -172,6 +172,15 @@ pub fn reciprocal_root<'c>(code: &Code<'_, 'c>, value: Value<'c>) -> Value<'c> {
     code.binary(Opcode::LLVMFDiv, value.ty().real(1.0), code.apply("llvm.sqrt", &[value]))
 }
 
+/// glibc's cube roots can be 3 ulp out, where SYCL allows 2. One Newton step brings them within 1.
+fn refine_cube_root<'c>(code: &Code<'_, 'c>, x: Value<'c>, root: Value<'c>) -> Value<'c> {
+    use Opcode::{LLVMFDiv, LLVMFMul, LLVMFSub};
+    let excess = code.binary(LLVMFSub, root, code.binary(LLVMFDiv, x, code.binary(LLVMFMul, root, root)));
+    let refined = code.binary(LLVMFSub, root, code.binary(LLVMFMul, excess, x.ty().real(1.0 / 3.0)));
+    // The roots of zero and infinity are exact, and the step would make them NaN.
+    code.select(code.fcmp(RealPredicate::LLVMRealORD, refined, refined), refined, root)
+}
+
 fn lower_call<'c>(code: &Code<'_, 'c>, call: Value<'c>) {
     use MathFunction::*;
     let (module, args, flags) = (code.module, call.args(), call.fast_math_flags());
@@ -196,6 +205,7 @@ fn lower_call<'c>(code: &Code<'_, 'c>, call: Value<'c>) {
         }
         Some(Fmin) => "minnum",
         Some(Fmax) => "maxnum",
+        Some(Cbrt) => return call.replace_with(refine_cube_root(code, args[0], code.copy(call))),
         Some(Sincos) => {
             for (name, to) in [("llvm.sin", args[1]), ("llvm.cos", args[2])] {
                 code.store(code.apply(name, &args[..1]), to);

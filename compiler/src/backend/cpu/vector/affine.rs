@@ -153,33 +153,52 @@ pub fn evaluate<'c>(
     (base, code.both(holds, passes))
 }
 
-/// Makes, before a gang starts, all the checks that its shapes assume.
-pub fn assumptions_hold<'c>(code: &Code<'_, 'c>, shapes: &Shapes<'c>, width: u32) -> Value<'c> {
-    let (mut bases, mut all) = (HashMap::new(), code.bool(true));
-    let mut left: Vec<_> = shapes.assumed.iter().rev().copied().collect();
-    while let Some(&it) = left.last() {
-        let inputs = inputs(it);
-        let base_of = |input: &Value<'c>| if input.is_instruction() { bases.get(input).copied() } else { Some(*input) };
-        if let Some(&missing) = inputs.iter().find(|input| base_of(input).is_none()) {
-            left.push(missing);
-            continue;
-        }
-        left.pop();
-        if bases.contains_key(&it) {
-            continue;
-        }
-        let known: Vec<_> = inputs.iter().filter_map(base_of).collect();
-        let base = if calls(it, LANE) {
-            it.ty().zero()
-        } else if it.is(Opcode::LLVMLoad) {
-            code.load(it.ty(), known[0]).aligned(it.alignment())
-        } else {
-            let strides = shapes.strides(&inputs).expect("what an assumption depends on is linear");
-            let (base, holds) = evaluate(code, it, known, &strides, width);
-            all = code.and(all, code.freeze(holds));
-            base
-        };
-        bases.insert(it, base);
+/// Computes bases before a gang starts.
+pub struct Foresight<'a, 'c> {
+    code: &'a Code<'a, 'c>,
+    shapes: &'a Shapes<'c>,
+    width: u32,
+    bases: HashMap<Value<'c>, Value<'c>>,
+    /// Whether every base computed so far is right.
+    holds: Value<'c>,
+}
+
+impl<'a, 'c> Foresight<'a, 'c> {
+    pub fn new(code: &'a Code<'a, 'c>, shapes: &'a Shapes<'c>, width: u32) -> Self {
+        Foresight { code, shapes, width, bases: HashMap::new(), holds: code.bool(true) }
     }
-    all
+
+    /// Makes all the checks that the shapes assume.
+    pub fn assumptions_hold(&mut self) -> Value<'c> {
+        self.shapes.assumed.iter().for_each(|&assumed| _ = self.base(assumed));
+        self.holds
+    }
+
+    fn known(&self, value: Value<'c>) -> Option<Value<'c>> {
+        if value.is_instruction() { self.bases.get(&value).copied() } else { Some(value) }
+    }
+
+    /// The base of a linear value, if it can be foreseen.
+    pub fn base(&mut self, value: Value<'c>) -> Option<Value<'c>> {
+        let (code, mut left) = (self.code, vec![self.shapes.foreseeable.get(&value).copied()?]);
+        while let Some(it) = left.pop() {
+            let inputs = inputs(it);
+            if let Some(&missing) = inputs.iter().find(|&&input| self.known(input).is_none()) {
+                left.extend([it, missing]);
+            } else if self.known(it).is_none() {
+                let known: Vec<_> = inputs.iter().filter_map(|&input| self.known(input)).collect();
+                let base = if calls(it, LANE) {
+                    it.ty().zero()
+                } else if it.is(Opcode::LLVMLoad) {
+                    code.load(it.ty(), known[0]).aligned(it.alignment())
+                } else {
+                    let (base, holds) = evaluate(code, it, known, &self.shapes.strides(&inputs)?, self.width);
+                    self.holds = code.and(self.holds, code.freeze(holds));
+                    base
+                };
+                self.bases.insert(it, base);
+            }
+        }
+        self.known(value)
+    }
 }

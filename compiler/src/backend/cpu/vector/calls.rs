@@ -83,6 +83,21 @@ impl<'c> Emitter<'_, 'c> {
     fn library(&self, function: MathFunction, args: &[Value<'c>]) -> Value<'c> {
         let (code, ty) = (self.code, args[0].ty());
         let is_float = ty.scalar().float_bits() == Some(32);
+        // libmvec allows itself 4 ulp, and these two use more than the 3 that SYCL allows.
+        match function {
+            MathFunction::Log if is_float => {
+                return code.binary(
+                    Opcode::LLVMFMul,
+                    self.library(MathFunction::Log2, args),
+                    ty.real(std::f32::consts::LN_2.into()),
+                );
+            }
+            MathFunction::Exp10 if is_float => {
+                let precise = code.cast(Opcode::LLVMFPExt, args[0], self.widen(code.module.double()));
+                return code.cast(Opcode::LLVMFPTrunc, self.library(function, &[precise]), ty);
+            }
+            _ => {}
+        }
         let (lanes, suffix) = if is_float { (self.target.lanes(), "f") } else { (self.target.lanes() / 2, "") };
         let isa = match self.target.level {
             Level::Baseline => 'b',

@@ -1,6 +1,6 @@
 //! Loads and stores for a whole gang. No access touches a byte that an active lane would not.
 
-use super::{shapes::Shape, values::Emitter};
+use super::{shapes::Shape, streams, values::Emitter};
 use crate::ir::{Attribute, Opcode, Slot, Type, Value};
 
 /// Up to this many elements apart, reading or writing across the gaps is faster than a gather or a scatter.
@@ -90,6 +90,9 @@ impl<'c> Emitter<'_, 'c> {
         let types = [wide, at.ty()];
         match (stored, mask == mask.ty().ones()) {
             (None, true) => like(it, code.load(wide, at)),
+            (Some(stored), true) if self.streams.contains(it) => {
+                streams::store(code, stored, at, || like(it, code.store(stored, at)))
+            }
             (Some(stored), true) => like(it, code.store(stored, at)),
             (None, false) => like(it, code.intrinsic("llvm.masked.load", &types, &[at, mask, wide.zero()])),
             (Some(stored), false) => like(it, code.intrinsic("llvm.masked.store", &types, &[stored, at, mask])),

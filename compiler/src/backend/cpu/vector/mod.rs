@@ -14,6 +14,7 @@ mod lanes;
 mod memory;
 mod private;
 mod shapes;
+mod streams;
 mod sub_group;
 mod values;
 
@@ -25,9 +26,11 @@ use super::{
     target::Target,
 };
 use crate::ir::{Builder, Module, Opcode, Ordering, Value};
+use affine::Foresight;
 use generated::Builtin;
 use shapes::{Shape, Shapes};
 use std::collections::HashSet;
+use streams::Streams;
 use values::Emitter;
 
 /// The most work-items in a gang.
@@ -54,6 +57,7 @@ pub enum Outcome {
     /// `details` is empty or continues a sentence.
     Vectorised {
         width: u32,
+        streamed_bytes: u32,
         details: String,
     },
     Refused(&'static str),
@@ -93,24 +97,30 @@ pub fn vectorise<'c>(
     let (instructions, params) = (old.instructions(), Params::of(function));
     let code = Code::new(module, Builder::at_end(old.split_before(instructions[0])));
     instructions.into_iter().filter(|alloca| alloca.is(Opcode::LLVMAlloca)).for_each(|alloca| code.take(alloca));
-    let count = if layout.fills(width) { code.i32(width) } else { params.count };
-    let full = module.int(1).vector_of(width).ones();
-    let emit = |shapes, mask: &dyn Fn(&Emitter<'_, 'c>) -> Value<'c>| {
-        let emitter = Emitter::new(&code, shapes, target, width, layout.sub_group);
-        control::emit(&emitter, &flow, mask(&emitter));
-        code.ret(Some(code.i32(DONE)));
+    let given = if layout.fills(width) { code.i32(width) } else { params.count };
+    let (mut count, mut streams) = (given, Streams::default());
+    let emit = |shapes, streams: &Streams<'c>, count: Value<'c>| {
+        let emitter = Emitter::new(&code, shapes, streams, target, width, layout.sub_group);
+        control::emit(&emitter, &flow, emitter.first_lanes(count));
     };
     if let Some(usual) = &usual {
+        let mut foresight = Foresight::new(&code, usual, width);
+        let as_assumed = foresight.assumptions_hold();
+        streams = Streams::find(module, &flow, usual, width);
+        if !layout.uses_groups {
+            count = streams.aligning_count(&code, &mut foresight, given);
+        }
         let (expected, other) = (code.new_block(), code.new_block());
-        let is_usual = code.and(code.equal(count, code.i32(width)), affine::assumptions_hold(&code, usual, width));
-        code.likely_branch(is_usual, expected, other);
+        code.likely_branch(code.and(code.equal(count, code.i32(width)), as_assumed), expected, other);
         code.move_to_end(expected);
-        emit(usual, &|_| full);
+        emit(usual, &streams, code.i32(width));
+        code.ret(Some(code.i32(DONE)));
         code.move_to_end(other);
     }
-    emit(&any, &|emitter| if layout.fills(width) { full } else { emitter.first_lanes(count) });
+    emit(&any, &Streams::default(), count);
+    code.ret(Some(code.select(code.equal(count, given), code.i32(DONE), count)));
     passes(CLEAN)?;
-    Ok(Outcome::Vectorised { width, details })
+    Ok(Outcome::Vectorised { width, streamed_bytes: streams.item_bytes, details })
 }
 
 fn refusal(function: Value) -> Option<&'static str> {

@@ -49,6 +49,8 @@ pub struct Shapes<'c> {
     pub divergence: Divergence,
     /// The instructions whose checks are taken to pass, in order.
     pub assumed: Vec<Value<'c>>,
+    /// The instructions that could be computed before the gang starts, if anything is assumed.
+    pub foreseeable: HashSet<Value<'c>>,
 }
 
 impl<'c> Shapes<'c> {
@@ -56,7 +58,8 @@ impl<'c> Shapes<'c> {
     pub fn of(module: &Module<'c>, flow: &Flow<'c>, layout: &Layout, width: u32, assume: bool) -> Self {
         let blocks: Vec<_> = flow.blocks.iter().map(|block| block.instructions()).collect();
         let foreseeable = if assume { foreseeable(flow) } else { HashSet::new() };
-        let mut shapes = Shapes { values: HashMap::new(), divergence: Divergence::none(flow), assumed: Vec::new() };
+        let mut shapes =
+            Shapes { values: HashMap::new(), divergence: Divergence::none(flow), assumed: Vec::new(), foreseeable };
         // Shapes start as regular as can be and only ever become less so.
         let mut changed = true;
         while std::mem::take(&mut changed) {
@@ -70,7 +73,7 @@ impl<'c> Shapes<'c> {
                     let new = match old {
                         Some(Shape::Varying) => continue,
                         _ if instruction.is(Opcode::LLVMPHI) => shapes.of_phi(instruction, block),
-                        _ => shapes.infer(module, instruction, layout, width, foreseeable.contains(&instruction)),
+                        _ => shapes.infer(module, instruction, layout, width),
                     };
                     let new = old.map_or(new, |old| old.or(new));
                     changed |= shapes.values.insert(instruction, new) != Some(new);
@@ -102,7 +105,7 @@ impl<'c> Shapes<'c> {
         known.map(|value| self.of_value(value)).reduce(Shape::or).unwrap_or(Shape::UNIFORM)
     }
 
-    fn infer(&mut self, module: &Module<'c>, it: Value<'c>, layout: &Layout, width: u32, foreseeable: bool) -> Shape {
+    fn infer(&mut self, module: &Module<'c>, it: Value<'c>, layout: &Layout, width: u32) -> Shape {
         let inputs = inputs(it);
         let uniform_if = |uniform| if uniform { Shape::UNIFORM } else { Shape::Varying };
         if it.is_call() {
@@ -127,7 +130,7 @@ impl<'c> Shapes<'c> {
         let singles_out = layout.uses_groups && it.is(Opcode::LLVMICmp) && inputs[1].is_constant();
         match rule.check {
             None => Shape::Linear { stride: rule.stride, guarded },
-            Some(_) if foreseeable && !guarded && !singles_out => {
+            Some(_) if self.foreseeable.contains(&it) && !guarded && !singles_out => {
                 self.assumed.push(it);
                 Shape::Linear { stride: rule.stride, guarded }
             }
