@@ -50,6 +50,19 @@ fn a_failed_assert_or_a_trap_fails_the_launch() {
 }
 
 #[test]
+fn an_assert_does_not_make_a_loop_divergent() {
+    let source = "KERNEL(k) {
+        unsigned *out = args[0], i = global_id(0);
+        for (unsigned at = 0; at < global_size(0); ++at) {
+            assert(out[i] < 50);
+            out[i] = out[i] * (at & 1) + i;
+        }
+    }";
+    let remark = check(source, line(20, None), (0..20).map(|i| 2 * i));
+    assert!(remark.starts_with("vectorised") && !remark.contains("divergent"), "{remark}");
+}
+
+#[test]
 fn private_arrays_may_be_larger_than_a_stack() {
     let source = "KERNEL(k) {
         unsigned *out = args[0], i = global_id(0), big[3 << 20];

@@ -8,6 +8,9 @@ use crate::ir::{Attribute, Builder, Linkage, Module, Opcode, RealPredicate, Slot
 use attrrt_abi::cpu::MEMORY_ALIGN;
 use generated::{Builtin, MathFunction};
 
+/// LLVM's encoding of `memory(inaccessiblemem: readwrite)`.
+const HIDDEN_MEMORY: u64 = 0b1100;
+
 /// What a kernel asks of the back end.
 #[derive(Clone, Debug, Default)]
 pub struct Needs {
@@ -94,6 +97,7 @@ pub fn kernel<'c>(module: &Module<'c>, kernel: Value<'c>, uses_groups: bool) -> 
             lower_call(&Code::before(module, instruction), instruction);
         }
     }
+    kernel.instructions().into_iter().filter(|&call| calls(call, FAIL)).for_each(|call| make_detour(module, call));
     // A kernel that can only fail is no longer one that never returns.
     kernel.remove_attribute(Slot::Function, "noreturn");
     for call in kernel.instructions().into_iter().filter(|&call| builtin_of(call) == Some(Builtin::AddressSpace)) {
@@ -104,6 +108,24 @@ pub fn kernel<'c>(module: &Module<'c>, kernel: Value<'c>, uses_groups: bool) -> 
     }
     atomics::narrow_local(kernel);
     Ok(needs)
+}
+
+/// Turns each branch to a failure into a detour that seems to come back. The launch ends there, so no lane has to be
+/// masked off afterwards, and a loop with an `assert` stays uniform.
+fn make_detour<'c>(module: &Module<'c>, fail: Value<'c>) {
+    let dead_end = fail.block();
+    for from in dead_end.predecessors().into_iter().filter(|_| dead_end.first() == Some(fail)) {
+        let Some(branch) = from.terminator().filter(|branch| branch.is(Opcode::LLVMBr)) else { continue };
+        let (Some(condition), &[then, otherwise]) = (branch.condition(), &branch.successors()[..]) else { continue };
+        if then != otherwise && dead_end.successors().is_empty() {
+            let code = Code::new(module, Builder::at_end(from.split_before(branch)));
+            code.locate_like(fail);
+            code.when(if then == dead_end { condition } else { code.not(condition) }, || _ = code.copy(fail));
+            code.jump(from);
+            Builder::before(branch).jump(if then == dead_end { otherwise } else { then });
+            branch.erase();
+        }
+    }
 }
 
 fn known_space(pointer: Value) -> Option<u64> {
@@ -186,7 +208,10 @@ fn lower_call<'c>(code: &Code<'_, 'c>, call: Value<'c>) {
     let (module, args, flags) = (code.module, call.args(), call.fast_math_flags());
     let fail = |args: &[Value<'c>]| {
         let callee = code.call_named(module, FAIL, module.void(), args).callee();
-        callee.into_iter().for_each(|fail| fail.add_attribute(Slot::Function, Attribute::Flag("cold")));
+        for attribute in [Attribute::Flag("cold"), Attribute::Flag("nounwind"), Attribute::Int("memory", HIDDEN_MEMORY)]
+        {
+            callee.iter().for_each(|fail| fail.add_attribute(Slot::Function, attribute));
+        }
         call.erase();
     };
     let null = module.pointer().zero();
