@@ -1,4 +1,4 @@
-//! Finds LLVM and Clang and links LLVM.
+//! Finds LLVM and Clang, links LLVM and builds the device's helpers.
 
 use std::{env, path::Path, process::Command};
 
@@ -33,7 +33,17 @@ fn configure() -> Result<(), String> {
     println!("cargo::rustc-link-lib=dylib=LLVM");
     println!("cargo::rustc-link-arg=-Wl,-rpath,{libdir}");
     println!("cargo::rustc-env=ATTRCC_CLANG={}", clang.display());
-    Ok(())
+    compile_support(&clang)
+}
+
+/// Compiles the helpers that device code may call.
+fn compile_support(clang: &Path) -> Result<(), String> {
+    const SOURCE: &str = "src/lower/support.c";
+    println!("cargo::rerun-if-changed={SOURCE}");
+    let flags = "-x c -c -emit-llvm -O2 -Xclang -disable-llvm-passes -ffreestanding -fno-math-errno -fPIC -o";
+    let output = Path::new(&env::var_os("OUT_DIR").unwrap_or_default()).join("support.bc");
+    let status = Command::new(clang).args(flags.split(' ')).arg(output).arg(SOURCE).status();
+    if status.is_ok_and(|status| status.success()) { Ok(()) } else { Err(format!("Clang failed on {SOURCE}")) }
 }
 
 fn ask(config: &str, question: &str) -> Result<String, String> {

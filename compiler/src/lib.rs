@@ -1,5 +1,16 @@
 //! A SYCL compiler for NVIDIA GPUs and the CPU. The library exists for the `attrcc` binary and its tests; it is
 //! no public interface.
+//!
+//! [`driver`] takes each file through [`scan`] and [`rewrite`], Clang, [`check`], [`lower`] and [`emit`].
 
 pub mod backend;
+pub mod check;
+pub mod diagnostic;
+pub mod driver;
+pub mod emit;
 pub mod ir;
+pub mod lower;
+mod report;
+pub mod rewrite;
+pub mod scan;
+pub mod source;

@@ -55,7 +55,7 @@ const REQD_WORK_GROUP_SIZE: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
         (
@@ -63,13 +63,13 @@ const REQD_WORK_GROUP_SIZE: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
     ],
     on_mismatch: Some(Severity::Error),
     on_conflict: Some(Severity::Error),
-    ..ops::attribute("attrs.toml:74")
+    ..ops::attribute("attrs.toml:75")
 };
 
 const WORK_GROUP_SIZE_HINT: Definition = Definition {
@@ -94,7 +94,7 @@ const WORK_GROUP_SIZE_HINT: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
         (
@@ -102,12 +102,12 @@ const WORK_GROUP_SIZE_HINT: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
     ],
     on_conflict: Some(Severity::Error),
-    ..ops::attribute("attrs.toml:92")
+    ..ops::attribute("attrs.toml:93")
 };
 
 const MAX_WORK_GROUP_SIZE: Definition = Definition {
@@ -132,7 +132,7 @@ const MAX_WORK_GROUP_SIZE: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
         (
@@ -140,11 +140,11 @@ const MAX_WORK_GROUP_SIZE: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
     ],
-    ..ops::attribute("attrs.toml:101")
+    ..ops::attribute("attrs.toml:102")
 };
 
 const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
@@ -162,7 +162,7 @@ const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
         (
@@ -170,7 +170,7 @@ const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
     ],
@@ -179,7 +179,7 @@ const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
             AttrKind::MaxWorkGroupSize,
             Rule {
                 text: "it needs 'max_work_group_size'",
-                origin: "attrs.toml:124",
+                origin: "attrs.toml:125",
             },
         ),
     ],
@@ -187,10 +187,10 @@ const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
         |options| !options.nvptx,
         Rule {
             text: "it needs an NVPTX target",
-            origin: "attrs.toml:123",
+            origin: "attrs.toml:124",
         },
     )),
-    ..ops::attribute("attrs.toml:118")
+    ..ops::attribute("attrs.toml:119")
 };
 
 const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
@@ -208,7 +208,7 @@ const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
         (
@@ -216,7 +216,7 @@ const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
     ],
@@ -225,14 +225,14 @@ const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
             AttrKind::MaxWorkGroupSize,
             Rule {
                 text: "it needs 'max_work_group_size'",
-                origin: "attrs.toml:133",
+                origin: "attrs.toml:134",
             },
         ),
         (
             AttrKind::MinWorkGroupsPerCu,
             Rule {
                 text: "it needs 'min_work_groups_per_cu'",
-                origin: "attrs.toml:133",
+                origin: "attrs.toml:134",
             },
         ),
     ],
@@ -240,10 +240,10 @@ const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
         |options| !options.nvptx || options.sm < 90,
         Rule {
             text: "it needs an NVPTX target of sm_90 or later",
-            origin: "attrs.toml:132",
+            origin: "attrs.toml:133",
         },
     )),
-    ..ops::attribute("attrs.toml:127")
+    ..ops::attribute("attrs.toml:128")
 };
 
 const REQD_SUB_GROUP_SIZE: Definition = Definition {
@@ -261,7 +261,7 @@ const REQD_SUB_GROUP_SIZE: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
         (
@@ -269,13 +269,13 @@ const REQD_SUB_GROUP_SIZE: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
     ],
     excludes: &[AttrKind::NamedSubGroupSize, AttrKind::SyclExplicitSimd],
     on_conflict: Some(Severity::Error),
-    ..ops::attribute("attrs.toml:143")
+    ..ops::attribute("attrs.toml:144")
 };
 
 const NAMED_SUB_GROUP_SIZE: Definition = Definition {
@@ -296,7 +296,7 @@ const NAMED_SUB_GROUP_SIZE: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:166",
+                origin: "attrs.toml:167",
             },
         ),
     ],
@@ -305,10 +305,10 @@ const NAMED_SUB_GROUP_SIZE: Definition = Definition {
         Options::is_sycl2017,
         Rule {
             text: "it needs SYCL 2020",
-            origin: "attrs.toml:167",
+            origin: "attrs.toml:168",
         },
     )),
-    ..ops::attribute("attrs.toml:161")
+    ..ops::attribute("attrs.toml:162")
 };
 
 const SYCL_EXPLICIT_SIMD: Definition = Definition {
@@ -320,7 +320,7 @@ const SYCL_EXPLICIT_SIMD: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
         (
@@ -328,12 +328,12 @@ const SYCL_EXPLICIT_SIMD: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
     ],
     excludes: &[AttrKind::ReqdSubGroupSize, AttrKind::NamedSubGroupSize],
-    ..ops::attribute("attrs.toml:172")
+    ..ops::attribute("attrs.toml:173")
 };
 
 const NUM_SIMD_WORK_ITEMS: Definition = Definition {
@@ -350,7 +350,7 @@ const NUM_SIMD_WORK_ITEMS: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
         (
@@ -358,11 +358,11 @@ const NUM_SIMD_WORK_ITEMS: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
     ],
-    ..ops::attribute("attrs.toml:180")
+    ..ops::attribute("attrs.toml:181")
 };
 
 const VEC_TYPE_HINT: Definition = Definition {
@@ -374,7 +374,7 @@ const VEC_TYPE_HINT: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:195",
+                origin: "attrs.toml:196",
             },
         ),
         (
@@ -382,11 +382,11 @@ const VEC_TYPE_HINT: Definition = Definition {
             Propagation::Never,
             Rule {
                 text: "it is Never in mode sycl2020",
-                origin: "attrs.toml:195",
+                origin: "attrs.toml:196",
             },
         ),
     ],
-    ..ops::attribute("attrs.toml:190")
+    ..ops::attribute("attrs.toml:191")
 };
 
 const DEVICE_HAS: Definition = Definition {
@@ -411,7 +411,7 @@ const DEVICE_HAS: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:48",
+                origin: "attrs.toml:49",
             },
         ),
         (
@@ -419,12 +419,12 @@ const DEVICE_HAS: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:48",
+                origin: "attrs.toml:49",
             },
         ),
     ],
     on_repeat: Some(Severity::Warning),
-    ..ops::attribute("attrs.toml:201")
+    ..ops::attribute("attrs.toml:202")
 };
 
 const KERNEL_ARGS_RESTRICT: Definition = Definition {
@@ -435,7 +435,7 @@ const KERNEL_ARGS_RESTRICT: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
         (
@@ -443,11 +443,11 @@ const KERNEL_ARGS_RESTRICT: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
     ],
-    ..ops::attribute("attrs.toml:211")
+    ..ops::attribute("attrs.toml:212")
 };
 
 const NO_GLOBAL_WORK_OFFSET: Definition = Definition {
@@ -464,7 +464,7 @@ const NO_GLOBAL_WORK_OFFSET: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
         (
@@ -472,11 +472,11 @@ const NO_GLOBAL_WORK_OFFSET: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
     ],
-    ..ops::attribute("attrs.toml:217")
+    ..ops::attribute("attrs.toml:218")
 };
 
 const MAX_GLOBAL_WORK_DIM: Definition = Definition {
@@ -494,7 +494,7 @@ const MAX_GLOBAL_WORK_DIM: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
         (
@@ -502,11 +502,11 @@ const MAX_GLOBAL_WORK_DIM: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
     ],
-    ..ops::attribute("attrs.toml:224")
+    ..ops::attribute("attrs.toml:225")
 };
 
 const SCHEDULER_TARGET_FMAX_MHZ: Definition = Definition {
@@ -523,7 +523,7 @@ const SCHEDULER_TARGET_FMAX_MHZ: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
         (
@@ -531,11 +531,11 @@ const SCHEDULER_TARGET_FMAX_MHZ: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:43",
+                origin: "attrs.toml:44",
             },
         ),
     ],
-    ..ops::attribute("attrs.toml:240")
+    ..ops::attribute("attrs.toml:241")
 };
 
 const MAX_CONCURRENCY: Definition = Definition {
@@ -552,7 +552,7 @@ const MAX_CONCURRENCY: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:48",
+                origin: "attrs.toml:49",
             },
         ),
         (
@@ -560,12 +560,12 @@ const MAX_CONCURRENCY: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:48",
+                origin: "attrs.toml:49",
             },
         ),
     ],
     excludes: &[AttrKind::DisableLoopPipelining],
-    ..ops::attribute("attrs.toml:246")
+    ..ops::attribute("attrs.toml:247")
 };
 
 const INITIATION_INTERVAL: Definition = Definition {
@@ -582,7 +582,7 @@ const INITIATION_INTERVAL: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:48",
+                origin: "attrs.toml:49",
             },
         ),
         (
@@ -590,12 +590,12 @@ const INITIATION_INTERVAL: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:48",
+                origin: "attrs.toml:49",
             },
         ),
     ],
     excludes: &[AttrKind::DisableLoopPipelining],
-    ..ops::attribute("attrs.toml:252")
+    ..ops::attribute("attrs.toml:253")
 };
 
 const DISABLE_LOOP_PIPELINING: Definition = Definition {
@@ -606,7 +606,7 @@ const DISABLE_LOOP_PIPELINING: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:48",
+                origin: "attrs.toml:49",
             },
         ),
         (
@@ -614,12 +614,12 @@ const DISABLE_LOOP_PIPELINING: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:48",
+                origin: "attrs.toml:49",
             },
         ),
     ],
     excludes: &[AttrKind::InitiationInterval, AttrKind::MaxConcurrency],
-    ..ops::attribute("attrs.toml:258")
+    ..ops::attribute("attrs.toml:259")
 };
 
 const LOOP_FUSE: Definition = Definition {
@@ -637,7 +637,7 @@ const LOOP_FUSE: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:48",
+                origin: "attrs.toml:49",
             },
         ),
         (
@@ -645,12 +645,12 @@ const LOOP_FUSE: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:48",
+                origin: "attrs.toml:49",
             },
         ),
     ],
     excludes: &[AttrKind::LoopFuseIndependent],
-    ..ops::attribute("attrs.toml:265")
+    ..ops::attribute("attrs.toml:266")
 };
 
 const LOOP_FUSE_INDEPENDENT: Definition = Definition {
@@ -668,7 +668,7 @@ const LOOP_FUSE_INDEPENDENT: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:48",
+                origin: "attrs.toml:49",
             },
         ),
         (
@@ -676,12 +676,12 @@ const LOOP_FUSE_INDEPENDENT: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:48",
+                origin: "attrs.toml:49",
             },
         ),
     ],
     excludes: &[AttrKind::LoopFuse],
-    ..ops::attribute("attrs.toml:272")
+    ..ops::attribute("attrs.toml:273")
 };
 
 const SYCL_KERNEL_ENTRY_POINT: Definition = Definition {

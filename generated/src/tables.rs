@@ -370,6 +370,43 @@ impl Builtin {
             Self::ApproxDivide => BuiltinSees::Nothing,
         }
     }
+    /// The row's `pure`.
+    pub const fn pure(self) -> bool {
+        match self {
+            Self::OnDevice => true,
+            Self::OnGpu => true,
+            Self::GlobalId => true,
+            Self::GlobalSize => true,
+            Self::GlobalOffset => true,
+            Self::LocalId => true,
+            Self::LocalSize => true,
+            Self::GroupId => true,
+            Self::GroupCount => true,
+            Self::SubGroupWidth => true,
+            Self::SubGroupLane => true,
+            Self::Barrier => false,
+            Self::SubGroupBarrier => false,
+            Self::Shuffle => false,
+            Self::Ballot => false,
+            Self::LocalMemory => true,
+            Self::LocalVariable => false,
+            Self::AddressSpace => true,
+            Self::Fence => false,
+            Self::AtomicLoad => false,
+            Self::AtomicStore => false,
+            Self::AtomicUpdate => false,
+            Self::AtomicCompareExchange => false,
+            Self::SpecializationConstant => true,
+            Self::RsqrtF32 => true,
+            Self::RsqrtF64 => true,
+            Self::ApproxSin => true,
+            Self::ApproxCos => true,
+            Self::ApproxExp2 => true,
+            Self::ApproxLog2 => true,
+            Self::ApproxSqrt => true,
+            Self::ApproxDivide => true,
+        }
+    }
 }
 
 /// A value of the column `sees` of [`Builtin`].
@@ -400,7 +437,7 @@ impl BuiltinSees {
     }
 }
 
-/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:53)
+/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:54)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AtomicOperation {
     /// Replaces the value.
@@ -464,6 +501,213 @@ impl AtomicOperation {
             Self::FloatAdd => "float_add",
             Self::FloatMin => "float_min",
             Self::FloatMax => "float_max",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+}
+
+/// A diagnostic of the compiler. `flag` is its stable name, which `-Wno-` and `-Werror=` take.
+/// (diagnostics.toml:4)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Problem {
+    /// An attribute's argument is not a constant of the right type.
+    AttributeArgument,
+    /// An attribute stands where it cannot apply to a function.
+    AttributePosition,
+    /// An attribute that must be on a function's first declaration is not.
+    AttributeFirstDeclaration,
+    /// A function cannot be a kernel entry point.
+    EntryPoint,
+    /// An entry point has no launch function that takes its arguments.
+    LaunchFunction,
+    /// A special class lacks a usable `__init` or default constructor, or its leading members do not match
+    /// `__init`.
+    SpecialClass,
+    /// A class marked as a kernel does not have exactly one call operator, const and returning void.
+    KernelClass,
+    /// A kernel captures a reference, or holds a special class where it cannot be initialised.
+    KernelArgument,
+    /// One name is given to two kernels.
+    KernelNameClash,
+    /// A kernel is looked up by a type that names several.
+    KernelNameAmbiguous,
+    /// A program asks for a kernel that no file defines.
+    KernelNameUndefined,
+    /// Device code is recursive.
+    DeviceRecursion,
+    /// Device code throws an exception.
+    DeviceException,
+    /// Device code calls a virtual function or calls through a pointer.
+    DeviceIndirectCall,
+    /// Device code allocates or frees memory, or declares a variable-length array.
+    DeviceAllocation,
+    /// Device code uses a variable with static storage that is not a constant of this file.
+    DeviceGlobal,
+    /// Device code calls a function that is neither defined in the file nor `SYCL_EXTERNAL`.
+    DeviceUndefinedFunction,
+    /// Device code computes with `long double` or `__float128`.
+    DeviceLongDouble,
+    /// Device code calls a C variadic function other than `printf`.
+    DeviceVariadic,
+    /// Device code holds inline assembly or an x86 intrinsic.
+    DeviceAssembly,
+    /// A back end cannot compile a kernel.
+    DeviceUnsupported,
+    /// An attribute is ignored because the function is already defined.
+    AttributeAfterDefinition,
+    /// A function lists the aspects that it needs, but uses another.
+    UndeclaredAspect,
+    /// A file tests `__SYCL_DEVICE_ONLY__`, which a single-pass compiler never defines.
+    DeviceOnlyMacro,
+    /// The kernels need NVIDIA's libdevice and it was not found, so the file has CPU code only.
+    NoLibdevice,
+}
+
+impl Problem {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[
+        Self::AttributeArgument,
+        Self::AttributePosition,
+        Self::AttributeFirstDeclaration,
+        Self::EntryPoint,
+        Self::LaunchFunction,
+        Self::SpecialClass,
+        Self::KernelClass,
+        Self::KernelArgument,
+        Self::KernelNameClash,
+        Self::KernelNameAmbiguous,
+        Self::KernelNameUndefined,
+        Self::DeviceRecursion,
+        Self::DeviceException,
+        Self::DeviceIndirectCall,
+        Self::DeviceAllocation,
+        Self::DeviceGlobal,
+        Self::DeviceUndefinedFunction,
+        Self::DeviceLongDouble,
+        Self::DeviceVariadic,
+        Self::DeviceAssembly,
+        Self::DeviceUnsupported,
+        Self::AttributeAfterDefinition,
+        Self::UndeclaredAspect,
+        Self::DeviceOnlyMacro,
+        Self::NoLibdevice,
+    ];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::AttributeArgument => "attribute_argument",
+            Self::AttributePosition => "attribute_position",
+            Self::AttributeFirstDeclaration => "attribute_first_declaration",
+            Self::EntryPoint => "entry_point",
+            Self::LaunchFunction => "launch_function",
+            Self::SpecialClass => "special_class",
+            Self::KernelClass => "kernel_class",
+            Self::KernelArgument => "kernel_argument",
+            Self::KernelNameClash => "kernel_name_clash",
+            Self::KernelNameAmbiguous => "kernel_name_ambiguous",
+            Self::KernelNameUndefined => "kernel_name_undefined",
+            Self::DeviceRecursion => "device_recursion",
+            Self::DeviceException => "device_exception",
+            Self::DeviceIndirectCall => "device_indirect_call",
+            Self::DeviceAllocation => "device_allocation",
+            Self::DeviceGlobal => "device_global",
+            Self::DeviceUndefinedFunction => "device_undefined_function",
+            Self::DeviceLongDouble => "device_long_double",
+            Self::DeviceVariadic => "device_variadic",
+            Self::DeviceAssembly => "device_assembly",
+            Self::DeviceUnsupported => "device_unsupported",
+            Self::AttributeAfterDefinition => "attribute_after_definition",
+            Self::UndeclaredAspect => "undeclared_aspect",
+            Self::DeviceOnlyMacro => "device_only_macro",
+            Self::NoLibdevice => "no_libdevice",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+    /// The row's `flag`.
+    pub const fn flag(self) -> &'static str {
+        match self {
+            Self::AttributeArgument => "attribute-argument-type",
+            Self::AttributePosition => "attribute-subject",
+            Self::AttributeFirstDeclaration => "attribute-not-on-first-declaration",
+            Self::EntryPoint => "entry-point",
+            Self::LaunchFunction => "launch-function",
+            Self::SpecialClass => "special-class",
+            Self::KernelClass => "kernel-class",
+            Self::KernelArgument => "kernel-argument",
+            Self::KernelNameClash => "kernel-name-clash",
+            Self::KernelNameAmbiguous => "kernel-name-ambiguous",
+            Self::KernelNameUndefined => "kernel-name-undefined",
+            Self::DeviceRecursion => "device-recursion",
+            Self::DeviceException => "device-exception",
+            Self::DeviceIndirectCall => "device-indirect-call",
+            Self::DeviceAllocation => "device-allocation",
+            Self::DeviceGlobal => "device-global",
+            Self::DeviceUndefinedFunction => "device-undefined-function",
+            Self::DeviceLongDouble => "device-long-double",
+            Self::DeviceVariadic => "device-variadic",
+            Self::DeviceAssembly => "device-assembly",
+            Self::DeviceUnsupported => "device-unsupported",
+            Self::AttributeAfterDefinition => "attribute-after-definition",
+            Self::UndeclaredAspect => "undeclared-aspect",
+            Self::DeviceOnlyMacro => "device-only-macro",
+            Self::NoLibdevice => "no-libdevice",
+        }
+    }
+    /// The row's `level`.
+    pub const fn level(self) -> ProblemLevel {
+        match self {
+            Self::AttributeArgument => ProblemLevel::Error,
+            Self::AttributePosition => ProblemLevel::Error,
+            Self::AttributeFirstDeclaration => ProblemLevel::Error,
+            Self::EntryPoint => ProblemLevel::Error,
+            Self::LaunchFunction => ProblemLevel::Error,
+            Self::SpecialClass => ProblemLevel::Error,
+            Self::KernelClass => ProblemLevel::Error,
+            Self::KernelArgument => ProblemLevel::Error,
+            Self::KernelNameClash => ProblemLevel::Error,
+            Self::KernelNameAmbiguous => ProblemLevel::Error,
+            Self::KernelNameUndefined => ProblemLevel::Error,
+            Self::DeviceRecursion => ProblemLevel::Error,
+            Self::DeviceException => ProblemLevel::Error,
+            Self::DeviceIndirectCall => ProblemLevel::Error,
+            Self::DeviceAllocation => ProblemLevel::Error,
+            Self::DeviceGlobal => ProblemLevel::Error,
+            Self::DeviceUndefinedFunction => ProblemLevel::Error,
+            Self::DeviceLongDouble => ProblemLevel::Error,
+            Self::DeviceVariadic => ProblemLevel::Error,
+            Self::DeviceAssembly => ProblemLevel::Error,
+            Self::DeviceUnsupported => ProblemLevel::Error,
+            Self::AttributeAfterDefinition => ProblemLevel::Warning,
+            Self::UndeclaredAspect => ProblemLevel::Warning,
+            Self::DeviceOnlyMacro => ProblemLevel::Warning,
+            Self::NoLibdevice => ProblemLevel::Warning,
+        }
+    }
+}
+
+/// A value of the column `level` of [`Problem`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ProblemLevel {
+    /// `error`
+    Error,
+    /// `warning`
+    Warning,
+}
+
+impl ProblemLevel {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[Self::Error, Self::Warning];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
         }
     }
     /// The one that has this name in the spec.

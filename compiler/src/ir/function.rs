@@ -80,10 +80,13 @@ impl<'c> Value<'c> {
         self.instructions().into_iter().for_each(Self::erase);
         self.blocks().into_iter().for_each(Block::erase);
         unsafe { LLVMGlobalClearMetadata(self.0) };
-        if unsafe { LLVMHasPersonalityFn(self.0) } != 0 {
-            unsafe { LLVMSetPersonalityFn(self.0, std::ptr::null_mut()) };
-        }
+        self.remove_personality();
         self.set_linkage(Linkage::LLVMExternalLinkage);
+    }
+
+    /// Unties a function that has no landing pad from its exception handler.
+    pub fn remove_personality(self) {
+        unsafe { LLVMSetPersonalityFn(self.0, std::ptr::null_mut()) }
     }
 
     pub fn is_intrinsic(self) -> bool {

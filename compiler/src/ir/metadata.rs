@@ -170,7 +170,8 @@ impl<'c> Node<'c> {
         self.operand(index).map_or_else(Vec::new, |list| list.operands().into_iter().flatten().collect())
     }
 
-    fn text(self) -> String {
+    /// The text of a string.
+    pub fn text(self) -> String {
         let mut length = 0;
         let start = unsafe { LLVMGetMDString(self.0, &mut length) };
         borrowed_text(start, length as usize)

@@ -85,6 +85,11 @@ impl<'c> Type<'c> {
         Self::new(unsafe { LLVMFunctionType(self.0, Self::array(params), params.len() as u32, 0) })
     }
 
+    /// The same, for functions that end in `...`.
+    pub fn variadic_function(self, params: &[Self]) -> Self {
+        Self::new(unsafe { LLVMFunctionType(self.0, Self::array(params), params.len() as u32, 1) })
+    }
+
     /// What a function type returns.
     pub fn returns(self) -> Self {
         Self::new(unsafe { LLVMGetReturnType(self.0) })

@@ -1,4 +1,8 @@
 // What attrcc includes before every C++ file: the names that its rewritten source refers to.
+//
+// Clang runs as a plain host compiler, so facts reach attrcc as annotations on the functions below. A `used` one
+// is emitted whenever its class is instantiated, and attrcc removes it again. Every call is qualified, since
+// argument-dependent lookup would instantiate a kernel's name.
 #pragma once
 #pragma clang system_header
 
@@ -17,5 +21,73 @@ template <class T> __attribute__((annotate("attrcc.query"))) const char *kernel_
 // The name of an unnamed kernel. Queries find it by the type of its function object.
 template <class Object, class... Signature> struct implicit;
 
+template <class Name> struct lookup { using type = Name; };
+template <class Object, class... Signature> struct lookup<implicit<Object, Signature...>> { using type = Object; };
+
+// The values of one argument of an attribute, and those of all the attributes of a declaration.
+template <__int128... Value> struct ints {
+  __attribute__((used, annotate("attrcc.ints", Value...))) static void keep() {}
+};
+template <class Enum, Enum... Value> struct enums : ints<static_cast<__int128>(Value)...> {};
+template <class T> struct type {
+  __attribute__((used, annotate("attrcc.type"))) static void keep() {}
+};
+template <int Site, void (*...Argument)()> struct declaration {
+  __attribute__((used, annotate("attrcc.declaration", Site, Argument...))) static void keep() {}
+};
+
+// An entry point's body, called with a pointer to each argument.
+template <class Name, class Body, class... Param> struct entry {
+  static_assert(!(__is_reference(Param) || ...), "a kernel entry point cannot take a reference");
+  static void launched() noexcept {}
+  using function = const char *(*)() noexcept;
+  __attribute__((used, annotate("attrcc.entry", function{&::__attrcc::key<Name>},
+                                function{&::__attrcc::key<typename lookup<Name>::type>}, &launched, sizeof(Param)...,
+                                alignof(Param)...))) static void
+  run(Body *body, __remove_reference_t(Param) *...args) {
+    (*body)(*args...);
+  }
+};
+template <class Name, class... Param, class Body> void mark(Body) noexcept { entry<Name, Body, Param...>::launched(); }
+
+// Calls the first of two launch functions that takes the arguments.
+template <class F, class... A> auto accepts(int) -> decltype((*(F *)0)(static_cast<A &&>(*(A *)0)...), char());
+template <class F, class... A> long accepts(...);
+template <class Newer, class Older, class... A> void launch_either(Newer newer, Older older, A &&...args) {
+  if constexpr (sizeof(::__attrcc::accepts<Newer, A...>(0)) == 1)
+    newer(static_cast<A &&>(args)...);
+  else if constexpr (sizeof(::__attrcc::accepts<Older, A...>(0)) == 1)
+    older(static_cast<A &&>(args)...);
+  else
+    static_assert(sizeof(Newer) == 0, "no launch function takes this entry point's arguments: declare 'template "
+                                      "<class Name> void sycl_kernel_launch(const char *symbol, ARGUMENTS...)'");
+}
+
+// A special class's constructor, `__init` and `__finalize`. They come as lambdas written inside the class, which
+// may use its private members; having no captures, those can be called at any address.
+struct storage { void *address; };
+template <void (*Declaration)(), class T, class Make, class Init, class Finish, class... Param> struct special {
+  static void make(T *self) { (*reinterpret_cast<Make *>(self))(self); }
+  static void finish(T *self) {
+    if constexpr (sizeof(::__attrcc::accepts<Finish, T *>(0)) == 1) (*reinterpret_cast<Finish *>(self))(self);
+  }
+  __attribute__((used, annotate("attrcc.special", Declaration, &make, &finish, sizeof(Param)...,
+                                alignof(Param)...))) static void
+  init(T *self, __remove_cvref(Param) *...values) {
+    (*reinterpret_cast<Init *>(self))(self, static_cast<Param &&>(*values)...);
+  }
+};
+template <void (*Declaration)(), class T, class Result, class Base, class... Param, class... Steps>
+void describe(T *, Result (Base::*)(Param...), Steps...) {
+  (void)sizeof(special<Declaration, T, Steps..., Param...>);
+}
+
+// Viable only for a call operator that a kernel may have.
+template <class Base, class... Param> void callable(void (Base::*)(Param...) const) {}
+template <class Base, class... Param> void callable(void (Base::*)(Param...) const &) {}
+template <class... Param> void callable(void (*)(Param...)) {}
+
 } // namespace __attrcc
+
+inline void *operator new(decltype(sizeof 0), ::__attrcc::storage where) { return where.address; }
 #endif

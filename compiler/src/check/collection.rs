@@ -1,0 +1,92 @@
+//! Runs the generated collection over a kernel's call graph.
+
+use super::{attributes::Attributes, describe::function_name, graph::Graph};
+use crate::{diagnostic::Reporter, ir::Value, source::Place};
+use generated::{Attr, AttrSet, CallGraph, Options, Rule};
+
+/// An attribute that a kernel's call graph holds.
+pub struct Found {
+    pub attr: Attr,
+    pub place: Place,
+    /// The user's functions from the kernel's own to the one that has it.
+    pub path: Vec<String>,
+    /// Whether that is the kernel's own.
+    pub is_own: bool,
+}
+
+#[derive(Default)]
+pub struct Collected {
+    pub arrived: Vec<Found>,
+    pub dropped: Vec<(Found, Rule)>,
+}
+
+impl Collected {
+    pub fn attrs(&self) -> Vec<Attr> {
+        self.arrived.iter().map(|found| found.attr.clone()).collect()
+    }
+}
+
+/// A kernel's functions, in the module that attributes are collected from.
+pub struct Root<'c> {
+    pub run: Value<'c>,
+    /// The entry point as the host has it. Its attributes count as those of `run`.
+    pub host: Option<Value<'c>>,
+    pub call_operators: Vec<Value<'c>>,
+}
+
+struct View<'c, 'a> {
+    graph: &'a Graph<'c, 'a>,
+    attributes: &'a Attributes<'c>,
+    root: &'a Root<'c>,
+}
+
+impl<'c> View<'c, '_> {
+    fn as_written(&self, node: Value<'c>) -> Value<'c> {
+        self.root.host.filter(|_| node == self.root.run).unwrap_or(node)
+    }
+}
+
+impl<'c> CallGraph for View<'c, '_> {
+    type Node = Value<'c>;
+    type Place = Place;
+
+    fn attrs(&self, node: Value<'c>) -> Option<&AttrSet<Place>> {
+        self.attributes.functions.get(&self.as_written(node))
+    }
+
+    fn callees(&self, node: Value<'c>) -> Vec<Value<'c>> {
+        self.graph.body(node).calls.iter().map(|call| call.1).collect()
+    }
+
+    fn name(&self, node: Value<'c>) -> String {
+        let is_moved_body = self.graph.call_between(self.root.run, node).is_some();
+        let node = self.as_written(node);
+        let is_users = self.graph.user_place(node).is_some() || node.is_declaration();
+        if is_users && !is_moved_body { function_name(node) } else { String::new() }
+    }
+}
+
+pub fn collect<'c>(
+    root: &Root<'c>,
+    place: &Place,
+    graph: &Graph<'c, '_>,
+    attributes: &Attributes<'c>,
+    options: &Options,
+    reporter: &Reporter,
+) -> Collected {
+    let view = View { graph, attributes, root };
+    let direct = [&root.call_operators[..], &[root.run]].concat();
+    let collection = generated::collect(options, &view, root.run, &direct, place);
+    reporter.report_all(collection.diagnostics);
+    let own = |found: generated::Found<Value<'c>, Place>| Found {
+        is_own: found.path.last().is_some_and(|last| direct.contains(last)),
+        path: found.path.iter().map(|&node| view.name(node)).filter(|name| !name.is_empty()).collect(),
+        attr: found.attr,
+        place: found.place,
+    };
+    let dropped = collection.dropped.into_iter().filter(|(found, _)| found.attr.kind().role().is_none());
+    Collected {
+        arrived: collection.arrived.into_iter().map(own).collect(),
+        dropped: dropped.map(|(found, rule)| (own(found), rule)).collect(),
+    }
+}

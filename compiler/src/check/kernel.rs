@@ -1,0 +1,141 @@
+//! Kernels, as the entry points of a file define them.
+
+use super::{
+    describe::{is_call_operator, place_of, pointees},
+    graph::Graph,
+    layout::{Layouts, Part, What, members},
+    names,
+};
+use crate::{
+    diagnostic::{Note, Reporter},
+    ir::{Node, Value},
+    source::Place,
+};
+use attrrt_abi::Naming;
+use std::collections::HashSet;
+
+/// One instantiation of an entry point.
+pub struct Kernel<'c> {
+    /// Calls the entry point's body. It takes the body's closure and then the address of each argument.
+    pub run: Value<'c>,
+    /// The entry point itself, as the host calls it, if Clang emitted it.
+    pub host: Option<Value<'c>>,
+    pub naming: Naming,
+    /// The user's launch, or the user's own entry point.
+    pub place: Option<Place>,
+    /// In the second case, a call of it.
+    pub caller: Option<Place>,
+    pub args: Vec<Argument<'c>>,
+}
+
+/// An argument, where it lies in the argument block.
+pub struct Argument<'c> {
+    pub ty: Node<'c>,
+    pub offset: u64,
+    pub size: u64,
+    pub align: u32,
+    /// Their offsets count from the argument's start.
+    pub parts: Vec<Part<'c>>,
+}
+
+impl<'c> Kernel<'c> {
+    /// Reads the prelude's `entry::run` and the arguments of its annotation.
+    pub fn read(
+        run: Value<'c>,
+        annotation: &[Value<'c>],
+        graph: &Graph<'c, '_>,
+        layouts: &Layouts<'c>,
+        tag: &str,
+        reporter: &Reporter,
+    ) -> Option<Self> {
+        let &[name, lookup, launched, ref numbers @ ..] = annotation else { return None };
+        let types = pointees(run);
+        let (body, types) = types.split_first()?;
+        let host = launched.calls().iter().flat_map(|call| call.block().function().calls()).next();
+        let host = host.map(|call| call.block().function());
+        let launch = graph.user_calls(launched).first().copied();
+        let written = |ty: &Node| ty.place().map(Place::from).filter(|place| !reporter.is_system(place));
+        let place = launch.and_then(place_of).or_else(|| written(body)).or_else(|| types.first().and_then(written));
+        let own_entry = host.filter(|&host| graph.user_place(host).is_some());
+        let naming = Naming {
+            symbol: names::key(name, tag),
+            name: names::spelling(lookup),
+            lookup: names::key(lookup, tag),
+            implicit: name != lookup,
+            identity: digest(&(run.name() + if run.is_internal() { tag } else { "" })),
+            location: place.as_ref().map(Place::to_string).unwrap_or_default(),
+        };
+        let caller = own_entry.and_then(|host| place_of(*graph.user_calls(host).first()?));
+        let mut kernel = Self { run, host, naming, place, caller, args: Vec::new() };
+
+        let numbers: Vec<u64> = numbers.iter().filter_map(|number| number.as_unsigned()).collect();
+        let (sizes, aligns) = numbers.split_at(numbers.len() / 2);
+        for ((&ty, &size), &align) in types.iter().zip(sizes).zip(aligns) {
+            let parts = layouts.parts(ty, 0, size).unwrap_or_else(|error| {
+                reporter.report(error.notes([kernel.origin()]));
+                Vec::new()
+            });
+            let offset = kernel.args_size().next_multiple_of(align);
+            kernel.args.push(Argument { ty, offset, size, align: align as u32, parts });
+        }
+        Some(kernel)
+    }
+
+    /// The size of the arguments together.
+    pub fn args_size(&self) -> u64 {
+        self.args.last().map_or(0, |last| last.offset + last.size)
+    }
+
+    /// The note that ends a call chain.
+    pub fn origin(&self) -> Note {
+        Note::new(self.place.clone(), format!("in the kernel {}", self.label()))
+    }
+
+    /// The kernel's name for use in a sentence.
+    pub fn label(&self) -> String {
+        if self.naming.name.starts_with("(lambda") {
+            "launched here".to_owned()
+        } else {
+            format!("'{}'", self.naming.name)
+        }
+    }
+
+    /// Every function that the kernel's entry calls.
+    pub fn roots(&self) -> Vec<Value<'c>> {
+        let mut roots = vec![self.run];
+        let mut pending: Vec<&Part> = self.args.iter().flat_map(|arg| &arg.parts).collect();
+        while let Some(part) = pending.pop() {
+            if let What::Object(special, values) = &part.what {
+                roots.extend([special.make, special.init, special.finish]);
+                pending.extend(values.iter().flatten());
+            }
+        }
+        roots
+    }
+
+    /// The call operators that the launch selects: those of an argument's class or its bases that the body reaches,
+    /// through any wrappers, before any other of them.
+    pub fn call_operators(&self, graph: &Graph<'c, '_>) -> Vec<Value<'c>> {
+        let mut classes: Vec<Node> = self.args.iter().map(|arg| arg.ty).collect();
+        for index in 0.. {
+            let Some(&class) = classes.get(index) else { break };
+            classes.extend(members(class).iter().filter(|member| member.is_base()).map(|base| base.ty));
+        }
+        let is_selected = |function: Value| {
+            is_call_operator(function)
+                && function.subprogram().and_then(Node::scope).is_some_and(|class| classes.contains(&class))
+        };
+        let (mut selected, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![self.run]);
+        while let Some(function) = pending.pop() {
+            for &(_, callee) in graph.body(function).calls.iter().filter(|call| seen.insert(call.1)) {
+                if is_selected(callee) { &mut selected } else { &mut pending }.push(callee);
+            }
+        }
+        selected
+    }
+}
+
+/// A short word that differs for different texts.
+pub fn digest(text: &str) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
+}

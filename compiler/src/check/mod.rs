@@ -1,0 +1,162 @@
+//! Step 3, check and collect: reads the unoptimised IR, and changes none of its code.
+
+mod annotations;
+mod aspects;
+mod attributes;
+mod collection;
+pub mod describe;
+mod graph;
+mod kernel;
+mod layout;
+pub mod names;
+mod restrictions;
+mod special;
+
+pub use annotations::Annotations;
+pub use collection::{Collected, Found};
+pub use graph::{Graph, builtin};
+pub use kernel::{Kernel, digest};
+pub use layout::{Part, What, pointers};
+pub use restrictions::recursive_calls;
+
+use crate::{
+    diagnostic::{Diagnostic, Note, Reporter, Result},
+    ir::{Module, Value},
+    scan::{Scan, Target},
+    source::{Place, Source},
+};
+use attributes::Attributes;
+use describe::{function_name, place_of, pointees};
+use generated::{Options, Problem, Role};
+use layout::Layouts;
+use restrictions::Restrictions;
+use special::Special;
+use std::{
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
+
+/// A scanned file, and where its diagnostics go.
+pub struct File<'a> {
+    pub source: &'a Source<'a>,
+    pub scan: &'a Scan,
+    pub options: &'a Options,
+    /// A word that no other file has.
+    pub tag: &'a str,
+    pub reporter: &'a Reporter<'a>,
+}
+
+/// A file whose device code is legal.
+pub struct Checked<'c, 'a> {
+    pub annotations: Annotations<'c>,
+    pub graph: Graph<'c, 'a>,
+    /// In the order of their launches.
+    pub kernels: Vec<(Kernel<'c>, Collected)>,
+    pub queries: Vec<names::Query>,
+    /// The functions that are declared `SYCL_EXTERNAL`, defined here or not.
+    pub external: Vec<Value<'c>>,
+}
+
+/// Checks a module. `unfolded` is the same file with the calls that constant conditions guard; if it is given,
+/// attributes are collected from it.
+pub fn check<'c, 'a>(module: &Module<'c>, unfolded: Option<&Module<'c>>, file: &File<'a>) -> Result<Checked<'c, 'a>> {
+    let File { source, scan, options, tag, reporter } = *file;
+    let (annotations, graph) = (Annotations::take(module), Graph::new(&source.lines));
+    let attributes = Attributes::read(&annotations, source, scan, options, reporter);
+    let layouts = layouts(&annotations, &attributes, file);
+    let read = |(run, args)| Kernel::read(run, args, &graph, &layouts, tag, reporter);
+    let mut kernels: Vec<Kernel> = annotations.tagged("entry").filter_map(read).collect();
+    kernels.sort_by(|a, b| (&a.place, &a.caller, &a.naming.symbol).cmp(&(&b.place, &b.caller, &b.naming.symbol)));
+    check_entries_were_rewritten(&kernels, &attributes, reporter);
+    let queries = names::check(&kernels, &annotations, &graph, tag, reporter);
+
+    let mut seen = HashSet::new();
+    let external: Vec<Value> =
+        annotations.subjects("external").filter(|&each| each.is_function() && seen.insert(each)).collect();
+    let mut restrictions = Restrictions::new(&graph, reporter, &seen);
+    for kernel in &kernels {
+        restrictions.check(&graph.reach(&kernel.roots()), &kernel.origin());
+    }
+    for &function in external.iter().filter(|function| !function.is_declaration()) {
+        let origin =
+            Note::new(place_of(function), format!("{} is device code, being SYCL_EXTERNAL", function_name(function)));
+        restrictions.check(&graph.reach(&[function]), &origin);
+    }
+    for member in annotations.subjects("callable") {
+        let origin = Note::new(place_of(member), "the class is marked as a kernel here");
+        if let Some(Err(error)) =
+            pointees(member).first().map(|&class| layouts.parts(class, 0, class.size_in_bits() / 8))
+        {
+            reporter.report(error.notes([origin.clone()]));
+        }
+        restrictions.check(&graph.reach(&mentioned_call_operators(member)), &origin);
+    }
+    aspects::check(&attributes, &graph, options, reporter);
+
+    let unfolded_attributes =
+        unfolded.map(|module| Attributes::read(&Annotations::take(module), source, scan, options, reporter));
+    let twin = |function: Value<'c>| unfolded.and_then(|module| module.function(&function.name())).unwrap_or(function);
+    let collect = |kernel: Kernel<'c>| {
+        let call_operators = kernel.call_operators(&graph).into_iter().map(twin).collect();
+        let root = collection::Root { run: twin(kernel.run), host: kernel.host.map(twin), call_operators };
+        let place = kernel.place.clone().or_else(|| place_of(kernel.run)).unwrap_or_else(|| source.place(0));
+        let attributes = unfolded_attributes.as_ref().unwrap_or(&attributes);
+        let collected = collection::collect(&root, &place, &graph, attributes, options, reporter);
+        (kernel, collected)
+    };
+    let kernels = kernels.into_iter().map(collect).collect();
+    reporter.checkpoint()?;
+    Ok(Checked { annotations, graph, kernels, queries, external })
+}
+
+/// Reads the file's special classes, and the members that are parameters of their own.
+fn layouts<'c>(annotations: &Annotations<'c>, attributes: &Attributes<'c>, file: &File) -> Layouts<'c> {
+    let mut specials = HashMap::new();
+    for (init, args) in annotations.tagged("special") {
+        let Some((record, rest)) =
+            args.split_first().and_then(|(keep, rest)| Some((attributes.records.get(keep)?, rest)))
+        else {
+            continue;
+        };
+        let marking =
+            record.declaration.attrs.iter().find(|placed| placed.attr.kind().role() == Some(Role::InitialisedClass));
+        let kind = marking.and_then(|placed| placed.attr.args().first().map(ToString::to_string));
+        match Special::read(init, rest, kind, &record.declaration.place) {
+            Ok(special) => drop(specials.insert(special.ty, Rc::new(special))),
+            Err(error) => file.reporter.report(*error),
+        }
+    }
+    let own = file.scan.declarations.iter().filter_map(|declaration| {
+        let Target::Object { name, .. } = declaration.target else { return None };
+        let is_own = declaration.attributes.iter().any(|attribute| attribute.kind.role() == Some(Role::OwnParameter));
+        is_own.then(|| -> (String, Place) { (file.source.tokens.get(name).to_owned(), file.source.place(name)) })
+    });
+    Layouts::new(specials, own.collect())
+}
+
+/// A definition that inherits its attribute from a declaration is found by its text, which can fail.
+fn check_entries_were_rewritten<'c>(kernels: &[Kernel<'c>], attributes: &Attributes<'c>, reporter: &Reporter) {
+    let rewritten: HashSet<Value> = kernels.iter().filter_map(|kernel| kernel.host).collect();
+    for (function, set) in attributes.sorted() {
+        let marking = set.iter().find(|placed| placed.attr.kind().role() == Some(Role::Entry));
+        if let Some(marking) = marking.filter(|_| !function.is_declaration() && !rewritten.contains(&function)) {
+            let message = format!("repeat '{}' on this definition of a kernel entry point", marking.attr.name());
+            let error = Diagnostic::new(Problem::EntryPoint, place_of(function), message);
+            reporter.report(error.note(marking.place.clone(), "it is declared as one here"));
+        }
+    }
+}
+
+/// The call operators whose addresses a function takes.
+fn mentioned_call_operators(function: Value) -> Vec<Value> {
+    let mut pending: Vec<Value> = function.instructions().into_iter().flat_map(Value::operands).collect();
+    let mut found = Vec::new();
+    while let Some(value) = pending.pop() {
+        if value.is_function() {
+            found.extend(Some(value).filter(|&function| describe::is_call_operator(function)));
+        } else if value.is_constant() {
+            pending.extend(value.operands());
+        }
+    }
+    found
+}

@@ -1,0 +1,141 @@
+//! Errors and warnings, in Clang's format.
+
+mod policy;
+mod render;
+
+pub use generated::Severity;
+pub use policy::Policy;
+
+use crate::source::{Lines, Place};
+use generated::{Problem, ProblemLevel};
+use std::{
+    cell::RefCell,
+    collections::{BTreeSet, HashSet},
+};
+
+/// The stable name of every diagnostic.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    let all: BTreeSet<&str> =
+        Problem::ALL.iter().map(|problem| problem.flag()).chain(generated::diagnostic_names()).collect();
+    all.into_iter()
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic {
+    /// The stable name. Clang's own messages have none.
+    pub name: Option<&'static str>,
+    pub severity: Severity,
+    pub place: Option<Place>,
+    pub message: String,
+    pub notes: Vec<Note>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Note {
+    pub place: Option<Place>,
+    pub message: String,
+}
+
+impl Note {
+    pub fn new(place: impl Into<Option<Place>>, message: impl Into<String>) -> Self {
+        Self { place: place.into(), message: message.into() }
+    }
+}
+
+impl Diagnostic {
+    pub fn new(problem: Problem, place: impl Into<Option<Place>>, message: impl Into<String>) -> Self {
+        let severity = match problem.level() {
+            ProblemLevel::Error => Severity::Error,
+            ProblemLevel::Warning => Severity::Warning,
+        };
+        Self { name: Some(problem.flag()), severity, place: place.into(), message: message.into(), notes: Vec::new() }
+    }
+
+    pub fn note(mut self, place: impl Into<Option<Place>>, message: impl Into<String>) -> Self {
+        self.notes.push(Note::new(place, message));
+        self
+    }
+
+    pub fn notes(mut self, notes: impl IntoIterator<Item = Note>) -> Self {
+        self.notes.extend(notes);
+        self
+    }
+}
+
+/// Why a step stopped.
+#[derive(Debug)]
+pub enum Failure {
+    /// The errors have been printed.
+    Reported,
+    /// An error that belongs to no place in the source.
+    Message(String),
+}
+
+impl Failure {
+    pub fn print(&self) {
+        if let Self::Message(message) = self {
+            eprintln!("attrcc: error: {message}");
+        }
+    }
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self::Message(message)
+    }
+}
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+/// Prints diagnostics, each once, and remembers whether any was an error.
+pub struct Reporter<'a> {
+    policy: &'a Policy,
+    lines: Option<&'a Lines<'a>>,
+    seen: RefCell<HashSet<(Option<Place>, String)>>,
+    errors: std::cell::Cell<usize>,
+}
+
+impl<'a> Reporter<'a> {
+    /// `lines` describes the file that places refer to; a link has none.
+    pub fn new(policy: &'a Policy, lines: Option<&'a Lines<'a>>) -> Self {
+        Self { policy, lines, seen: RefCell::default(), errors: 0.into() }
+    }
+
+    pub fn is_system(&self, place: &Place) -> bool {
+        self.lines.is_some_and(|lines| lines.is_system(&place.file))
+    }
+
+    pub fn report(&self, diagnostic: Diagnostic) {
+        let in_system_header = diagnostic.place.as_ref().is_some_and(|place| self.is_system(place));
+        let Some(is_error) = self.policy.judge(&diagnostic, in_system_header) else { return };
+        if !self.seen.borrow_mut().insert((diagnostic.place.clone(), diagnostic.message.clone())) {
+            return;
+        }
+        self.errors.set(self.errors.get() + usize::from(is_error));
+        eprint!("{}", render::diagnostic(&diagnostic, is_error, self.lines, self.policy.colour));
+    }
+
+    /// Reports what the generated checks found.
+    pub fn report_all(&self, diagnostics: Vec<generated::Diagnostic<Place>>) {
+        for generated::Diagnostic { name, severity, message, place, notes } in diagnostics {
+            let notes = notes.into_iter().map(|(place, message)| Note::new(place, message)).collect();
+            self.report(Diagnostic { name: Some(name), severity, place: Some(place), message, notes });
+        }
+    }
+
+    /// Prints a remark that `-Rpass` or a relative asked for.
+    pub fn remark(&self, place: Option<&Place>, message: &str) {
+        eprint!("{}", render::remark(place, message, self.lines, self.policy.colour));
+    }
+
+    /// Prints a message exactly as Clang wrote it.
+    pub fn relay(&self, text: &str, is_error: bool) {
+        self.errors.set(self.errors.get() + usize::from(is_error));
+        eprint!("{text}");
+    }
+
+    /// Fails if there has been an error.
+    pub fn checkpoint(&self) -> Result<()> {
+        if self.errors.get() == 0 { Ok(()) } else { Err(Failure::Reported) }
+    }
+}

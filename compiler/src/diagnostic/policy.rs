@@ -1,0 +1,49 @@
+//! What the `-W` flags say.
+
+use super::{Diagnostic, Severity};
+use std::collections::HashMap;
+
+/// The command line's wishes about warnings. As in Clang, the last flag about a name wins.
+#[derive(Debug, Default)]
+pub struct Policy {
+    pub colour: bool,
+    silent: bool,
+    everything: bool,
+    all_errors: bool,
+    enabled: HashMap<String, bool>,
+    errors: HashMap<String, bool>,
+}
+
+impl Policy {
+    /// Takes note of `-w` or a `-W` flag, and returns the diagnostic that it names.
+    pub fn apply<'f>(&mut self, flag: &'f str) -> Option<&'f str> {
+        match flag {
+            "-w" => self.silent = true,
+            "-Weverything" => self.everything = true,
+            "-Werror" | "-Wno-error" => self.all_errors = flag == "-Werror",
+            _ => {
+                let wish = flag.strip_prefix("-W")?;
+                let (on, wish) = wish.strip_prefix("no-").map_or((true, wish), |rest| (false, rest));
+                let name = wish.strip_prefix("error=").unwrap_or(wish);
+                if name != wish {
+                    self.errors.insert(name.to_owned(), on);
+                }
+                if name == wish || on {
+                    self.enabled.insert(name.to_owned(), on);
+                }
+                return Some(name);
+            }
+        }
+        None
+    }
+
+    /// Whether a diagnostic is an error; `None` if it is not shown. An error cannot be turned off.
+    pub(super) fn judge(&self, diagnostic: &Diagnostic, in_system_header: bool) -> Option<bool> {
+        if diagnostic.severity == Severity::Error {
+            return Some(true);
+        }
+        let wish = |wishes: &HashMap<String, bool>| wishes.get(diagnostic.name?).copied();
+        let enabled = wish(&self.enabled).unwrap_or(self.everything || diagnostic.severity == Severity::Warning);
+        (enabled && !self.silent && !in_system_header).then(|| wish(&self.errors).unwrap_or(self.all_errors))
+    }
+}

@@ -1,0 +1,146 @@
+//! Running Clang, which preprocesses, parses, compiles the host's code and links.
+
+use super::{
+    command_line::{CommandLine, Input},
+    installation::Installation,
+};
+use crate::diagnostic::{Failure, Result};
+use std::{
+    io::Write,
+    path::Path,
+    process::{Command, Output, Stdio},
+};
+
+pub const CLANG: &str = env!("ATTRCC_CLANG");
+
+/// Before the user's flags, which override them. Contraction across statements is what nvcc and GCC do.
+const DEFAULTS: [&str; 2] = ["-Qunused-arguments", "-ffp-contract=fast-honor-pragmas"];
+
+/// Makes Clang emit, unoptimised, the IR that it would optimise, with the types and places that analysis needs.
+const PARSE: [&str; 19] = [
+    "-c",
+    "-emit-llvm",
+    "-fno-lto",
+    "-g",
+    "-fstandalone-debug",
+    "-gno-simple-template-names",
+    "-gcolumn-info",
+    "-Xclang",
+    "-disable-llvm-passes",
+    "-Xclang",
+    "-mno-constructor-aliases",
+    "-Xclang",
+    "-fno-diagnostics-use-presumed-location",
+    "-fno-caret-diagnostics",
+    "-fno-color-diagnostics",
+    "-fdiagnostics-format=clang",
+    "-fmessage-length=0",
+    "-Wno-macro-redefined",
+    "-Wno-builtin-macro-redefined",
+];
+
+/// Clang, set up for one command line.
+pub struct Clang<'a> {
+    pub line: &'a CommandLine,
+    pub installation: &'a Installation,
+    /// The macros that tell a program which SYCL it has.
+    pub macros: Vec<String>,
+}
+
+impl Clang<'_> {
+    /// Clang with the flags that every step takes.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(CLANG);
+        command.args(DEFAULTS).args(&self.line.common);
+        command
+    }
+
+    /// Clang, about to read one of the user's files.
+    pub fn reading(&self, input: &Input) -> Command {
+        let mut command = self.command();
+        if input.language.as_deref().is_some_and(|language| language.starts_with("c++")) || input.path.ends_with(".hpp")
+        {
+            command.args(&self.macros).arg("-include").arg(self.installation.prelude());
+        }
+        command.args(&self.line.preprocessor);
+        for folder in &self.installation.include {
+            command.arg("-isystem").arg(folder);
+        }
+        command.arg(if self.line.policy.colour { "-fcolor-diagnostics" } else { "-fno-color-diagnostics" });
+        command.args(input.language.iter().flat_map(|language| ["-x", language])).arg(&input.path);
+        command
+    }
+
+    /// Clang, about to turn rewritten text on its input into bitcode on its output. Whether a warning is an error is
+    /// settled on the file as the user wrote it.
+    pub fn parsing(&self) -> Command {
+        let is_strict = |flag: &&String| flag.starts_with("-Werror") || *flag == "-pedantic-errors" || *flag == "-v";
+        let mut command = Command::new(CLANG);
+        command.args(DEFAULTS).args(self.line.common.iter().filter(|flag| !is_strict(flag)));
+        // At -O0 every function is `noinline`, and members of extern templates have no body.
+        if self.line.common.iter().rfind(|flag| flag.starts_with("-O")).is_none_or(|level| level == "-O0") {
+            command.arg("-O2");
+        }
+        command.args(PARSE).args(["-x", "c++-cpp-output", "-", "-o", "-"]);
+        command
+    }
+
+    /// Compiles the host's bitcode.
+    pub fn compile_host(&self, bitcode: &[u8], object: &Path) -> Result<()> {
+        let mut command = self.command();
+        command.args(["-fno-lto", "-w", "-c", "-x", "ir", "-", "-o"]).arg(object);
+        self.succeed(&mut command, Some(bitcode)).map(drop)
+    }
+
+    /// Runs a command and collects what it prints.
+    pub fn capture(&self, command: &mut Command, input: Option<&[u8]>) -> Result<Output> {
+        self.announce(command);
+        let program = command.get_program().to_string_lossy().into_owned();
+        command.stdout(Stdio::piped()).stderr(Stdio::piped()).stdin(if input.is_some() {
+            Stdio::piped()
+        } else {
+            Stdio::inherit()
+        });
+        let mut child = command.spawn().map_err(|error| cannot_run(&program, &error))?;
+        let pipe = child.stdin.take().zip(input);
+        let output = std::thread::scope(|scope| {
+            // A child that stops reading has failed, and says why itself.
+            scope.spawn(|| pipe.map(|(mut pipe, input)| pipe.write_all(input)));
+            child.wait_with_output()
+        });
+        let output = output.map_err(|error| cannot_run(&program, &error))?;
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        if output.status.code().is_none() || stderr.contains("PLEASE submit a bug report") {
+            return Err(format!("'{program}' crashed ({}):\n{}", output.status, stderr.trim_end()).into());
+        }
+        Ok(output)
+    }
+
+    /// Runs a command, passes its messages on, and returns its output if it succeeds.
+    pub fn succeed(&self, command: &mut Command, input: Option<&[u8]>) -> Result<Vec<u8>> {
+        let output = self.capture(command, input)?;
+        let _ = std::io::stderr().write_all(&output.stderr);
+        if output.status.success() { Ok(output.stdout) } else { Err(Failure::Reported) }
+    }
+
+    /// Runs a command on our own input and output.
+    pub fn hand_over(&self, command: &mut Command) -> Result<()> {
+        self.announce(command);
+        match command.status().map_err(|error| cannot_run(CLANG, &error))? {
+            status if status.success() => Ok(()),
+            status if status.code().is_some() => Err(Failure::Reported),
+            status => Err(format!("'{CLANG}' crashed ({status})").into()),
+        }
+    }
+
+    fn announce(&self, command: &Command) {
+        if self.line.verbose {
+            eprintln!("{command:?}");
+        }
+    }
+}
+
+fn cannot_run(program: &str, error: &std::io::Error) -> Failure {
+    let package = if program == CLANG { "clang-22" } else { "binutils" };
+    format!("cannot run '{program}': {error}. On Debian or Ubuntu it is in the package {package}").into()
+}

@@ -1,0 +1,313 @@
+//! Sorts a C++ compiler's arguments by the step that takes them.
+
+use super::Settings;
+use crate::diagnostic::Policy;
+use std::{io::IsTerminal, path::PathBuf};
+
+/// How deeply response files may name each other.
+const MAX_RESPONSE_DEPTH: usize = 16;
+
+/// How far to go, and what to produce.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Goal {
+    #[default]
+    Link,
+    Object,
+    Assembly,
+    Preprocess,
+    Check,
+    Print(Report),
+    Help,
+    Version,
+    Doctor,
+    Completions(super::help::Shell),
+}
+
+/// What can be printed about a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Report {
+    KernelsJson,
+    IntegrationHeader,
+    Llvm,
+    Ptx,
+    Explanation,
+}
+
+pub const EMIT_KINDS: [(&str, Report); 4] = [
+    ("kernels-json", Report::KernelsJson),
+    ("integration-header", Report::IntegrationHeader),
+    ("llvm", Report::Llvm),
+    ("ptx", Report::Ptx),
+];
+
+/// An argument whose place among the others matters to the linker.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Item {
+    Source(Input),
+    Linker(String),
+}
+
+/// A file to compile.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Input {
+    pub path: String,
+    /// What `-x` said, or else what the extension says for C++.
+    pub language: Option<String>,
+}
+
+impl Input {
+    pub fn is_cpp(&self) -> bool {
+        matches!(self.language.as_deref(), Some("c++" | "c++-cpp-output"))
+    }
+
+    pub fn is_preprocessed(&self) -> bool {
+        self.language.as_deref() == Some("c++-cpp-output")
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct CommandLine {
+    pub goal: Goal,
+    pub output: Option<String>,
+    pub items: Vec<Item>,
+    /// For the steps that read the user's files: search paths and macros.
+    pub preprocessor: Vec<String>,
+    /// `-MD` and its relatives.
+    pub dependencies: Vec<String>,
+    /// For every run of Clang.
+    pub common: Vec<String>,
+    pub sycl_std: Option<String>,
+    pub cuda_path: Option<PathBuf>,
+    pub settings: Settings,
+    pub policy: Policy,
+    pub verbose: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    Preprocessor,
+    Dependencies,
+    Linker,
+    Common,
+}
+
+/// The flags that take a value, which is the next argument unless it is joined on.
+const WITH_VALUE: [(Step, &[&str]); 4] = [
+    (
+        Step::Preprocessor,
+        &[
+            "-I",
+            "-D",
+            "-U",
+            "-isystem",
+            "-iquote",
+            "-idirafter",
+            "-include-pch",
+            "-include",
+            "-imacros",
+            "-iprefix",
+            "-iwithprefixbefore",
+            "-iwithprefix",
+            "-cxx-isystem",
+            "-ivfsoverlay",
+            "-Xpreprocessor",
+        ],
+    ),
+    (Step::Dependencies, &["-MF", "-MT", "-MQ", "-MJ"]),
+    (Step::Linker, &["-l", "-L", "-Xlinker", "-T", "-z", "-u", "-rpath"]),
+    (
+        Step::Common,
+        &["-Xclang", "-mllvm", "-Xassembler", "-target", "--sysroot", "-isysroot", "--param", "-B", "--config"],
+    ),
+];
+
+const SOURCE_EXTENSIONS: [&str; 9] = ["cpp", "cc", "cxx", "C", "c++", "cp", "CPP", "c", "sycl"];
+const OTHER_SOURCE_EXTENSIONS: [&str; 9] = ["s", "S", "i", "ll", "bc", "h", "hpp", "hh", "hxx"];
+
+impl CommandLine {
+    pub fn parse(arguments: Vec<String>) -> Result<Self, String> {
+        let mut line = Self::default();
+        line.policy.colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        let mut language = None;
+        let mut rest = expand(arguments, 0)?.into_iter();
+        while let Some(argument) = rest.next() {
+            let mut value_of = |flag: &str| match &argument[flag.len()..] {
+                "" => rest.next().ok_or_else(|| format!("'{flag}' needs a value")),
+                joined => Ok(joined.to_owned()),
+            };
+            let with_value = WITH_VALUE.iter().find_map(|(step, flags)| {
+                Some((*step, *flags.iter().find(|flag| argument.starts_with(**flag) && argument != "-undef")?))
+            });
+            match (&*argument, with_value) {
+                (path, _) if path == "-" || !path.starts_with('-') => line.add_input(argument, &language),
+                ("-lsycl", _) => {}
+                (flag, _) if flag.starts_with("-Xsycl-target-") || flag == "-Xs" => {
+                    let value = rest.next().ok_or_else(|| format!("'{flag}' needs a value"))?;
+                    value.split_whitespace().try_for_each(|word| line.sycl_flag(word).map(drop))?;
+                }
+                (flag, _) if flag.starts_with("-o") => line.output = Some(value_of("-o")?),
+                (flag, _) if flag.starts_with("-x") => language = Some(value_of("-x")?).filter(|name| name != "none"),
+                (whole, Some((step, flag))) if whole == flag => {
+                    let value = value_of(flag)?;
+                    line.add_pair(step, argument, value, &mut rest);
+                }
+                (_, Some((step, _))) => line.add(step, argument),
+                (flag, None) if line.goal_flag(flag)? || line.sycl_flag(flag)? => {}
+                _ => line.other_flag(argument),
+            }
+        }
+        Ok(line)
+    }
+
+    fn add(&mut self, step: Step, argument: String) {
+        match step {
+            Step::Preprocessor => self.preprocessor.push(argument),
+            Step::Dependencies => self.dependencies.push(argument),
+            Step::Linker => self.items.push(Item::Linker(argument)),
+            Step::Common => self.common.push(argument),
+        }
+    }
+
+    fn add_pair(&mut self, step: Step, flag: String, value: String, rest: &mut impl Iterator<Item = String>) {
+        // CMake names a precompiled header as `-Xclang -include-pch -Xclang FILE`.
+        let includes = flag == "-Xclang" && value.starts_with("-include");
+        let arguments = [flag, value].into_iter().chain(rest.take(if includes { 2 } else { 0 }));
+        arguments.for_each(|argument| self.add(if includes { Step::Preprocessor } else { step }, argument));
+    }
+
+    fn add_input(&mut self, path: String, language: &Option<String>) {
+        let extension = std::path::Path::new(&path).extension().and_then(|text| text.to_str()).unwrap_or_default();
+        let language = match extension {
+            _ if language.is_some() => language.clone(),
+            "ii" => Some("c++-cpp-output".to_owned()),
+            _ if SOURCE_EXTENSIONS.contains(&extension) || path == "-" => Some("c++".to_owned()),
+            _ if OTHER_SOURCE_EXTENSIONS.contains(&extension) => None,
+            _ => return self.items.push(Item::Linker(path)),
+        };
+        self.items.push(Item::Source(Input { path, language }));
+    }
+
+    fn goal_flag(&mut self, flag: &str) -> Result<bool, String> {
+        let goal = match flag.split_once('=').unwrap_or((flag, "")) {
+            ("-c", _) => Goal::Object,
+            ("-S", _) => Goal::Assembly,
+            ("-E", _) => Goal::Preprocess,
+            ("-M" | "-MM", _) => {
+                self.dependencies.push(flag.to_owned());
+                Goal::Preprocess
+            }
+            ("-fsyntax-only", _) => Goal::Check,
+            ("--emit", kind) => Goal::Print(choose("--emit", kind, &EMIT_KINDS)?),
+            ("--explain-kernels", _) => Goal::Print(Report::Explanation),
+            ("--help" | "-help" | "-h", _) => Goal::Help,
+            ("--version", _) => Goal::Version,
+            ("--doctor", _) => Goal::Doctor,
+            ("--completions", shell) => Goal::Completions(choose("--completions", shell, &super::help::SHELLS)?),
+            _ => return Ok(false),
+        };
+        // As in Clang, the flag that stops earliest wins.
+        if goal != Goal::Object || self.goal == Goal::Link {
+            self.goal = goal;
+        }
+        Ok(true)
+    }
+
+    /// Takes one of DPC++'s flags, which Clang must not see.
+    fn sycl_flag(&mut self, flag: &str) -> Result<bool, String> {
+        match flag.split_once('=').unwrap_or((flag, "")) {
+            ("-sycl-std", version) => self.sycl_std = Some(version.replace('.', "")),
+            ("-fsycl-targets", targets) => self.settings.choose_targets(targets)?,
+            ("--cuda-gpu-arch" | "--offload-arch", name) => self.settings.choose_gpu(name)?,
+            ("--cuda-path", path) => self.cuda_path = Some(path.into()),
+            ("-fp-model", model) => self.other_flag(format!("-ffp-model={model}")),
+            ("-qopenmp" | "-fiopenmp", _) => self.other_flag("-fopenmp".to_owned()),
+            ("-fsycl-device-only" | "-fsycl-host-compiler", _) => {
+                return Err(format!("'{flag}' is not supported: attrcc compiles host and device code in one pass"));
+            }
+            ("-fpreview-breaking-changes" | "-flink-huge-device-code", _) => {}
+            (name, _) if name.starts_with("-fsycl") || name.starts_with("-fno-sycl") => {}
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn other_flag(&mut self, flag: String) {
+        let step = match &*flag {
+            "-MD" | "-MMD" | "-MP" | "-MG" => Step::Dependencies,
+            _ if flag.starts_with("-Wp,-M") => Step::Dependencies,
+            "-P" | "-C" | "-CC" | "-dM" | "-dD" | "-H" => Step::Dependencies,
+            _ if flag.starts_with("-Wp,") => Step::Preprocessor,
+            _ if flag.starts_with("-Wl,") => Step::Linker,
+            _ => Step::Common,
+        };
+        match &*flag {
+            "-v" => self.verbose = true,
+            "-fcolor-diagnostics" | "-fdiagnostics-color" | "-fdiagnostics-color=always" => self.policy.colour = true,
+            "-fno-color-diagnostics" | "-fdiagnostics-color=never" => self.policy.colour = false,
+            _ => self.settings.observe(&flag),
+        }
+        if self.policy.apply(&flag).is_some_and(|name| crate::diagnostic::names().any(|ours| ours == name)) {
+            self.common.push("-Wno-unknown-warning-option".to_owned());
+        }
+        self.add(step, flag);
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.items.iter().filter_map(|item| if let Item::Source(input) = item { Some(input) } else { None })
+    }
+}
+
+fn choose<T: Copy>(flag: &str, given: &str, choices: &[(&str, T)]) -> Result<T, String> {
+    let names: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
+    let chosen = choices.iter().find(|choice| choice.0 == given).map(|choice| choice.1);
+    chosen.ok_or_else(|| format!("'{flag}=' takes one of {}, not '{given}'", names.join(", ")))
+}
+
+/// Replaces each `@FILE` with the arguments in that file.
+fn expand(arguments: Vec<String>, depth: usize) -> Result<Vec<String>, String> {
+    let mut expanded = Vec::new();
+    for argument in arguments {
+        let Some(path) = argument.strip_prefix('@') else {
+            expanded.push(argument);
+            continue;
+        };
+        if depth == MAX_RESPONSE_DEPTH {
+            return Err(format!("response files are nested more than {MAX_RESPONSE_DEPTH} deep at '{path}'"));
+        }
+        let text = std::fs::read_to_string(path).map_err(|error| format!("cannot read '{path}': {error}"))?;
+        let words = shlex::split(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+        expanded.extend(expand(words.ok_or_else(|| format!("'{path}' has an unclosed quote"))?, depth + 1)?);
+    }
+    Ok(expanded)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> CommandLine {
+        CommandLine::parse(shlex::split(text).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn flags_go_to_their_steps() {
+        let line = parse("-I inc -DA=1 -O2 -MD -MF a.d -c a.cpp -o a.o -Wl,-z,now -l m b.o -x c c.txt");
+        assert_eq!(line.preprocessor, ["-I", "inc", "-DA=1"]);
+        assert_eq!(line.dependencies, ["-MD", "-MF", "a.d"]);
+        assert_eq!(line.common, ["-O2"]);
+        assert_eq!((line.goal, line.output.as_deref()), (Goal::Object, Some("a.o")));
+        assert_eq!(line.inputs().map(Input::is_cpp).collect::<Vec<_>>(), [true, false]);
+        assert_eq!(line.items.len(), 6);
+    }
+
+    #[test]
+    fn dpcpp_flags_never_reach_clang() {
+        let line = parse(
+            "-fsycl -fsycl-targets=nvptx64-nvidia-cuda,spir64 -Xsycl-target-backend=nvptx64-nvidia-cuda \
+             --cuda-gpu-arch=sm_90 -fsycl-unnamed-lambda -fno-sycl-id-queries-fit-in-int -sycl-std=1.2.1 -lsycl",
+        );
+        assert!(line.common.is_empty() && line.items.is_empty());
+        assert_eq!((line.settings.backend.sm, line.settings.gpu_demanded), (Some(90), true));
+        assert_eq!(line.sycl_std.as_deref(), Some("121"));
+    }
+}

@@ -1,0 +1,73 @@
+//! `--help`, and the shell completions that are made from it.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+}
+
+pub const SHELLS: [(&str, Shell); 3] = [("bash", Shell::Bash), ("zsh", Shell::Zsh), ("fish", Shell::Fish)];
+
+pub const HELP: &str = "\
+attrcc compiles SYCL C++ for NVIDIA GPUs and the CPU.
+
+Usage: attrcc [FLAGS] FILES
+
+Use it as you would clang++, whose flags it takes:
+
+    attrcc -O2 main.cpp -o app && ./app
+
+A program holds code for both devices and picks a GPU if there is one. To choose, set
+ONEAPI_DEVICE_SELECTOR to cuda:* or *:cpu when you run it.
+
+Language and targets:
+  -sycl-std=2020                     SYCL 2020, the default
+  -sycl-std=2017                     SYCL 1.2.1's rules for attributes; 121 is the same
+  -fsycl-targets=spir64_x86_64       build for the CPU alone
+  -fsycl-targets=nvptx64-nvidia-cuda fail unless GPU code can be built
+  --cuda-gpu-arch=sm_75              the oldest GPU to run on
+  --cuda-path=DIR                    where nvvm/libdevice is; also read from CUDA_PATH
+  -march=CPU                         the processor for host code and CPU kernels
+  -fsycl                             accepted and ignored, as are DPC++'s other flags
+
+Looking at kernels (to standard output, or to -o FILE):
+  --explain-kernels                  which attributes reach each kernel, which do not, and why
+  --emit=kernels-json                names, attributes and parameters as JSON
+  --emit=integration-header          the same as a C++ header
+  --emit=llvm                        device code as portable LLVM IR
+  --emit=ptx                         device code as PTX
+  -Rpass=vectorize                   say which kernels are vectorised for the CPU
+  -Rpass-missed=vectorize            say which are not, and why
+
+Diagnostics:
+  -Wno-NAME                          turn off the warning whose name a message ends in
+  -Werror=NAME                       make it an error
+
+This installation:
+  --doctor                           check Clang, libdevice, the runtime and the devices
+  --completions=bash                 print shell completions; also zsh and fish
+  --version                          print the version
+  --help                             print this text
+";
+
+/// The flags that the help lists, up to any placeholder.
+fn flags() -> impl Iterator<Item = &'static str> {
+    let listed =
+        HELP.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next().filter(|word| word.starts_with('-')));
+    listed.map(|flag| flag.trim_end_matches(|character: char| character.is_ascii_uppercase()))
+}
+
+pub fn completions(shell: Shell) -> String {
+    let warnings = crate::diagnostic::names().flat_map(|name| [format!("-Wno-{name}"), format!("-Werror={name}")]);
+    let words = flags().map(str::to_owned).chain(warnings).collect::<Vec<_>>().join(" ");
+    match shell {
+        Shell::Bash => format!(
+            "_attrcc() {{\n  local word=${{COMP_LINE:0:COMP_POINT}}\n  word=${{word##* }}\n  [[ $word == -* ]] || return\n  \
+             COMPREPLY=($(compgen -W '{words}' -- \"$word\"))\n  \
+             if [[ $word == *=* ]]; then COMPREPLY=(\"${{COMPREPLY[@]#*=}}\"); fi\n}}\ncomplete -o default -F _attrcc attrcc\n"
+        ),
+        Shell::Zsh => format!("#compdef attrcc\nif [[ $PREFIX == -* ]]; then compadd -- {words}; else _files; fi\n"),
+        Shell::Fish => format!("complete -c attrcc -n 'string match -q -- \"-*\" (commandline -ct)' -a '{words}'\n"),
+    }
+}

@@ -1,0 +1,113 @@
+//! Linking, with the checks and the device code that need the whole program.
+
+use super::{
+    clang::Clang,
+    installation::RUNTIME_LIBRARY,
+    scratch::{Scratch, produce},
+};
+use crate::{
+    check::names::DEMANGLED_PREFIX,
+    diagnostic::{Diagnostic, Failure, Reporter, Result},
+    emit::{
+        self,
+        record::{DEVICE_LINK_SYMBOL, Record},
+    },
+    lower,
+    source::Place,
+};
+use attrrt_abi::Naming;
+use generated::Problem;
+use std::{collections::HashMap, ffi::OsString, path::Path};
+
+/// Links `inputs`, which are files and linker flags.
+pub fn link(clang: &Clang, mut inputs: Vec<OsString>, output: &Path) -> Result<()> {
+    let reporter = Reporter::new(&clang.line.policy, None);
+    let is_partial = clang.line.common.iter().any(|flag| flag == "-r");
+    if is_partial {
+        return produce(output, |draft| clang.hand_over(clang.command().args(&inputs).arg("-o").arg(draft)));
+    }
+    produce(output, |draft| {
+        // Only the linker knows which archive members are in the program, so the records are read from its output.
+        let records = Record::read_all(&run_linker(clang, &inputs, draft, &reporter)?)?;
+        check_names(&records, &reporter)?;
+        if let Some(waiting) = records.iter().find(|record| !record.waiting.is_empty()) {
+            let mut settings = waiting.settings.clone();
+            settings.backend.libdevice = clang.line.settings.backend.libdevice.clone();
+            let (program, names) = lower::link(&records, &reporter)?;
+            let (image, code) = emit::compile(&program, &names, &settings, &reporter)?;
+            let scratch = Scratch::new()?;
+            inputs.push(scratch.write("cpu.o", &code)?.into());
+            inputs.push(scratch.write("image.o", &emit::object(Some(&image), &Record::default())?)?.into());
+            run_linker(clang, &inputs, draft, &reporter)?;
+        }
+        reporter.checkpoint()
+    })
+}
+
+fn run_linker(clang: &Clang, inputs: &[OsString], output: &Path, reporter: &Reporter) -> Result<Vec<u8>> {
+    let lib = &clang.installation.lib;
+    let mut command = clang.command();
+    command.args(inputs).arg("-o").arg(output);
+    let scratch = Scratch::new()?;
+    command.arg(scratch.write("attrcc.ld", format!("PROVIDE_HIDDEN({DEVICE_LINK_SYMBOL} = .);\n").as_bytes())?);
+    if !clang.line.common.iter().any(|flag| flag == "-static" || flag == "-static-pie") {
+        command.arg("-L").arg(lib).args([
+            "-Wl,--push-state,--as-needed",
+            &format!("-l:{RUNTIME_LIBRARY}"),
+            "-Wl,--pop-state",
+        ]);
+        command.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(lib);
+    }
+    let result = clang.capture(&mut command, None)?;
+    let messages = String::from_utf8_lossy(&result.stderr);
+    print!("{}", String::from_utf8_lossy(&result.stdout));
+    eprint!("{messages}");
+    if !result.status.success() {
+        explain(&messages, reporter);
+        return Err(Failure::Reported);
+    }
+    Ok(std::fs::read(output).map_err(|error| format!("cannot read what the linker wrote: {error}"))?)
+}
+
+/// Says what a linker's complaints about kernel names mean.
+fn explain(messages: &str, reporter: &Reporter) {
+    for line in messages.lines() {
+        let Some((before, rest)) = line.split_once(DEMANGLED_PREFIX) else { continue };
+        let name = rest.split('\'').next().and_then(|symbol| symbol.rsplit_once('>')).map_or(rest, |(name, _)| name);
+        reporter.report(if before.contains("undefined") {
+            Diagnostic::new(
+                Problem::KernelNameUndefined,
+                None,
+                format!("the program asks for the kernel '{name}', which no file defines"),
+            )
+            .note(None, "a kernel that is launched under an explicit name is found by that name only")
+        } else {
+            Diagnostic::new(
+                Problem::KernelNameClash,
+                None,
+                format!("the kernel name '{name}' is given to different kernels in two files"),
+            )
+        });
+    }
+}
+
+/// The rules for names that involve an implicit one, which a linker cannot apply.
+fn check_names(records: &[Record], reporter: &Reporter) -> Result<()> {
+    let mut by_lookup: HashMap<&str, Vec<&Naming>> = HashMap::new();
+    for naming in records.iter().flat_map(|record| &record.names) {
+        let earlier = by_lookup.entry(&naming.lookup).or_default();
+        if let Some(other) = earlier.iter().find(|other| other.clashes_with(naming)) {
+            let message = format!("the kernel name '{}' is already given to a kernel in another file", naming.name);
+            let clash = Diagnostic::new(Problem::KernelNameClash, Place::parse(&naming.location), message);
+            reporter.report(clash.note(Place::parse(&other.location), "the other kernel is launched here"));
+        } else if earlier.iter().all(|other| other.identity != naming.identity) {
+            earlier.push(naming);
+        }
+    }
+    for query in records.iter().flat_map(|record| &record.queries) {
+        if let Some(found @ [_, _, ..]) = by_lookup.get(&*query.key).map(Vec::as_slice) {
+            reporter.report(query.ambiguous(found.iter().copied()));
+        }
+    }
+    reporter.checkpoint()
+}

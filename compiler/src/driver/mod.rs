@@ -1,0 +1,194 @@
+//! The command line, and everything that touches files or runs other programs.
+
+mod clang;
+mod command_line;
+mod compile;
+mod doctor;
+mod features;
+mod help;
+mod installation;
+mod link;
+mod messages;
+mod scratch;
+mod settings;
+
+pub use settings::Settings;
+
+use crate::{
+    backend::nvptx::DEFAULT_SM,
+    diagnostic::{Failure, Result},
+};
+use clang::Clang;
+use command_line::{CommandLine, Goal, Input, Item};
+use compile::Product;
+use generated::Options;
+use installation::Installation;
+use scratch::{Scratch, produce};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    thread::{Builder, Scope, ScopedJoinHandle},
+};
+
+/// LLVM recurses over deeply nested code.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Runs attrcc on its arguments.
+pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
+    let text = |argument: OsString| {
+        argument.into_string().map_err(|argument| format!("the argument {argument:?} is not UTF-8"))
+    };
+    let arguments = arguments.map(text).collect::<std::result::Result<Vec<_>, _>>();
+    match std::thread::scope(|scope| join(spawn(scope, || run(CommandLine::parse(arguments?)?)))) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            failure.print();
+            ExitCode::FAILURE
+        }
+    }
+}
+
+pub(crate) fn spawn<'s, T: Send + 's>(
+    scope: &'s Scope<'s, '_>,
+    work: impl FnOnce() -> T + Send + 's,
+) -> ScopedJoinHandle<'s, T> {
+    Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).expect("the system can start a thread")
+}
+
+pub(crate) fn join<T>(thread: ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn run(mut line: CommandLine) -> Result<()> {
+    match line.goal {
+        Goal::Help => return print(help::HELP),
+        Goal::Completions(shell) => return print(&help::completions(shell)),
+        Goal::Version => print(concat!("attrcc ", env!("CARGO_PKG_VERSION"), "\n"))?,
+        _ => scratch::clean_up_on_interrupt().map_err(|error| format!("cannot handle signals: {error}"))?,
+    }
+    let installation = Installation::find()?;
+    line.settings.backend.libdevice = installation.libdevice(line.cuda_path.as_deref());
+    let options = language_options(&line)?;
+    let clang = Clang { line: &line, installation: &installation, macros: macros(&options) };
+    let inputs: Vec<&Input> = line.inputs().collect();
+    match line.goal {
+        Goal::Doctor => doctor::doctor(&clang),
+        Goal::Version => clang.hand_over(clang.command().arg("--version")),
+        _ if line.items.is_empty() && line.common.is_empty() => {
+            Err("no input files; see 'attrcc --help'".to_owned().into())
+        }
+        // A question such as -dumpmachine or -print-search-dirs.
+        _ if line.items.is_empty() => clang.hand_over(&mut clang.command()),
+        Goal::Link => build_program(&clang, &options),
+        _ if inputs.is_empty() => Err("no source files among the inputs".to_owned().into()),
+        _ if inputs.len() > 1 && line.output.is_some() => {
+            Err("cannot write several outputs to one -o file".to_owned().into())
+        }
+        _ => each(inputs, |input| translate(&clang, &options, input)),
+    }
+}
+
+fn print(text: &str) -> Result<()> {
+    Ok(std::io::Write::write_all(&mut std::io::stdout(), text.as_bytes())
+        .map_err(|error| format!("cannot print: {error}"))?)
+}
+
+/// Does every item, so that one run shows the errors of all.
+fn each<T>(items: impl IntoIterator<Item = T>, mut work: impl FnMut(T) -> Result<()>) -> Result<()> {
+    let failures = items.into_iter().filter_map(|item| work(item).err()).inspect(Failure::print).count();
+    if failures == 0 { Ok(()) } else { Err(Failure::Reported) }
+}
+
+fn language_options(line: &CommandLine) -> Result<Options> {
+    let mut options = Options::default();
+    if let Some(version) = &line.sycl_std {
+        options.set("std", version).map_err(|error| format!("-sycl-std: {error}"))?;
+    }
+    options.set("nvptx", &line.settings.gpu.to_string())?;
+    options
+        .set("sm", &line.settings.backend.sm.unwrap_or(DEFAULT_SM).to_string())
+        .map_err(|error| format!("--cuda-gpu-arch: {error}"))?;
+    Ok(options)
+}
+
+fn macros(options: &Options) -> Vec<String> {
+    let version: &[&str] = match options.std {
+        2020.. => &["SYCL_LANGUAGE_VERSION=202012L"],
+        _ => &["SYCL_LANGUAGE_VERSION=201707L", "CL_SYCL_LANGUAGE_VERSION=121"],
+    };
+    version
+        .iter()
+        .chain(&["__SYCL_SINGLE_SOURCE__=1", "SYCL_IMPLEMENTATION_ATTRCC=1"])
+        .map(|name| format!("-D{name}"))
+        .collect()
+}
+
+/// Does to one file what a goal short of linking asks.
+fn translate(clang: &Clang, options: &Options, input: &Input) -> Result<()> {
+    let line = clang.line;
+    let output = |default: PathBuf| line.output.as_ref().map_or(default, PathBuf::from);
+    let beside =
+        |extension| Path::new(Path::new(&input.path).file_name().unwrap_or("-".as_ref())).with_extension(extension);
+    let build = |output: PathBuf, product: &dyn Fn(&Path) -> Product| {
+        produce(&output, |draft| compile_any(clang, options, input, &output, product(draft)))
+    };
+    match line.goal {
+        Goal::Preprocess => {
+            let mut command = clang.reading(input);
+            clang.hand_over(
+                command.args(&line.dependencies).arg("-E").args(line.output.iter().flat_map(|path| ["-o", path])),
+            )
+        }
+        Goal::Assembly => build(output(beside("s")), &|draft| Product::Assembly(draft)),
+        Goal::Print(report) => build(output("-".into()), &|draft| Product::Report(report, draft)),
+        Goal::Check => compile_any(clang, options, input, &output(beside("o")), Product::Nothing),
+        _ => build(output(beside("o")), &|draft| Product::Object(draft)),
+    }
+}
+
+/// Compiles a file of any language. `target` is the name that a dependency file gives the result.
+fn compile_any(clang: &Clang, options: &Options, input: &Input, target: &Path, product: Product) -> Result<()> {
+    let mut dependencies = clang.line.dependencies.clone();
+    let has = |prefixes: &[&str]| {
+        clang.line.dependencies.iter().any(|flag| prefixes.iter().any(|prefix| flag.starts_with(prefix)))
+    };
+    if has(&["-MD", "-MMD", "-Wp,-M"]) {
+        if !has(&["-MF", "-Wp,-M"]) {
+            dependencies.extend(["-MF".to_owned(), target.with_extension("d").display().to_string()]);
+        }
+        if !has(&["-MT", "-MQ"]) {
+            dependencies.extend(["-MQ".to_owned(), target.display().to_string()]);
+        }
+    }
+    if input.is_cpp() {
+        return compile::compile(clang, options, input, &dependencies, product);
+    }
+    let mut command = clang.reading(input);
+    match product {
+        Product::Nothing => command.arg("-fsyntax-only"),
+        Product::Object(path) => command.args(["-c", "-o"]).arg(path),
+        Product::Assembly(path) => command.args(["-S", "-o"]).arg(path),
+        Product::Report(..) => return Err(format!("'{}' is not a C++ file", input.path).into()),
+    };
+    clang.hand_over(command.args(dependencies))
+}
+
+fn build_program(clang: &Clang, options: &Options) -> Result<()> {
+    let output = Path::new(clang.line.output.as_deref().unwrap_or("a.out"));
+    let scratch = Scratch::new()?;
+    let mut inputs: Vec<OsString> = Vec::new();
+    each(&clang.line.items, |item| match item {
+        Item::Linker(argument) => {
+            inputs.push(argument.into());
+            Ok(())
+        }
+        Item::Source(input) => {
+            let stem = Path::new(&input.path).file_stem().unwrap_or_default().display();
+            let object = scratch.path(&format!("{stem}-{}.o", inputs.len()));
+            inputs.push(object.clone().into());
+            compile_any(clang, options, input, output, Product::Object(&object))
+        }
+    })?;
+    link::link(clang, inputs, output)
+}

@@ -1,0 +1,103 @@
+//! The object file that holds a file's kernel table and PTX, and stands for its kernel names at link time.
+
+use super::record::{DEVICE_LINK_SYMBOL, Record};
+use crate::{
+    check::names::link_symbol,
+    ir::{Builder, Context, Linkage, Machine, Module, Value, Visibility},
+};
+use attrrt_abi::{FORMAT, Table};
+use std::collections::BTreeMap;
+
+/// Runs before every constructor that a program may declare, and after every destructor.
+const REGISTRATION_PRIORITY: u64 = 100;
+
+/// What a file registers with the runtime.
+pub struct Image {
+    pub table: Table,
+    pub ptx: Option<String>,
+    pub cpu_functions: Vec<String>,
+}
+
+/// Builds the object. A file has no image if none of its kernels is ready to run.
+pub fn object(image: Option<&Image>, record: &Record) -> Result<Vec<u8>, String> {
+    let context = Context::create();
+    let (module, machine) = (Module::new(&context, "kernels"), Machine::x86("x86-64", "")?);
+    module.retarget(&machine);
+    if let Some(image) = image {
+        register(&module, image)?;
+    }
+    define_names(&module, record);
+    let mut needed: Vec<String> =
+        record.queries.iter().map(|query| link_symbol(&query.key)).chain(record.imports.iter().cloned()).collect();
+    if !record.waiting.is_empty() {
+        needed.push(DEVICE_LINK_SYMBOL.to_owned());
+    }
+    refer_to(&module, &needed);
+    module.set_assembly(&record.assembly()?);
+    machine.object(&module)
+}
+
+fn register(module: &Module, image: &Image) -> Result<(), String> {
+    let declare = |name: &String| {
+        let function = module.declare(name, module.void().function(&[]));
+        function.set_visibility(Visibility::LLVMHiddenVisibility);
+        function
+    };
+    let functions: Vec<Value> = image.cpu_functions.iter().map(declare).collect();
+    let fields = [
+        module.int(32).int(FORMAT.into()),
+        module.add_text(&serde_json::to_string(&image.table).map_err(|error| error.to_string())?),
+        image.ptx.as_ref().map_or(module.pointer().zero(), |ptx| module.add_text(ptx)),
+        module.add_constant("cpu_functions", module.pointer().constants(&functions)),
+    ];
+    let image = module.add_constant("image", module.record(&fields));
+    for (list, hook) in
+        [("llvm.global_ctors", "attrrt_register_image"), ("llvm.global_dtors", "attrrt_unregister_image")]
+    {
+        let function = module.add_function(&format!("call_{hook}"), module.void().function(&[]));
+        function.set_linkage(Linkage::LLVMInternalLinkage);
+        let builder = Builder::at_end(function.append_block("entry"));
+        builder.call_named(module, hook, module.void(), &[image]);
+        builder.ret(None);
+        append(
+            module,
+            list,
+            module.record(&[module.int(32).int(REGISTRATION_PRIORITY), function, module.pointer().zero()]),
+        );
+    }
+    Ok(())
+}
+
+/// An explicit name is a strong symbol in a group named after its kernel, so that any linker merges the copies of one
+/// kernel and rejects two kernels. Implicit names may repeat, so they are weak.
+fn define_names(module: &Module, record: &Record) {
+    let names: BTreeMap<_, _> = record.names.iter().map(|naming| (link_symbol(&naming.lookup), naming)).collect();
+    for (symbol, naming) in names {
+        let variable = module.add_variable(&symbol, module.int(8), 0);
+        variable.set_initializer(module.int(8).zero());
+        variable.set_read_only(true);
+        if naming.implicit {
+            variable.set_linkage(Linkage::LLVMWeakAnyLinkage);
+        } else {
+            variable.set_comdat(&format!("attrcc.kernel.{}", naming.identity));
+        }
+    }
+}
+
+/// Makes the linker find these symbols, in archives too, or fail.
+fn refer_to(module: &Module, symbols: &[String]) {
+    if symbols.is_empty() {
+        return;
+    }
+    let declare = |name: &String| module.variable(name).unwrap_or_else(|| module.add_variable(name, module.int(8), 0));
+    let addresses: Vec<Value> = symbols.iter().map(declare).collect();
+    append(module, "llvm.used", module.add_constant("needed", module.pointer().constants(&addresses)));
+}
+
+/// Defines one of LLVM's special arrays, with a single entry.
+fn append<'c>(module: &Module<'c>, name: &str, entry: Value<'c>) {
+    let entries = entry.ty().constants(&[entry]);
+    let list = module.add_variable(name, entries.ty(), 0);
+    list.set_initializer(entries);
+    list.set_linkage(Linkage::LLVMAppendingLinkage);
+}

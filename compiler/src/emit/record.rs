@@ -1,0 +1,78 @@
+//! What an object file tells attrcc's link step.
+//!
+//! Each object has one record in a section that is not loaded. The linker strings together those of the objects and
+//! archive members that it takes, so the linked file says exactly what is in the program. This is a stored format.
+
+use crate::{backend, check::names::Query, driver::Settings};
+use attrrt_abi::{FORMAT, Naming};
+use object::{Object, ObjectSection};
+use serde::{Deserialize, Serialize};
+use std::fmt::Write;
+
+const SECTION: &str = ".attrcc";
+
+/// Left undefined by an object whose kernels wait for the link step, so that another linker says why it fails.
+pub const DEVICE_LINK_SYMBOL: &str = "link_with_attrcc_because_a_kernel_calls_SYCL_EXTERNAL_code_in_another_file";
+
+/// In the section, a record is the line `attrcc FORMAT JSON_BYTES BITCODE_BYTES`, the JSON and the bitcode.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Record {
+    /// Every kernel of the file.
+    pub names: Vec<Naming>,
+    /// The kernels that the file asks for by name.
+    pub queries: Vec<Query>,
+    /// The kernels that call `SYCL_EXTERNAL` functions of other files, and how to compile them.
+    pub waiting: Vec<backend::Kernel>,
+    pub settings: Settings,
+    /// The symbols of the functions that the bitcode calls and does not define.
+    pub imports: Vec<String>,
+    /// The waiting kernels and the file's `SYCL_EXTERNAL` functions; empty if there are none.
+    #[serde(skip)]
+    pub bitcode: Vec<u8>,
+}
+
+impl Record {
+    pub(super) fn assembly(&self) -> Result<String, String> {
+        if self.names.is_empty() && self.queries.is_empty() && self.bitcode.is_empty() {
+            return Ok(String::new());
+        }
+        let json = serde_json::to_vec(self).map_err(|error| error.to_string())?;
+        let header = format!("attrcc {FORMAT} {} {}\n", json.len(), self.bitcode.len());
+        let mut text = format!(".pushsection {SECTION},\"\",@progbits\n.ascii \"");
+        for byte in [header.as_bytes(), &json, &self.bitcode].concat() {
+            let _ = write!(text, "\\{byte:03o}");
+        }
+        Ok(text + "\"\n.popsection\n")
+    }
+
+    /// The records of an object, library or program.
+    pub fn read_all(file: &[u8]) -> Result<Vec<Self>, String> {
+        let section = object::File::parse(file).ok().and_then(|file| file.section_by_name(SECTION)?.data().ok());
+        let mut rest = section.unwrap_or_default();
+        let mut records = Vec::new();
+        while !rest.is_empty() {
+            let damaged = || "an input's kernel record is damaged; compile it again".to_owned();
+            let (line, body) = rest.split_at(rest.iter().position(|&byte| byte == b'\n').ok_or_else(damaged)? + 1);
+            let numbers: Vec<usize> =
+                String::from_utf8_lossy(line).split_whitespace().filter_map(|word| word.parse().ok()).collect();
+            match numbers[..] {
+                [format, ..] if format != FORMAT as usize => {
+                    return Err(format!(
+                        "an input was compiled by an attrcc with object format {format}, and this one reads format {FORMAT}"
+                    ));
+                }
+                [_, json, bitcode] => {
+                    let (json, body) = body.split_at_checked(json).ok_or_else(damaged)?;
+                    let (bitcode, body) = body.split_at_checked(bitcode).ok_or_else(damaged)?;
+                    records.push(Self {
+                        bitcode: bitcode.to_vec(),
+                        ..serde_json::from_slice(json).map_err(|_| damaged())?
+                    });
+                    rest = body;
+                }
+                _ => return Err(damaged()),
+            }
+        }
+        Ok(records)
+    }
+}

@@ -1,0 +1,168 @@
+//! Builds a kernel's entry: from the argument block to `__init`, the body and `__finalize`.
+
+use crate::{
+    check::{Kernel, Part, What, pointers},
+    ir::{Attribute, Builder, Linkage, Module, Slot, Value},
+};
+use generated::{Builtin, FieldType};
+
+/// The most pointers of one kernel that are marked `noalias`. Leaving some out only loses speed.
+const MAX_RESTRICTED_POINTERS: usize = 64;
+
+/// The text attribute of a function that is optimised by itself before it is inlined.
+pub const INLINE_LATE: &str = "attrcc-inline-late";
+
+/// Adds the function `void name(ptr %block)`. With `restrict`, the pointers in the block do not alias.
+pub fn build<'c>(module: &Module<'c>, kernel: &Kernel<'c>, name: &str, restrict: bool) -> Value<'c> {
+    let (size, align) = (kernel.args_size(), block_align(kernel));
+    let entry = module.add_function(name, module.void().function(&[module.pointer()]));
+    describe_block(entry, size, align);
+    let mut body = Body { module, builder: module.start_body_like(entry, kernel.run), finalizers: Vec::new() };
+    let block = entry.params()[0];
+    if !restrict {
+        body.run(kernel, block);
+        return entry;
+    }
+
+    // Only a parameter can be `noalias`, so the pointers pass through a second function's into a copy of the block.
+    let offsets = pointer_offsets(kernel);
+    let inner = module.add_function(
+        &format!("{name}_restricted"),
+        module.void().function(&vec![module.pointer(); 1 + offsets.len()]),
+    );
+    inner.set_linkage(Linkage::LLVMInternalLinkage);
+    inner.add_attribute(Slot::Function, Attribute::Flag("noinline"));
+    inner.add_attribute(Slot::Function, Attribute::Text(INLINE_LATE, ""));
+    describe_block(inner, size, align);
+    let load = |&offset: &u64| {
+        body.builder.load(module.pointer(), body.builder.offset(block, offset)).aligned(alignment_at(offset, align))
+    };
+    let args: Vec<Value> = std::iter::once(block).chain(offsets.iter().map(load)).collect();
+    body.builder.call(inner, &args);
+    body.builder.ret(None);
+
+    body.builder = module.start_body_like(inner, kernel.run);
+    let params = inner.params();
+    let copy = body.reserve(size, align);
+    body.copy(copy, params[0], size, align);
+    for (index, &offset) in offsets.iter().enumerate() {
+        inner.add_attribute(Slot::Param(index + 1), Attribute::Flag("noalias"));
+        body.builder.store(params[index + 1], body.builder.offset(copy, offset)).aligned(alignment_at(offset, align));
+    }
+    body.run(kernel, copy);
+    entry
+}
+
+pub fn block_align(kernel: &Kernel) -> u32 {
+    kernel.args.iter().map(|arg| arg.align).fold(8, u32::max)
+}
+
+fn describe_block(function: Value, size: u64, align: u32) {
+    ["noalias", "readonly", "noundef"]
+        .iter()
+        .for_each(|name| function.add_attribute(Slot::Param(0), Attribute::Flag(name)));
+    function.add_attribute(Slot::Param(0), Attribute::Int("align", align.into()));
+    if size > 0 {
+        function.add_attribute(Slot::Param(0), Attribute::Int("dereferenceable", size));
+    }
+}
+
+/// The alignment that is left at an offset from an aligned address.
+pub fn alignment_at(offset: u64, align: u32) -> u32 {
+    1 << (offset | u64::from(align)).trailing_zeros()
+}
+
+/// Where the block holds pointers to device memory.
+fn pointer_offsets(kernel: &Kernel) -> Vec<u64> {
+    let mut offsets = Vec::new();
+    for arg in &kernel.args {
+        pointers(arg.ty, arg.offset, MAX_RESTRICTED_POINTERS, &mut offsets);
+        for part in &arg.parts {
+            if let What::Object(special, _) = &part.what {
+                let local = special
+                    .class
+                    .iter()
+                    .flat_map(|class| class.fields())
+                    .filter(|field| field.ty == FieldType::LocalPtr);
+                local.for_each(|field| {
+                    offsets.retain(|&offset| offset != arg.offset + part.offset + field.offset as u64)
+                });
+            }
+        }
+    }
+    offsets
+}
+
+struct Body<'c, 'm> {
+    module: &'m Module<'c>,
+    builder: Builder<'c>,
+    /// Each special-class object's `__finalize` and address, in the order of construction.
+    finalizers: Vec<(Value<'c>, Value<'c>)>,
+}
+
+impl<'c> Body<'c, '_> {
+    fn run(&mut self, kernel: &Kernel<'c>, block: Value<'c>) {
+        let mut args = vec![self.reserve(1, 1)];
+        for arg in &kernel.args {
+            let source = self.builder.offset(block, arg.offset);
+            args.push(self.object(&arg.parts, source, arg.size, arg.align));
+        }
+        self.builder.call(kernel.run, &args);
+        for &(finish, object) in self.finalizers.iter().rev() {
+            self.builder.call(finish, &[object]);
+        }
+        self.builder.ret(None);
+    }
+
+    /// Builds a work-item's own object from the host's bytes at `source`.
+    fn object(&mut self, parts: &[Part<'c>], source: Value<'c>, size: u64, align: u32) -> Value<'c> {
+        let object = self.reserve(size, align);
+        if !parts.iter().any(|part| matches!(part.what, What::Object(..))) {
+            self.copy(object, source, size, align);
+            return object;
+        }
+        for part in parts {
+            let What::Object(special, values) = &part.what else { continue };
+            let mut args = vec![self.builder.offset(object, part.offset)];
+            for (value, parts) in special.values.iter().zip(values) {
+                let offset = part.offset + value.offset;
+                let held = self.object(
+                    parts,
+                    self.builder.offset(source, offset),
+                    value.size,
+                    value.align.min(alignment_at(offset, align)),
+                );
+                held.aligned(value.align);
+                if value.is_local {
+                    self.locate_in_local_memory(held);
+                }
+                args.push(held);
+            }
+            self.builder.call(special.make, &args[..1]);
+            self.builder.call(special.init, &args);
+            self.finalizers.push((special.finish, args[0]));
+        }
+        // The data comes last, since it may lie in padding that a constructor has cleared.
+        for part in parts.iter().filter(|part| !matches!(part.what, What::Object(..))) {
+            let [to, from] = [object, source].map(|start| self.builder.offset(start, part.offset));
+            self.copy(to, from, part.size, alignment_at(part.offset, align));
+        }
+        object
+    }
+
+    /// Turns the offset at an address into a pointer to local memory.
+    fn locate_in_local_memory(&self, address: Value<'c>) {
+        let (module, builder) = (self.module, &self.builder);
+        let base =
+            builder.call_named(module, &format!("__attrcc_{}", Builtin::LocalMemory.name()), module.pointer(), &[]);
+        builder.store(builder.gep(module.int(8), base, &[builder.load(module.int(64), address)]), address);
+    }
+
+    fn reserve(&self, size: u64, align: u32) -> Value<'c> {
+        self.builder.alloca(self.module.int(8).array_of(size)).aligned(align)
+    }
+
+    fn copy(&self, to: Value<'c>, from: Value<'c>, size: u64, align: u32) {
+        self.builder.memcpy(to, from, self.module.int(64).int(size), align);
+    }
+}

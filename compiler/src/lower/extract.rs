@@ -1,0 +1,108 @@
+//! Cuts a file's module down to what devices run.
+
+use super::{
+    host::{answer, define_as_trap},
+    library,
+};
+use crate::{
+    check::{Graph, builtin},
+    ir::{Attribute, Builder, Linkage, Machine, Module, Slot, Value, Visibility},
+};
+use generated::Builtin;
+use std::collections::HashSet;
+
+/// The attributes that tie a function to the host's processor, or to how the host's code is built.
+const HOST_ATTRIBUTES: [&str; 23] = [
+    "target-cpu",
+    "target-features",
+    "tune-cpu",
+    "min-legal-vector-width",
+    "prefer-vector-width",
+    "frame-pointer",
+    "probe-stack",
+    "split-stack",
+    "stack-protector-buffer-size",
+    "ssp",
+    "sspstrong",
+    "sspreq",
+    "uwtable",
+    "optnone",
+    "optsize",
+    "minsize",
+    "sanitize_address",
+    "sanitize_thread",
+    "sanitize_memory",
+    "instrument-function-entry",
+    "instrument-function-exit",
+    "instrument-function-entry-inlined",
+    "instrument-function-exit-inlined",
+];
+
+/// Leaves only `roots` and what a device reaches from them, with no exceptions and nothing for the host alone.
+pub fn extract<'c>(
+    module: &Module<'c>,
+    roots: &[Value<'c>],
+    graph: &Graph<'c, '_>,
+    keep_debug_info: bool,
+    machine: &Machine,
+) -> Result<(), String> {
+    let reached = graph.reach(roots).functions;
+    for &function in &reached {
+        for &trap in &graph.body(function).traps {
+            let builder = Builder::before(trap);
+            builder.call_named(module, "llvm.trap", module.void(), &[]);
+            // The optimiser cuts a block off at a store to an undefined address.
+            builder.store(module.int(1).ones(), module.pointer().poison());
+        }
+    }
+    for function in module.functions() {
+        if builtin(function) == Some(Builtin::OnDevice) {
+            answer(function, module.int(1).ones());
+        } else if library::is_instrumentation(function) {
+            function.calls().into_iter().for_each(Value::erase);
+        }
+    }
+    module.set_assembly("");
+    module.variables().into_iter().filter(|variable| variable.name().starts_with("llvm.")).for_each(Value::erase);
+    keep_only(module, roots, machine)?;
+    if !keep_debug_info {
+        module.strip_debug_info();
+    }
+    module.run_passes("function(lower-invoke,simplifycfg),globaldce", machine)?;
+
+    // What is left besides is only pointed at, as a virtual function is, and a device cannot call it.
+    let reached: HashSet<Value> = reached.into_iter().collect();
+    for function in module.functions() {
+        if reached.contains(&function) {
+            function.remove_personality();
+        } else if !function.is_intrinsic() {
+            function.delete_body();
+            define_as_trap(module, function);
+        }
+    }
+    for variable in module.variables().into_iter().filter(|variable| variable.is_declaration()) {
+        variable.replace_uses_with(variable.ty().zero());
+    }
+    module.run_passes("globaldce", machine)
+}
+
+/// Makes every definition but the roots internal, and drops the unused ones.
+pub fn keep_only<'c>(module: &Module<'c>, roots: &[Value<'c>], machine: &Machine) -> Result<(), String> {
+    let roots: HashSet<Value> = roots.iter().copied().collect();
+    for global in module.functions().into_iter().chain(module.variables()).chain(module.aliases()) {
+        global.set_visibility(Visibility::LLVMDefaultVisibility);
+        if roots.contains(&global) {
+            global.set_linkage(Linkage::LLVMWeakODRLinkage);
+        } else if !global.is_declaration() {
+            global.set_linkage(Linkage::LLVMInternalLinkage);
+        }
+    }
+    module.run_passes("globaldce", machine)
+}
+
+/// Makes a definition fit for any processor.
+pub fn neutralise(function: Value) {
+    HOST_ATTRIBUTES.iter().for_each(|name| function.remove_attribute(Slot::Function, name));
+    function.add_attribute(Slot::Function, Attribute::Flag("nounwind"));
+    function.set_section("");
+}

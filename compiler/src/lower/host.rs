@@ -1,0 +1,50 @@
+//! The host's half of a file.
+
+use crate::{
+    check::{Annotations, builtin, names},
+    ir::{Attribute, Builder, Context, Linkage, Machine, Module, Slot, Value},
+};
+use generated::Builtin;
+
+/// Turns what Clang parsed into bitcode that it can compile as any other.
+pub fn host_bitcode(parsed: &[u8], tag: &str, keep_debug_info: bool) -> Result<Vec<u8>, String> {
+    let context = Context::create();
+    let module = Module::parse(&context, parsed)?;
+    if !keep_debug_info {
+        module.strip_debug_info();
+    }
+    define_keys(&module, &Annotations::take(&module), tag);
+    for function in module.functions() {
+        match builtin(function) {
+            None => {}
+            Some(Builtin::OnDevice | Builtin::OnGpu) => answer(function, module.int(1).zero()),
+            Some(_) => define_as_trap(&module, function),
+        }
+    }
+    module.run_passes("globaldce", &Machine::x86("x86-64", "")?)?;
+    Ok(module.bitcode())
+}
+
+/// Makes each instantiation of the prelude's `key` and `kernel_named` return its string.
+pub fn define_keys<'c>(module: &Module<'c>, annotations: &Annotations<'c>, tag: &str) {
+    for function in annotations.subjects("key").chain(annotations.subjects("query")) {
+        let key = module.add_text(&names::key(function, tag));
+        function.blocks().iter().filter_map(|block| block.terminator()).for_each(|exit| exit.set_operand(0, key));
+    }
+}
+
+/// Replaces every call of a function with a constant.
+pub fn answer<'c>(function: Value<'c>, value: Value<'c>) {
+    function.calls().into_iter().for_each(|call| call.replace_with(value));
+}
+
+/// Gives a declaration a body that traps.
+pub fn define_as_trap<'c>(module: &Module<'c>, function: Value<'c>) {
+    function.set_metadata("dbg", None);
+    function.remove_attribute(Slot::Function, "alwaysinline");
+    function.add_attribute(Slot::Function, Attribute::Flag("nounwind"));
+    function.set_linkage(Linkage::LLVMInternalLinkage);
+    let builder = Builder::at_end(function.append_block("entry"));
+    builder.call_named(module, "llvm.trap", module.void(), &[]);
+    builder.unreachable();
+}

@@ -1,0 +1,141 @@
+//! From kernel entries to the portable program that the back ends take.
+
+use super::{constants, entry::INLINE_LATE, extract, library};
+use crate::{
+    backend::{Kernel, Program},
+    check::builtin,
+    ir::{Attribute, Context, Linkage, Machine, Module, Slot, Value},
+};
+use attrrt_abi::Naming;
+use generated::BuiltinSees;
+use serde::{Deserialize, Serialize};
+use std::collections::{HashMap, HashSet};
+
+/// Cleans up after inlining, and leaves loops in the shape that the user wrote.
+const SIMPLIFY: &str = "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,sroa,\
+                        correlated-propagation,simplifycfg,memcpyopt,dse,adce)";
+
+/// Inlines from the leaves up, simplifying on the way, so that each function is simplified once.
+const INLINE: &str = "function(lower-expect,lower-constant-intrinsics,sroa,early-cse,simplifycfg),\
+                      cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce";
+
+/// A kernel's name, as the table and reports have it, and the code that runs for it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Named {
+    pub naming: Naming,
+    /// An index into the program's kernels.
+    pub code: usize,
+}
+
+/// Optimises `kernels` for no processor in particular. Nothing else stays in the module.
+pub fn finish<'c>(
+    context: &'c Context,
+    module: &Module<'c>,
+    mut kernels: Vec<Kernel>,
+    tag: &str,
+    machine: &Machine,
+) -> Result<(Program, Vec<Named>), String> {
+    let function =
+        |kernel: &Kernel| module.function(&kernel.function).ok_or_else(|| format!("{} is missing", kernel.function));
+    let entries: Vec<Value> = kernels.iter().map(function).collect::<Result<_, _>>()?;
+    library::link(context, module)?;
+    extract::keep_only(module, &entries, machine)?;
+    let (sees_items, sees_groups) = (callers_of(module, BuiltinSees::Item), callers_of(module, BuiltinSees::Group));
+    let mut late = Vec::new();
+    for function in module.functions().into_iter().filter(|function| !function.is_declaration()) {
+        extract::neutralise(function);
+        if sees_groups.contains(&function) {
+            function.add_attribute(Slot::Function, Attribute::Flag("convergent"));
+        }
+        if function.text_attribute(INLINE_LATE).is_some() {
+            late.push(function);
+        } else if !function.is_internal() {
+            function.set_linkage(Linkage::LLVMExternalLinkage);
+        } else if sees_items.contains(&function)
+            || sees_groups.contains(&function)
+            || !function.has_attribute(Slot::Function, "noinline")
+        {
+            inline_always(function);
+        }
+    }
+    module.run_passes(&format!("{INLINE},{SIMPLIFY}"), machine)?;
+
+    let mut changed = !late.is_empty();
+    if changed {
+        late.into_iter().for_each(inline_always);
+        module.run_passes("always-inline", machine)?;
+    }
+    for (kernel, &function) in kernels.iter_mut().zip(&entries) {
+        changed |= constants::lower(module, function, &mut kernel.entry)?;
+    }
+    if changed {
+        module.run_passes(SIMPLIFY, machine)?;
+    }
+    let sees_groups = callers_of(module, BuiltinSees::Group);
+    for (kernel, function) in kernels.iter_mut().zip(&entries) {
+        kernel.entry.uses_groups = sees_groups.contains(function);
+    }
+    let (kernels, names) = share_code(kernels, &entries);
+    module.run_passes("globaldce", machine)?;
+    module.verify().map_err(|error| format!("attrcc built invalid device code: {error}"))?;
+    Ok((Program { bitcode: module.bitcode(), tag: tag.to_owned(), kernels }, names))
+}
+
+fn inline_always(function: Value) {
+    function.remove_attribute(Slot::Function, "noinline");
+    function.add_attribute(Slot::Function, Attribute::Flag("alwaysinline"));
+    function.calls().into_iter().for_each(|call| call.remove_attribute(Slot::Function, "noinline"));
+}
+
+/// The functions that call, at any depth, a built-in that sees this much.
+fn callers_of<'c>(module: &Module<'c>, sees: BuiltinSees) -> HashSet<Value<'c>> {
+    let mut pending = module.functions();
+    pending.retain(|&function| builtin(function).is_some_and(|builtin| builtin.sees() == sees));
+    let mut callers = HashSet::new();
+    while let Some(callee) = pending.pop() {
+        pending
+            .extend(callee.calls().iter().map(|call| call.block().function()).filter(|&caller| callers.insert(caller)));
+    }
+    callers
+}
+
+/// Keeps one function for the kernels that differ only in name.
+fn share_code<'c>(kernels: Vec<Kernel>, functions: &[Value<'c>]) -> (Vec<Kernel>, Vec<Named>) {
+    let (mut distinct, mut names) = (Vec::new(), Vec::new());
+    let mut alike: HashMap<(String, usize), Vec<(Value, usize)>> = HashMap::new();
+    for (kernel, &function) in kernels.into_iter().zip(functions) {
+        let naming = kernel.entry.naming.clone();
+        let unnamed = attrrt_abi::Kernel { naming: Naming::default(), ..kernel.entry.clone() };
+        let outline = (format!("{unnamed:?}"), function.instructions().len());
+        let earlier = alike.entry(outline).or_default();
+        let code = match earlier.iter().find(|(other, _)| same_code(*other, function)) {
+            Some(&(_, code)) => {
+                function.erase();
+                code
+            }
+            None => {
+                earlier.push((function, distinct.len()));
+                distinct.push(kernel);
+                distinct.len() - 1
+            }
+        };
+        names.push(Named { naming, code });
+    }
+    (distinct, names)
+}
+
+/// Whether two functions with equally many instructions have the same ones, with corresponding operands.
+fn same_code<'c>(a: Value<'c>, b: Value<'c>) -> bool {
+    let locals = |function: Value<'c>| -> Vec<Value<'c>> {
+        let blocks = function.blocks().into_iter().map(|block| block.as_value());
+        function.params().into_iter().chain(blocks).chain(function.instructions()).collect()
+    };
+    let twins: HashMap<Value, Value> = locals(a).into_iter().zip(locals(b)).collect();
+    let correspond = |x: &Value<'c>, y: &Value<'c>| twins.get(x).unwrap_or(x) == y;
+    let same_operands = |(x, y): (Value<'c>, Value<'c>)| {
+        x.opcode() == y.opcode() && x.operands().iter().zip(&y.operands()).all(|(x, y)| correspond(x, y))
+    };
+    // Printing settles types, flags and metadata, but takes time in proportion to the module, so it comes last.
+    let text = |function: Value| format!("{function:?}").replace(&function.name(), "");
+    a.instructions().into_iter().zip(b.instructions()).all(same_operands) && text(a) == text(b)
+}

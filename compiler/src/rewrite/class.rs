@@ -1,0 +1,59 @@
+//! The members that are added to special classes and kernel classes.
+//!
+//! A member sees private names, follows partial specialisations and works in a local class. Being `used`, it is
+//! instantiated with its class.
+
+use super::editor::{Detail, Piece};
+use crate::{
+    scan::{Occurrence, Target, class_body, skip_specifiers},
+    source::Tokens,
+};
+use generated::Problem;
+
+/// The end of a class's definition, which may follow the declaration that has the attribute.
+pub fn closing_brace(tokens: &Tokens, target: Target) -> Option<usize> {
+    let Target::Class { key } = target else { return None };
+    let name = |key: usize| tokens.get(skip_specifiers(tokens, key + 1));
+    let mut same = (key..tokens.indices().end)
+        .filter(|&at| matches!(tokens.get(at), "class" | "struct" | "union") && name(at) == name(key));
+    same.find_map(|key| class_body(tokens, key)).map(|open| tokens.partner(open))
+}
+
+fn member(attribute: &Occurrence, tag: &str) -> Piece {
+    let head = format!("__attribute__((used, annotate(\"attrcc.{tag}\"))) void __attrcc_{tag}()");
+    Piece::new(attribute.token, format!("{head} {{ using __T = __remove_cvref(decltype(*this));"))
+}
+
+/// `record` is the expression for the values of the class's attributes.
+pub fn special(attribute: &Occurrence, record: Vec<Piece>) -> Vec<Piece> {
+    let piece = |text: &str| Piece::new(attribute.token, text);
+    let needs = |text: &str, what: &str, detail| {
+        piece(text).or_error(Problem::SpecialClass, format!("a special class needs {what}"), detail)
+    };
+    let one_init = "exactly one '__init', a member function that is neither static, const nor a template";
+    let mut pieces = vec![
+        member(attribute, "describe"),
+        needs("auto __init_member = &__T::__init;", one_init, Detail::Nothing),
+        needs("::__attrcc::describe<", one_init, Detail::Nothing),
+    ];
+    pieces.extend(record);
+    pieces.extend([
+        piece(">(this, __init_member,"),
+        needs("[](__T *__self) { ::new (::__attrcc::storage{__self}) __T(); },", "a default constructor", Detail::All),
+        piece("[](__T *__self, auto &&...__values) { __self->__init(static_cast<decltype(__values)>(__values)...); },"),
+        piece("[](auto *__self) -> decltype(void(__self->__finalize())) { __self->__finalize(); }); }"),
+    ]);
+    pieces
+}
+
+pub fn callable(attribute: &Occurrence) -> Vec<Piece> {
+    let needs = |text: &str, what: &str| {
+        let message = format!("a class marked '{}' needs {what}", attribute.spelling);
+        Piece::new(attribute.token, text).or_error(Problem::KernelClass, message, Detail::Nothing)
+    };
+    vec![
+        member(attribute, "callable"),
+        needs("auto __call = &__T::operator();", "exactly one call operator, which is no template"),
+        needs("::__attrcc::callable(__call); }", "a call operator that is const and returns void"),
+    ]
+}

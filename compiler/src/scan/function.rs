@@ -1,0 +1,83 @@
+//! The parts of a function declaration that rewriting an entry point needs.
+
+use super::specifier::{end_of, skip, skip_back};
+use crate::source::Tokens;
+use std::ops::Range;
+
+/// A parameter of a function.
+pub struct Param {
+    /// The parameter's tokens, without a default argument.
+    tokens: Range<usize>,
+    /// The token of its name or, if it has none, the token that a name would follow.
+    pub name: Result<usize, usize>,
+    pub is_pack: bool,
+}
+
+/// How a function declaration ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Semicolon,
+    /// With the body that this brace opens.
+    Body(usize),
+    /// With `= default`, `= delete`, a function-try-block or member initialisers.
+    Other,
+}
+
+const TYPE_WORDS: [&str; 18] = [
+    "void", "bool", "char", "wchar_t", "char8_t", "char16_t", "char32_t", "short", "int", "long", "signed", "unsigned",
+    "float", "double", "auto", "__int128", "_Float16", "__bf16",
+];
+const MODIFIERS: [&str; 9] =
+    ["const", "volatile", "__restrict", "__restrict__", "typename", "struct", "class", "union", "enum"];
+
+/// The parameters in the list that `open` starts; `None` if it ends in a C `...`.
+pub fn params(tokens: &Tokens, open: usize) -> Option<Vec<Param>> {
+    let items = tokens.items(open).into_iter().filter(|item| item.len() != 1 || tokens.get(item.start) != "void");
+    items.map(|item| param(tokens, item)).collect()
+}
+
+fn param(tokens: &Tokens, item: Range<usize>) -> Option<Param> {
+    let start = skip(tokens, item.start);
+    let parts = || tokens.top_level(start).take_while(|&at| at < item.end && tokens.get(at) != "=");
+    if tokens.get(start) == "..." {
+        return None;
+    }
+    let end = tokens.top_level(start).take_while(|&at| at < item.end).find(|&at| tokens.get(at) == "=");
+    let end = end.unwrap_or(item.end);
+    let nested = parts().find(|&at| tokens.get(at) == "(" && matches!(tokens.get(at + 1), "*" | "&"));
+    let bounds = parts().find(|&at| tokens.get(at) == "[" && end_of(tokens, at).is_none());
+    let last = skip_back(tokens, nested.map(|open| tokens.partner(open)).or(bounds).unwrap_or(end).wrapping_sub(1));
+    let word = tokens.get(last);
+    let is_name = tokens.is_word(last)
+        && !TYPE_WORDS.contains(&word)
+        && !MODIFIERS.contains(&word)
+        && tokens.get(last.wrapping_sub(1)) != "::"
+        && (start..last).any(|at| !MODIFIERS.contains(&tokens.get(at)));
+    let is_pack = parts().any(|at| tokens.get(at) == "...");
+    Some(Param { tokens: start..end, name: if is_name { Ok(last) } else { Err(last) }, is_pack })
+}
+
+/// How the declaration with the parameter list at `open` ends.
+pub fn ending(tokens: &Tokens, open: usize) -> Ending {
+    let end = tokens.top_level(open).find(|&at| matches!(tokens.get(at), "{" | ";" | "," | "=" | "try" | ":"));
+    match end.map(|at| (at, tokens.get(at))) {
+        Some((brace, "{")) if tokens.partner(brace) > brace => Ending::Body(brace),
+        Some((_, ";" | ",")) => Ending::Semicolon,
+        _ => Ending::Other,
+    }
+}
+
+/// The parameter list of the first later definition with the same name and parameter types, as they are written.
+pub fn later_definition(tokens: &Tokens, open: usize) -> Option<usize> {
+    let types = |open| {
+        let written = |param: Param| param.tokens.filter(move |&at| param.name != Ok(at)).map(|at| tokens.written(at));
+        Some(params(tokens, open)?.into_iter().map(|param| written(param).collect()).collect::<Vec<Vec<_>>>())
+    };
+    let name = tokens.get(skip_back(tokens, open.wrapping_sub(1)));
+    (open + 1..tokens.indices().end).find(|&at| {
+        tokens.get(at) == "("
+            && tokens.get(skip_back(tokens, at - 1)) == name
+            && matches!(ending(tokens, at), Ending::Body(_))
+            && types(at) == types(open)
+    })
+}

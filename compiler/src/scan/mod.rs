@@ -1,0 +1,194 @@
+//! Step 1, scan: finds the specs' attributes in preprocessed text, and what each is attached to.
+
+pub mod function;
+mod specifier;
+mod subject;
+
+pub use specifier::skip as skip_specifiers;
+pub use subject::{ObjectKind, Target, class_body, specifiers_before};
+
+use crate::{
+    diagnostic::{Diagnostic, Reporter},
+    source::{Source, Tokens},
+};
+use generated::{ArgType, AttrKind, Options, Problem, Spelling, Subject, Syntax};
+use specifier::Written;
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+    sync::LazyLock,
+};
+
+/// The attributes of one file.
+#[derive(Default)]
+pub struct Scan {
+    /// The tokens of each attribute of ours, also of those that are not kept.
+    pub written: Vec<Range<usize>>,
+    /// In source order. A declaration's index is its *site*, by which the IR refers to it.
+    pub declarations: Vec<Declaration>,
+    /// Whether any function is declared `SYCL_EXTERNAL`.
+    has_external: bool,
+}
+
+/// Something that has attributes of ours.
+pub struct Declaration {
+    pub target: Target,
+    /// The first token of one of its specifiers; of a `[[...]]` one if there is any.
+    pub specifier: usize,
+    /// Never empty.
+    pub attributes: Vec<Occurrence>,
+}
+
+/// An attribute that has passed the checks that need no values.
+pub struct Occurrence {
+    pub spelling: &'static Spelling,
+    pub kind: AttrKind,
+    /// Its first token.
+    pub token: usize,
+    pub args: Vec<Argument>,
+    pub must_be_first: bool,
+}
+
+pub struct Argument {
+    /// Without the `...` of a pack expansion.
+    pub tokens: Range<usize>,
+    pub is_pack: bool,
+    pub form: Form,
+}
+
+/// How an argument gets its value.
+pub enum Form {
+    Int,
+    /// A constant of this enumeration.
+    Enum(&'static str),
+    Type,
+    /// A constant of any integer or enumeration type.
+    Label,
+    /// It is this text; Clang never sees it.
+    Word(String),
+}
+
+impl Declaration {
+    /// Whether it needs an annotation: to tie a function to its attributes, or to have arguments evaluated.
+    pub fn has_carrier(&self) -> bool {
+        let mut args = self.attributes.iter().flat_map(|attribute| &attribute.args);
+        self.target.is_function() || !args.all(|arg| matches!(arg.form, Form::Word(_)))
+    }
+}
+
+impl Scan {
+    /// Whether the file is plain C++, which Clang can compile as it is.
+    pub fn is_plain(&self) -> bool {
+        self.written.is_empty() && !self.has_external
+    }
+}
+
+/// Every spelling's name, for passing over the many specifiers that have none.
+static NAMES: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| Spelling::all().iter().map(|spelling| spelling.name).collect());
+
+fn find(options: &Options, is_gnu: bool, namespace: Option<&str>, name: &str) -> Option<&'static Spelling> {
+    Spelling::find(options, if is_gnu { Syntax::Gnu } else { Syntax::Standard }, namespace.unwrap_or_default(), name)
+}
+
+pub fn is_spelling(is_gnu: bool, namespace: Option<&str>, name: &str) -> bool {
+    find(&Options::default(), is_gnu, namespace, name).is_some()
+}
+
+pub fn scan(source: &Source, options: &Options, reporter: &Reporter) -> Scan {
+    let tokens = &source.tokens;
+    let mut scan = Scan::default();
+    let mut sites: HashMap<Target, usize> = HashMap::new();
+    let mut next = 0;
+    while tokens.indices().contains(&next) {
+        let first = next;
+        let last = specifier::end_of(tokens, first);
+        next = last.unwrap_or(first) + 1;
+        let Some(last) = last else { continue };
+        scan.has_external |= tokens.get(first + 3) == "annotate" && tokens.written(first + 5) == "\"attrcc.external\"";
+        if !(first..last).any(|at| NAMES.contains(tokens.get(at))) {
+            continue;
+        }
+        let target = subject::classify(tokens, first, last);
+        for written in specifier::parse(tokens, first, last) {
+            let Some(spelling) = find(options, written.is_gnu, written.namespace, written.name) else { continue };
+            scan.written.push(written.tokens.clone());
+            let Some(occurrence) = check(source, options, spelling, &written, target, reporter) else { continue };
+            let site = *sites.entry(target).or_insert_with(|| {
+                scan.declarations.push(Declaration { target, specifier: first, attributes: Vec::new() });
+                scan.declarations.len() - 1
+            });
+            let declaration = &mut scan.declarations[site];
+            if tokens.is_word(declaration.specifier) && !written.is_gnu {
+                declaration.specifier = first;
+            }
+            declaration.attributes.push(occurrence);
+        }
+    }
+    scan
+}
+
+fn check(
+    source: &Source,
+    options: &Options,
+    spelling: &'static Spelling,
+    written: &Written,
+    target: Target,
+    reporter: &Reporter,
+) -> Option<Occurrence> {
+    let (tokens, token) = (&source.tokens, written.tokens.start);
+    let has_pack = written.args.iter().any(|arg| is_pack(tokens, arg));
+    let mut diagnostics = Vec::new();
+    let count = (!has_pack).then_some(written.args.len());
+    let keep = spelling.check_use(options, subject(target), count, &source.place(token), &mut diagnostics);
+    reporter.report_all(diagnostics);
+    if !keep {
+        return None;
+    }
+    let argument = |(index, range): (usize, &Range<usize>)| {
+        let found = argument(tokens, spelling.kind.param(index)?.ty, range);
+        let complain = |wanted: &&str| {
+            let message = format!("argument {} of '{spelling}' must be {wanted}", index + 1);
+            reporter.report(Diagnostic::new(Problem::AttributeArgument, source.place(range.start), message));
+        };
+        found.inspect_err(complain).ok()
+    };
+    let args = written.args.iter().enumerate().map(argument).collect::<Option<_>>()?;
+    Some(Occurrence { spelling, kind: spelling.kind, token, args, must_be_first: spelling.must_be_first(options) })
+}
+
+fn is_pack(tokens: &Tokens, argument: &Range<usize>) -> bool {
+    argument.len() > 1 && tokens.get(argument.end - 1) == "..."
+}
+
+/// Reads an argument, or says what it must be.
+fn argument(tokens: &Tokens, ty: ArgType, range: &Range<usize>) -> Result<Argument, &'static str> {
+    let is_pack = is_pack(tokens, range);
+    let text = tokens.written(range.start);
+    let quoted = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let word = quoted.or(tokens.is_word(range.start).then_some(&text)).filter(|_| range.len() == 1);
+    let form = match (ty, word) {
+        _ if range.is_empty() => return Err("given"),
+        (ArgType::Word(_) | ArgType::Label, Some(word)) => Form::Word(word.to_owned()),
+        (ArgType::Word(_), None) => return Err("an identifier or a string"),
+        (ArgType::Label, None) => Form::Label,
+        (ArgType::Int, _) => Form::Int,
+        (ArgType::Type, _) => Form::Type,
+        (ArgType::Enum { source_type, .. }, _) => Form::Enum(source_type),
+    };
+    Ok(Argument { tokens: range.start..range.end - usize::from(is_pack), is_pack, form })
+}
+
+fn subject(target: Target) -> Subject {
+    match target {
+        Target::Function { .. } | Target::Lambda { .. } => Subject::Function,
+        Target::Class { .. } => Subject::Class,
+        Target::Loop { .. } => Subject::Loop,
+        Target::Object { kind: ObjectKind::Global, .. } => Subject::GlobalVariable,
+        Target::Object { kind: ObjectKind::Local, .. } => Subject::Variable,
+        Target::Object { kind: ObjectKind::Field, .. } => Subject::Field,
+        Target::Object { kind: ObjectKind::Parameter, .. } => Subject::Parameter,
+        Target::Statement { .. } => Subject::Statement,
+        Target::Other { .. } => Subject::Other,
+    }
+}

@@ -1,0 +1,137 @@
+//! Line markers: which file and line each part of the preprocessed text came from.
+
+use std::{collections::BTreeMap, fmt, ops::Range, sync::Arc};
+
+/// A position in a user's file. Columns count bytes, from 1, in the preprocessed line; 0 means unknown.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    pub file: Arc<str>,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Place {
+    /// Reads `file:line:column`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (rest, column) = text.rsplit_once(':')?;
+        let (file, line) = rest.rsplit_once(':')?;
+        Some(Self { file: file.into(), line: line.parse().ok()?, column: column.parse().ok()? })
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}:{}:{}", self.file, self.line, self.column.max(1))
+    }
+}
+
+/// What `# 12 "file" 3` says about the text after it.
+struct Marker {
+    /// Where that text starts.
+    start: usize,
+    line: u32,
+    file: Arc<str>,
+    /// The file's name as the marker quotes it.
+    quoted: Range<usize>,
+    system: bool,
+}
+
+/// The line markers of a preprocessed text.
+pub struct Lines<'t> {
+    text: &'t [u8],
+    markers: Vec<Marker>,
+    /// Each file, and whether it is a system header.
+    files: BTreeMap<Arc<str>, bool>,
+}
+
+impl<'t> Lines<'t> {
+    pub(super) fn new(text: &'t [u8], directives: &[Range<usize>]) -> Self {
+        let mut markers = vec![Marker { start: 0, line: 1, file: "<input>".into(), quoted: 0..0, system: false }];
+        markers.extend(directives.iter().filter_map(|directive| parse_marker(text, directive.clone())));
+        let mut files = BTreeMap::new();
+        for marker in &markers[1..] {
+            *files.entry(marker.file.clone()).or_default() |= marker.system;
+        }
+        Self { text, markers, files }
+    }
+
+    fn marker(&self, offset: usize) -> &Marker {
+        &self.markers[self.markers.partition_point(|marker| marker.start <= offset) - 1]
+    }
+
+    /// Where a byte came from.
+    pub fn place(&self, offset: usize) -> Place {
+        let marker = self.marker(offset);
+        let before = &self.text[marker.start..offset];
+        let breaks = before.iter().filter(|&&byte| byte == b'\n').count() as u32;
+        let column = before.iter().rev().take_while(|&&byte| byte != b'\n').count() as u32 + 1;
+        Place { file: marker.file.clone(), line: marker.line.saturating_add(breaks), column }
+    }
+
+    /// Text after which Clang takes itself to be at `offset`, in a system header if `quiet`.
+    pub fn resume(&self, offset: usize, quiet: bool) -> Vec<u8> {
+        let (marker, place) = (self.marker(offset), self.place(offset));
+        let name = if marker.quoted.is_empty() { b"\"<input>\"" } else { &self.text[marker.quoted.clone()] };
+        let flag: &[u8] = if quiet || marker.system { b" 3\n" } else { b"\n" };
+        [format!("\n# {} ", place.line).as_bytes(), name, flag, &vec![b' '; place.column as usize - 1]].concat()
+    }
+
+    pub fn is_system(&self, file: &str) -> bool {
+        self.files.get(file).copied().unwrap_or(false)
+    }
+
+    /// The files that are not system headers.
+    pub fn user_files(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.files.iter().filter(|(name, system)| !**system && !name.starts_with('<')).map(|(name, _)| name)
+    }
+
+    /// Each stretch of text, with the marker that describes it.
+    fn stretches(&self) -> impl Iterator<Item = (&Marker, &'t [u8])> {
+        let ends = self.markers.iter().skip(1).map(|marker| marker.start).chain([self.text.len()]);
+        self.markers.iter().zip(ends).map(|(marker, end)| (marker, &self.text[marker.start..end]))
+    }
+
+    /// The lines of code, without directives, that came from outside system headers.
+    pub fn user_code(&self) -> impl Iterator<Item = &'t [u8]> {
+        let stretches = self.stretches().filter(|(marker, _)| !marker.system);
+        stretches.flat_map(|(_, text)| text.split(|&byte| byte == b'\n')).filter(|line| !line.starts_with(b"#"))
+    }
+
+    /// What the line of a place became.
+    pub fn preprocessed_line(&self, place: &Place) -> Option<&'t [u8]> {
+        self.stretches().filter(|(marker, _)| marker.file == place.file).find_map(|(marker, text)| {
+            let line = text.split(|&byte| byte == b'\n').nth(place.line.checked_sub(marker.line)? as usize)?;
+            (!line.trim_ascii().is_empty() && !line.starts_with(b"#")).then_some(line)
+        })
+    }
+}
+
+fn parse_marker(text: &[u8], directive: Range<usize>) -> Option<Marker> {
+    let rest = text[directive.clone()].strip_prefix(b"# ")?;
+    let open = rest.iter().position(|&byte| byte == b'"')?;
+    let close = rest.iter().rposition(|&byte| byte == b'"').filter(|&close| close > open)?;
+    Some(Marker {
+        start: (directive.end + 1).min(text.len()),
+        line: str::from_utf8(&rest[..open]).ok()?.trim().parse().ok()?,
+        file: unescape(&rest[open + 1..close]).into(),
+        quoted: directive.start + 2 + open..directive.start + 3 + close,
+        system: rest[close..].contains(&b'3'),
+    })
+}
+
+/// Undoes Clang's quoting of a file name, which writes bytes outside ASCII in octal.
+fn unescape(mut quoted: &[u8]) -> String {
+    let mut bytes = Vec::new();
+    while !quoted.is_empty() {
+        let (byte, length) = match *quoted {
+            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => ((a & 7) << 6 | (b & 7) << 3 | c & 7, 4),
+            [b'\\', b't', ..] => (b'\t', 2),
+            [b'\\', b'n', ..] => (b'\n', 2),
+            [b'\\', escaped, ..] => (escaped, 2),
+            _ => (quoted[0], 1),
+        };
+        bytes.push(byte);
+        quoted = &quoted[length..];
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
