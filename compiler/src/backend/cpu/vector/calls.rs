@@ -52,6 +52,13 @@ fn library_form(call: Value, function: MathFunction) -> Option<Form> {
     (exists && matches!(call.ty().float_bits(), Some(32 | 64))).then_some(Form::Library(function))
 }
 
+/// Whether an instruction takes many cycles, which a vector shares among its lanes.
+pub fn is_costly(instruction: Value) -> bool {
+    instruction.is(Opcode::LLVMFDiv)
+        || intrinsic_of(instruction).as_deref() == Some("llvm.sqrt")
+        || matches!(form(instruction), Some(Form::Library(_) | Form::ReciprocalRoot))
+}
+
 pub fn has_vector_form(call: Value) -> bool {
     form(call).is_some() || builtin_of(call).is_some()
 }

@@ -1,0 +1,120 @@
+//! Whether vectorising pays, and at what width.
+
+use super::{
+    super::{code::builtin_of, flow::Flow, gang::Layout, target::Target},
+    calls, memory,
+    shapes::{Shape, Shapes},
+};
+use crate::ir::{IntPredicate, Module, Opcode, Value};
+use generated::Builtin;
+use std::collections::HashSet;
+
+// Rough costs for one work-item, in quarters of a cycle; a scalar instruction costs 1.
+const SCATTERED_ACCESS: usize = 5;
+const LIBRARY_CALL: usize = 40;
+/// The least that an iteration takes if it waits for a floating-point result of the one before.
+const CHAINED_ITERATION: usize = 16;
+
+/// Why one work-item at a time would be faster, if it would.
+pub fn objection<'c>(module: &Module<'c>, flow: &Flow<'c>, shapes: &Shapes<'c>) -> Option<&'static str> {
+    let blocks = 0..flow.blocks.len();
+    let outer: HashSet<_> =
+        blocks.clone().filter(|&block| flow.is_header(block)).map(|inner| flow.outer(inner)).collect();
+    let loops: Vec<_> =
+        blocks.clone().filter(|&block| flow.is_header(block) && !outer.contains(&Some(block))).collect();
+    let waits = flow.instructions().into_iter().any(|call| builtin_of(call) == Some(Builtin::Barrier));
+    if loops.is_empty() || waits {
+        return None;
+    }
+    let lonely: Vec<_> = blocks.clone().filter(|&block| admits_one_lane(flow, shapes, block)).collect();
+    if loops.iter().all(|&header| lonely.iter().any(|&block| flow.dominates(block, header))) {
+        return Some("only one of them runs its loops, so those are vectorised instead");
+    }
+    let is_slower = |&header: &usize| {
+        let inside = blocks.clone().filter(|&block| flow.innermost[block] == Some(header));
+        let body: Vec<_> = inside.flat_map(|block| flow.blocks[block].instructions()).collect();
+        let scattered = body.iter().filter(|&&access| is_scattered(module, shapes, access)).count();
+        // Lanes that have left a divergent loop idle until the last one has.
+        let vector = scattered * SCATTERED_ACCESS * if shapes.divergence.masked[header] { 3 } else { 2 } / 2;
+        let is_chained = body.iter().any(|it| it.is(Opcode::LLVMPHI) && it.ty().float_bits().is_some());
+        let weigh = |&it: &Value| match it.opcode() {
+            Some(Opcode::LLVMPHI | Opcode::LLVMGetElementPtr) => 0,
+            _ if calls::is_costly(it) => LIBRARY_CALL,
+            _ => 1,
+        };
+        vector > body.iter().map(weigh).sum::<usize>().max(if is_chained { CHAINED_ITERATION } else { 0 })
+    };
+    loops.iter().all(is_slower).then_some("its loops do little besides scattered accesses")
+}
+
+/// Whether a block is entered only when a value that differs in every lane has one given value.
+fn admits_one_lane<'c>(flow: &Flow<'c>, shapes: &Shapes<'c>, block: usize) -> bool {
+    fn singles_out<'c>(shapes: &Shapes<'c>, test: Value<'c>, outcome: bool) -> bool {
+        let steps = |value| shapes.of_value(value).stride().is_some_and(|stride| stride != 0);
+        let wanted = if outcome { IntPredicate::LLVMIntEQ } else { IntPredicate::LLVMIntNE };
+        match test.opcode() {
+            Some(Opcode::LLVMICmp) if test.int_predicate() == wanted && shapes.is_uniform(test.operand(1)) => {
+                let value = test.operand(0);
+                steps(value)
+                    || value.is(Opcode::LLVMOr) && test.operand(1).is_zero() && value.operands().into_iter().any(steps)
+            }
+            Some(Opcode::LLVMICmp) => {
+                test.int_predicate() == wanted && shapes.is_uniform(test.operand(0)) && steps(test.operand(1))
+            }
+            _ => false,
+        }
+    }
+    let [from] = flow.predecessors[block][..] else { return false };
+    let condition = flow.blocks[from].terminator().and_then(Value::condition);
+    condition.is_some_and(|test| singles_out(shapes, test, flow.successors[from][0] == block))
+}
+
+/// A gang of two vectors hides the latency of a loop's chain of operations, if the rows and the registers allow it.
+pub fn choose_width<'c>(module: &Module<'c>, flow: &Flow<'c>, layout: &Layout, target: &Target) -> u32 {
+    let (narrow, wide) = (target.lanes(), target.lanes() * 2);
+    let short_rows = if layout.group.is_some() { !layout.fills(wide) } else { layout.uses_groups && layout.needs.rows };
+    if short_rows || !flow.has_cycle() {
+        return narrow;
+    }
+    let [narrow_shapes, shapes] = [narrow, wide].map(|width| Shapes::of(module, flow, layout, width, true));
+    if scattered_accesses(module, flow, &shapes) > scattered_accesses(module, flow, &narrow_shapes) {
+        return narrow;
+    }
+    // What a loop holds in registers throughout: the values that it carries, and those that it takes from outside.
+    let held_bytes = |header: usize| {
+        let own = (0..flow.blocks.len()).filter(|&block| flow.innermost[block] == Some(header));
+        let used = own.flat_map(|block| flow.blocks[block].instructions()).flat_map(Value::operands);
+        let held = used.filter(|&value| shapes.of_value(value) == Shape::Varying).filter(|value| {
+            let block = flow.place(value.block()).unwrap_or(0);
+            !flow.contains(header, block) || block == header && value.is(Opcode::LLVMPHI)
+        });
+        held.collect::<HashSet<_>>().iter().map(|value| module.size_of(value.ty())).sum::<u64>()
+    };
+    let headers = (0..flow.blocks.len()).filter(|&block| flow.is_header(block));
+    let registers = headers.map(held_bytes).max().unwrap_or(0) * u64::from(wide) / u64::from(target.lanes() * 4);
+    if registers <= u64::from(target.vector_registers() * 3 / 4) { wide } else { narrow }
+}
+
+/// The number of loads and stores that need a gather or a scatter.
+fn scattered_accesses<'c>(module: &Module<'c>, flow: &Flow<'c>, shapes: &Shapes<'c>) -> usize {
+    flow.instructions().into_iter().filter(|&access| is_scattered(module, shapes, access)).count()
+}
+
+fn is_scattered<'c>(module: &Module<'c>, shapes: &Shapes<'c>, access: Value<'c>) -> bool {
+    memory::accessed(access)
+        .is_some_and(|(pointer, ty)| memory::spacing(shapes.of_value(pointer), module.size_of(ty)).is_none())
+}
+
+/// Lists what may make a vectorised kernel slow.
+pub fn describe<'c>(module: &Module<'c>, flow: &Flow<'c>, shapes: &Shapes<'c>) -> String {
+    let one_by_one = |&instruction: &Value<'c>| {
+        (instruction.is_atomic() || instruction.is_call() && !calls::has_vector_form(instruction))
+            && shapes.of_value(instruction) == Shape::Varying
+    };
+    let costs = [
+        ("scattered accesses", scattered_accesses(module, flow, shapes)),
+        ("divergent loops", shapes.divergence.loops()),
+        ("calls and atomics run lane by lane", flow.instructions().into_iter().filter(|it| one_by_one(it)).count()),
+    ];
+    costs.iter().filter(|(_, count)| *count > 0).map(|(what, count)| format!("; {what}: {count}")).collect()
+}
