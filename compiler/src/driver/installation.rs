@@ -35,7 +35,9 @@ impl Installation {
                 include[0].display()
             ));
         }
-        Ok(Self { include, lib: folder.to_owned(), cuda: checkout.join("build/cuda") })
+        // `cargo test` alone leaves the runtime among the dependencies.
+        let lib = [folder.to_owned(), folder.join("deps")].into_iter().find(|lib| lib.join(RUNTIME_LIBRARY).exists());
+        Ok(Self { include, lib: lib.unwrap_or(folder.to_owned()), cuda: checkout.join("build/cuda") })
     }
 
     pub fn prelude(&self) -> PathBuf {

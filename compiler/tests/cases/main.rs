@@ -1,0 +1,29 @@
+//! Makes a test of each file under tests/cases, tests/run and generated/cases. tests/README.md has the format.
+
+mod case;
+#[path = "../support/mod.rs"]
+mod support;
+
+use case::Case;
+use libtest_mimic::{Arguments, Trial};
+use support::{CPU, GPU, HAS_GPU, root, sources};
+
+fn main() {
+    let mut trials = Vec::new();
+    for folder in ["tests/cases", "tests/run", "generated/cases"] {
+        for path in sources(&root().join(folder)).iter().filter(|path| !path.to_string_lossy().ends_with(".part.cpp")) {
+            for case in Case::all(path, folder == "tests/run", folder == "tests/cases") {
+                let name = format!("{}[{}]", path.strip_prefix(root()).unwrap().display(), case.mode);
+                if case.runs() {
+                    let case = case.clone();
+                    trials.push(Trial::test(format!("{name} on a GPU"), move || case.check(GPU)).with_ignored_flag(!*HAS_GPU));
+                }
+                trials.push(Trial::test(name, move || case.check(CPU)));
+            }
+        }
+    }
+    if !*HAS_GPU && !Arguments::from_args().list {
+        println!("This machine has no NVIDIA GPU: the tests \"on a GPU\" are skipped.");
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}

@@ -1,0 +1,115 @@
+//! Running attrcc and the programs that it builds.
+#![allow(dead_code)] // Each test program uses a part.
+
+use std::{
+    ffi::OsStr,
+    path::{Path, PathBuf},
+    process::Command,
+    sync::LazyLock,
+};
+
+pub const ATTRCC: &str = env!("CARGO_BIN_EXE_attrcc");
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// What a command did.
+#[derive(Debug)]
+pub struct Ran {
+    /// `None` if a signal ended it.
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    pub fn succeeded(&self) -> bool {
+        self.status == Some(0)
+    }
+
+    /// The output of a command that must succeed.
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert!(self.succeeded(), "status {:?}\n{}{}", self.status, self.stdout, self.stderr);
+        self.stdout
+    }
+
+    /// The messages of a command that must fail, without crashing.
+    #[track_caller]
+    pub fn failed(self) -> String {
+        assert!(matches!(self.status, Some(1..100)), "status {:?}\n{}{}", self.status, self.stdout, self.stderr);
+        self.stderr
+    }
+}
+
+pub fn run(command: &mut Command) -> Ran {
+    let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Ran { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+}
+
+/// Runs a built program on the devices that a selector allows. One that hangs is stopped.
+pub fn run_on(selector: &str, program: &Path) -> Ran {
+    run(Command::new("timeout").arg("120").arg(program).env("ONEAPI_DEVICE_SELECTOR", selector))
+}
+
+pub const CPU: &str = "*:cpu";
+pub const GPU: &str = "cuda:*";
+
+pub static HAS_GPU: LazyLock<bool> = LazyLock::new(|| Path::new("/dev/nvidiactl").exists());
+
+/// A temporary folder to write files and run commands in.
+pub struct Project(tempfile::TempDir);
+
+impl Project {
+    pub fn new(files: &[(&str, &str)]) -> Self {
+        let project = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| project.write(name, text));
+        project
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.path(name)).unwrap()).into_owned()
+    }
+
+    /// The names in a folder of the project, sorted.
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        let mut names: Vec<_> = self.path(folder).read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path());
+        command
+    }
+
+    /// Runs a shell command line, in which `attrcc` is the one under test and `$ROOT` is the checkout.
+    pub fn sh(&self, line: &str) -> Ran {
+        let path = format!("{}:{}", Path::new(ATTRCC).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        run(self.command("bash").args(["-ec", line]).env("PATH", path).env("ROOT", root()))
+    }
+}
+
+/// The C++ files under a folder, sorted.
+pub fn sources(folder: &Path) -> Vec<PathBuf> {
+    let mut entries: Vec<PathBuf> = folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+    entries.sort();
+    let each = |path: PathBuf| match path.extension() {
+        _ if path.is_dir() => sources(&path),
+        Some(extension) if extension == "cpp" => vec![path],
+        _ => Vec::new(),
+    };
+    entries.into_iter().flat_map(each).collect()
+}
