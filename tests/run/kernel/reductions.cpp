@@ -51,6 +51,19 @@ void several_in_an_nd_range(sycl::queue &q) {
   }
 }
 
+template <std::size_t Size> void long_arrays(sycl::queue &q) {
+  shared<int> counts(q, Size, 1);
+  shared<double> peaks(q, Size, 1e9);
+  q.parallel_for(sycl::range<1>(Size * 30), sycl::reduction(sycl::span<int, Size>(counts.get(), Size), sycl::plus<>()),
+                 sycl::reduction(sycl::span<double, Size>(peaks.get(), Size), sycl::maximum<>(), fresh),
+                 [](std::size_t i, auto &count, auto &peak) {
+                   ++count[i % Size];
+                   peak[i / 30].combine(double(i));
+                 })
+      .wait();
+  for (std::size_t i = 0; i < Size; ++i) CHECK(counts[i] == 31 && peaks[i] == double(i * 30 + 29));
+}
+
 void without_an_identity(sycl::queue &q) {
   using place = std::pair<double, int>;
   shared<place> best(q, 1, {1e9, -1});
@@ -75,6 +88,8 @@ int main() {
   sums_of_any_size(q);
   every_id_once(q);
   several_in_an_nd_range(q);
+  long_arrays<100>(q);
+  long_arrays<5000>(q);
   without_an_identity(q);
   with_a_required_group_size(q);
 

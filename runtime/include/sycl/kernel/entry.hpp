@@ -79,7 +79,7 @@ public:
         detail::call_kernel(kernel, factory::make<item_type>(index, share.sizes), reducers...);
       });
     };
-    detail::reduce_with<Dimensions>(counter, body, accumulator<Variables>(variables)...);
+    detail::reduce_with<Dimensions>(counter, body, accumulator<Variables, Dimensions>(variables)...);
   }
 
   // An `empty` launch still has one group, to initialise the variables.
@@ -89,7 +89,7 @@ public:
     const auto body = [&](typename Variables::reducer_type &...reducers) {
       if (!empty) detail::call_kernel(kernel, detail::this_nd_item<Dimensions>(), reducers...);
     };
-    detail::reduce_with<Dimensions>(counter, body, accumulator<Variables>(variables)...);
+    detail::reduce_with<Dimensions>(counter, body, accumulator<Variables, Dimensions>(variables)...);
   }
 
 private:
@@ -124,10 +124,10 @@ template <class Name, int Dimensions, class Kernel, class... Variables>
 void run_reduction(launcher &to, const range<Dimensions> &sizes, const Kernel &kernel, const Variables &...variables) {
   detail::check_captures(kernel);
   // A GPU gets several waves of groups, whatever its occupancy; a core gets a few chunks, to even out the load.
-  // The last group combines arrays one element at a time, so those get fewer groups.
+  // Each group adds a whole array to the last one's work, so arrays get fewer groups.
   constexpr bool arrays = ((Variables::extent > 1) || ...);
   const std::size_t group_size = to.on_gpu() ? 256 : 32;
-  const std::size_t groups_per_unit = arrays ? 2 : to.on_gpu() ? 24 : 8;
+  const std::size_t groups_per_unit = arrays ? 4 : to.on_gpu() ? 24 : 8;
   range_share<Dimensions> share{sizes, 0};
   const std::size_t groups = share.divide(to.compute_units() * groups_per_unit, group_size);
   detail::set_space(to, ATTRRT_GROUPS, detail::row_of<Dimensions>(groups), detail::row_of<Dimensions>(group_size));

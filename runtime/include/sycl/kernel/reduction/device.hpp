@@ -13,8 +13,15 @@ namespace sycl::detail {
 template <class Combiner, class Pointer, int Dimensions, std::size_t Extent> struct reduction_variable {
   using value_type = typename Combiner::value_type;
   using partial = typename Combiner::partial;
-  using reducer_type = reducer<value_type, typename Combiner::operation_type, Dimensions, Combiner::has_identity>;
+  using operation_type = typename Combiner::operation_type;
   static constexpr std::size_t extent = Extent;
+
+  // A long array would not stay in registers, so a work-group shares one copy where atomics allow.
+  static constexpr bool is_shared = Extent > 16 && Combiner::has_identity && std::is_trivially_copyable_v<value_type> &&
+                                    (sizeof(value_type) == 4 || sizeof(value_type) == 8) &&
+                                    alignof(value_type) == sizeof(value_type);
+  using reducer_type = reducer<value_type, operation_type, Dimensions,
+                               std::conditional_t<is_shared, atomic_combiner<value_type, operation_type>, Combiner>>;
 
   value_type *results() const {
     if constexpr (std::is_pointer_v<Pointer>) return target;
@@ -22,13 +29,13 @@ template <class Combiner, class Pointer, int Dimensions, std::size_t Extent> str
   }
 
   Pointer target;
-  device_pointer scratch; // `Extent` runs, each of one partial result for every group
+  device_pointer scratch; // `Extent` partial results for each group
   Combiner combine;
   bool replace; // whether the variable's old value is left out
 };
 
 // One work-item's share of one reduction.
-template <class Variable> class accumulator {
+template <class Variable, int Dimensions, bool Shared = Variable::is_shared> class accumulator {
   using partial = typename Variable::partial;
   static constexpr std::size_t extent = Variable::extent;
 
@@ -38,14 +45,14 @@ public:
   }
   ~accumulator() {}
 
-  template <int Dimensions> void publish(const group<Dimensions> &g) const {
+  void publish(const group<Dimensions> &g) const {
     for (std::size_t e = 0; e < extent; ++e) {
       const partial sum = collective::reduce(g, partials_[e], variable_.combine, g.get_local_linear_range());
       if (g.leader()) ::new (static_cast<void *>(published(g, e) + g.get_group_linear_id())) partial(sum);
     }
   }
 
-  template <int Dimensions> void finish(const group<Dimensions> &g) const {
+  void finish(const group<Dimensions> &g) const {
     const std::size_t size = g.get_local_linear_range(), groups = g.get_group_linear_range();
     for (std::size_t e = 0; e < extent; ++e) {
       partial sum = variable_.combine.start();
@@ -63,7 +70,7 @@ public:
   }
 
 private:
-  template <int Dimensions> partial *published(const group<Dimensions> &g, std::size_t element) const {
+  partial *published(const group<Dimensions> &g, std::size_t element) const {
     return static_cast<partial *>(variable_.scratch.get()) + element * g.get_group_linear_range();
   }
 
@@ -76,9 +83,57 @@ public:
   typename Variable::reducer_type view;
 };
 
+// A work-group's share of an array reduction: in local memory if it is small enough, and else in scratch memory.
+template <class Variable, int Dimensions> class accumulator<Variable, Dimensions, true> {
+  using T = typename Variable::value_type;
+  static constexpr std::size_t extent = Variable::extent;
+  static constexpr bool is_local = sizeof(T) * extent <= 8192;
+
+public:
+  explicit accumulator(const Variable &variable)
+      : variable_(variable), combine_{variable.combine}, partials_(storage()), view(combine_, partials_) {
+    for_own_elements([&](std::size_t e) { partials_[e] = combine_.start(); });
+    __attrcc_barrier();
+  }
+
+  void publish(const group<Dimensions> &g) const {
+    __attrcc_barrier();
+    if constexpr (is_local) {
+      for_own_elements([&](std::size_t e) { published(g.get_group_linear_id())[e] = partials_[e]; });
+      __attrcc_barrier();
+    }
+  }
+
+  void finish(const group<Dimensions> &g) const {
+    for_own_elements([&](std::size_t e) {
+      T sum = combine_.start();
+      for (std::size_t i = 0; i < g.get_group_linear_range(); ++i) sum = combine_(sum, published(i)[e]);
+      combine_.finish(variable_.results()[e], sum, variable_.replace);
+    });
+  }
+
+private:
+  template <class Function> static void for_own_elements(const Function &function) {
+    const auto g = factory::make<group<Dimensions>>(false);
+    for (std::size_t e = g.get_local_linear_id(); e < extent; e += g.get_local_linear_range()) function(e);
+  }
+  T *published(std::size_t group_id) const { return static_cast<T *>(variable_.scratch.get()) + group_id * extent; }
+  T *storage() const {
+    if constexpr (is_local) return static_cast<T *>(__attrcc_local_variable(sizeof(T) * extent, alignof(T)));
+    else return published(detail::linear<Dimensions, __attrcc_group_id, __attrcc_group_count>());
+  }
+
+  const Variable &variable_;
+  atomic_combiner<T, typename Variable::operation_type> combine_;
+  T *partials_;
+
+public:
+  typename Variable::reducer_type view;
+};
+
 // Runs `body` with a reducer for each accumulator, then completes the reductions. `counter` counts finished groups.
 template <int Dimensions, class Body, class... Variables>
-void reduce_with(const device_pointer &counter, const Body &body, accumulator<Variables> &&...accumulators) {
+void reduce_with(const device_pointer &counter, const Body &body, accumulator<Variables, Dimensions> &&...accumulators) {
   body(accumulators.view...);
 
   const auto g = factory::make<group<Dimensions>>(false);

@@ -1,6 +1,7 @@
 // `reducer`, through which a work-item contributes to a reduction.
 #pragma once
 #include <sycl/kernel/functional.hpp>
+#include <sycl/kernel/memory/atomic_ref.hpp>
 
 #include <optional>
 
@@ -46,11 +47,25 @@ template <class T, class Op> struct combiner<T, Op, false> {
   mutable Op op;
 };
 
+// For partial results that a whole work-group adds to.
+template <class T, class Op> struct atomic_combiner : combiner<T, Op, true> {
+  template <class U> using ref = atomic_ref<U, memory_order::relaxed, memory_scope::work_group>;
+
+  void add(T &sum, const T &value) const {
+    if constexpr (std::is_arithmetic_v<T> && operation_of<Op> == operation::plus) ref<T>(sum).fetch_add(value);
+    else {
+      using bits = unsigned_bits<sizeof(T)>;
+      const ref<bits> cell(reinterpret_cast<bits &>(sum));
+      bits old = cell.load();
+      while (!cell.compare_exchange_weak(old, sycl::bit_cast<bits>((*this)(sycl::bit_cast<T>(old), value)))) {}
+    }
+  }
+};
+
 } // namespace detail
 
-// A view of the work-item's partial results: of one with 0 dimensions, and of an array of them with 1.
-template <class T, class BinaryOperation, int Dimensions, bool HasIdentity> class reducer {
-  using combiner = detail::combiner<T, BinaryOperation, HasIdentity>;
+// A view of partial results: of one with 0 dimensions, and of an array of them with 1.
+template <class T, class BinaryOperation, int Dimensions, class Combiner> class reducer {
   template <detail::operation Operation>
   static constexpr bool offers = Dimensions == 0 && detail::operation_of<BinaryOperation> == Operation;
 
@@ -59,7 +74,7 @@ public:
   using binary_operation = BinaryOperation;
   static constexpr int dimensions = Dimensions;
 
-  reducer(const combiner &combine, typename combiner::partial *partials) : combine_(combine), partials_(partials) {}
+  reducer(const Combiner &combine, typename Combiner::partial *partials) : combine_(combine), partials_(partials) {}
   reducer(const reducer &) = delete;
   reducer &operator=(const reducer &) = delete;
 
@@ -68,10 +83,10 @@ public:
     return *this;
   }
   template <int D = Dimensions, __ATTRCC_IF(D == 1)>
-  reducer<T, BinaryOperation, 0, HasIdentity> operator[](std::size_t index) {
+  reducer<T, BinaryOperation, 0, Combiner> operator[](std::size_t index) {
     return {combine_, partials_ + index};
   }
-  template <bool Has = HasIdentity, __ATTRCC_IF(Has)> T identity() const { return combine_.identity; }
+  template <bool Has = Combiner::has_identity, __ATTRCC_IF(Has)> T identity() const { return combine_.identity; }
 
   // These are members so that they apply to the temporary that `operator[]` returns.
 #define __ATTRCC_COMBINE(OP, NAME)                                                                                     \
@@ -96,8 +111,8 @@ public:
   }
 
 private:
-  const combiner &combine_;
-  typename combiner::partial *partials_;
+  const Combiner &combine_;
+  typename Combiner::partial *partials_;
 };
 
 } // namespace sycl
