@@ -67,8 +67,8 @@ template <class Newer, class Older, class... A> void launch_either(Newer newer, 
 // may use its private members; having no captures, those can be called at any address.
 struct storage { void *address; };
 template <void (*Declaration)(), class T, class Make, class Init, class Finish, class... Param> struct special {
-  static void make(T *self) { (*reinterpret_cast<Make *>(self))(self); }
-  static void finish(T *self) {
+  __attribute__((used)) static void make(T *self) { (*reinterpret_cast<Make *>(self))(self); }
+  __attribute__((used)) static void finish(T *self) {
     if constexpr (sizeof(::__attrcc::accepts<Finish, T *>(0)) == 1) (*reinterpret_cast<Finish *>(self))(self);
   }
   __attribute__((used, annotate("attrcc.special", Declaration, &make, &finish, sizeof(Param)...,

@@ -74,7 +74,7 @@ public:
   [[clang::sycl_kernel_entry_point(Name)]] void reduce_items(Kernel kernel, range_share<Dimensions> share,
                                                              device_pointer counter, Variables... variables) {
     using item_type = item<Dimensions, detail::takes_offset<Kernel, Dimensions, typename Variables::reducer_type...>()>;
-    const auto body = [&](typename Variables::reducer_type &...reducers) {
+    const auto body = [&](typename Variables::reducer_type &&...reducers) {
       share.for_each([&](const id<Dimensions> &index) {
         detail::call_kernel(kernel, factory::make<item_type>(index, share.sizes), reducers...);
       });
@@ -86,7 +86,7 @@ public:
   template <class Name, int Dimensions, class Kernel, class... Variables>
   [[clang::sycl_kernel_entry_point(Name)]] void reduce_nd_items(Kernel kernel, bool empty, device_pointer counter,
                                                                 Variables... variables) {
-    const auto body = [&](typename Variables::reducer_type &...reducers) {
+    const auto body = [&](typename Variables::reducer_type &&...reducers) {
       if (!empty) detail::call_kernel(kernel, detail::this_nd_item<Dimensions>(), reducers...);
     };
     detail::reduce_with<Dimensions>(counter, body, accumulator<Variables, Dimensions>(variables)...);

@@ -3,6 +3,8 @@
 #pragma once
 #include <sycl/kernel/group/group.hpp>
 
+#include <new>
+
 namespace sycl::detail::collective {
 
 // Work-group memory for values that need not have a default constructor.
@@ -18,9 +20,7 @@ public:
   }
 
   const T &operator[](std::uint32_t index) const noexcept { return values_[index]; }
-  void set(std::uint32_t index, const T &value) const noexcept {
-    __builtin_memcpy(static_cast<void *>(values_ + index), __builtin_addressof(value), sizeof(T));
-  }
+  void set(std::uint32_t index, const T &value) const { ::new (static_cast<void *>(values_ + index)) T(value); }
 
 private:
   explicit slots(void *memory) noexcept : values_(static_cast<T *>(memory)) {}

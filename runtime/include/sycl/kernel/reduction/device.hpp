@@ -40,10 +40,13 @@ template <class Variable, int Dimensions, bool Shared = Variable::is_shared> cla
   static constexpr std::size_t extent = Variable::extent;
 
 public:
-  explicit accumulator(const Variable &variable) : variable_(variable), view(variable.combine, partials_) {
+  explicit accumulator(const Variable &variable) : variable_(variable) {
     for (std::size_t e = 0; e < extent; ++e) ::new (static_cast<void *>(partials_ + e)) partial(variable.combine.start());
   }
   ~accumulator() {}
+
+  // Not a member: an object that points into itself stays in memory.
+  typename Variable::reducer_type view() { return {variable_.combine, partials_}; }
 
   void publish(const group<Dimensions> &g) const {
     for (std::size_t e = 0; e < extent; ++e) {
@@ -78,9 +81,6 @@ private:
   union {
     partial partials_[extent ? extent : 1];
   };
-
-public:
-  typename Variable::reducer_type view;
 };
 
 // A work-group's share of an array reduction: in local memory if it is small enough, and else in scratch memory.
@@ -91,10 +91,12 @@ template <class Variable, int Dimensions> class accumulator<Variable, Dimensions
 
 public:
   explicit accumulator(const Variable &variable)
-      : variable_(variable), combine_{variable.combine}, partials_(storage()), view(combine_, partials_) {
+      : variable_(variable), combine_{variable.combine}, partials_(storage()) {
     for_own_elements([&](std::size_t e) { partials_[e] = combine_.start(); });
     __attrcc_barrier();
   }
+
+  typename Variable::reducer_type view() { return {combine_, partials_}; }
 
   void publish(const group<Dimensions> &g) const {
     __attrcc_barrier();
@@ -126,15 +128,12 @@ private:
   const Variable &variable_;
   atomic_combiner<T, typename Variable::operation_type> combine_;
   T *partials_;
-
-public:
-  typename Variable::reducer_type view;
 };
 
 // Runs `body` with a reducer for each accumulator, then completes the reductions. `counter` counts finished groups.
 template <int Dimensions, class Body, class... Variables>
 void reduce_with(const device_pointer &counter, const Body &body, accumulator<Variables, Dimensions> &&...accumulators) {
-  body(accumulators.view...);
+  body(accumulators.view()...);
 
   const auto g = factory::make<group<Dimensions>>(false);
   (accumulators.publish(g), ...);
@@ -181,6 +180,7 @@ template <int Dimensions> struct range_share {
         if (Dimensions > 1 && next + step > run_end) index = detail::delinearize(next + own, sizes);
         visit(index);
       }
+      if (Dimensions == 1) break;
     }
   }
 
