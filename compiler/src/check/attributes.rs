@@ -1,16 +1,16 @@
 //! The attributes of each function, with the values that Clang worked out.
 
 use super::{
+    File,
     annotations::Annotations,
     describe::{place_of, template_argument},
 };
 use crate::{
-    diagnostic::Reporter,
     ir::{Node, Value},
-    scan::{self, Form, Scan, Target},
-    source::{Place, Source},
+    scan::{self, Form, Target},
+    source::Place,
 };
-use generated::{AttrSet, Declaration, Options, Placed};
+use generated::{AttrSet, Declaration, Placed};
 use std::collections::HashMap;
 
 /// One instantiation of a declaration that has attributes.
@@ -19,84 +19,97 @@ pub struct Record {
     pub declaration: Declaration<Place>,
 }
 
+impl Record {
+    /// `evaluated` has the values of each argument that Clang saw.
+    fn check(
+        site: usize,
+        mut evaluated: impl Iterator<Item = Vec<generated::Value>>,
+        file: &File,
+        diagnostics: &mut Vec<generated::Diagnostic<Place>>,
+    ) -> Self {
+        let written = &file.scan.declarations[site].attributes;
+        let check = |attribute: &scan::Occurrence| {
+            let value = |arg: &scan::Argument| match &arg.form {
+                Form::Word(word) => vec![generated::Value::Word(word.clone())],
+                _ => evaluated.next().unwrap_or_default(),
+            };
+            let (values, place) = (attribute.args.iter().flat_map(value).collect::<Vec<_>>(), file.source.place(attribute.token));
+            let attr = attribute.kind.check_values(file.options, &values, &place, diagnostics)?;
+            Some(Placed { attr, spelling: Some(attribute.spelling), place })
+        };
+        let attrs = written.iter().filter_map(check).collect();
+        Self { site, declaration: Declaration { attrs, place: file.source.place(written[0].token), is_definition: false } }
+    }
+
+    /// The text that identifies a function outside any template, where one text is one function.
+    fn written_identity(&self, file: &File) -> Option<Vec<String>> {
+        let (tokens, Target::Function { params }) = (&file.source.tokens, file.scan.declarations[self.site].target) else { return None };
+        let mut heads = std::iter::successors(Some(params), |at| tokens.enclosing(at.wrapping_sub(1)));
+        let starts_template = |at: usize| tokens.siblings_back(at.wrapping_sub(1)).map(|at| tokens.get(at)).take_while(|word| !matches!(*word, ";" | "}")).any(|word| word == "template");
+        if heads.any(starts_template) { None } else { scan::function::identity(tokens, params) }
+    }
+}
+
 pub struct Attributes<'c> {
     /// By the prelude's `declaration::keep`.
     pub records: HashMap<Value<'c>, Record>,
     pub functions: HashMap<Value<'c>, AttrSet<Place>>,
 }
 
+/// What a record's attributes are merged under.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Entity<'c> {
+    Function(Value<'c>),
+    /// A function that Clang did not emit, known by its text.
+    Written(Vec<String>),
+    /// Anything else, by the record's position.
+    Alone(usize),
+}
+
 impl<'c> Attributes<'c> {
-    /// Checks the values of every declaration, then every function's declarations together.
-    pub fn read(
-        annotations: &Annotations<'c>,
-        source: &Source,
-        scan: &Scan,
-        options: &Options,
-        reporter: &Reporter,
-    ) -> Self {
-        let ints: HashMap<Value, &[Value]> = annotations.tagged("ints").collect();
-        let values = |keep: Value<'c>| match ints.get(&keep) {
-            Some(ints) => ints.iter().filter_map(|int| int.as_wide()).map(generated::Value::Int).collect(),
-            None => Vec::from_iter(
-                keep.subprogram().and_then(Node::scope).map(template_argument).map(generated::Value::Type),
-            ),
-        };
+    /// Checks the values of every declaration, then each entity's declarations together.
+    pub fn read(annotations: &Annotations<'c>, file: &File) -> Self {
         let mut diagnostics = Vec::new();
-        let mut check = |site: usize, args: &[Value<'c>]| {
-            let mut evaluated = args.iter().map(|&keep| values(keep));
-            let written = &scan.declarations[site].attributes;
-            let place = |attribute: &scan::Occurrence| source.place(attribute.token);
-            let attrs = written.iter().filter_map(|attribute| {
-                let value = |arg: &scan::Argument| match &arg.form {
-                    Form::Word(word) => vec![generated::Value::Word(word.clone())],
-                    _ => evaluated.next().unwrap_or_default(),
-                };
-                let values: Vec<_> = attribute.args.iter().flat_map(value).collect();
-                let attr = attribute.kind.check_values(options, &values, &place(attribute), &mut diagnostics)?;
-                Some(Placed { attr, spelling: Some(attribute.spelling), place: place(attribute) })
-            });
-            let declaration = Declaration { attrs: attrs.collect(), place: place(&written[0]), is_definition: false };
-            Record { site, declaration }
+        let ints: HashMap<Value, &[Value]> = annotations.tagged("ints").collect();
+        let values = |keep: &Value<'c>| match ints.get(keep) {
+            Some(ints) => ints.iter().filter_map(|int| int.as_wide()).map(generated::Value::Int).collect(),
+            None => Vec::from_iter(keep.subprogram().and_then(Node::scope).map(template_argument).map(generated::Value::Type)),
         };
-        let mut records = HashMap::new();
-        let mut order = Vec::new();
+        let mut records: Vec<(Option<Value>, Record)> = Vec::new();
         for (keep, args) in annotations.tagged("declaration") {
             let site = args.first().and_then(|site| site.as_unsigned()).map(|site| site as usize);
-            if let Some(site) = site.filter(|&site| site < scan.declarations.len()) {
-                records.insert(keep, check(site, &args[1..]));
-                order.push(keep);
+            if let Some(site) = site.filter(|&site| site < file.scan.declarations.len()) {
+                records.push((Some(keep), Record::check(site, args[1..].iter().map(values), file, &mut diagnostics)));
             }
         }
-        let needs_no_record = |(_, declaration): &(usize, &scan::Declaration)| !declaration.has_carrier();
-        let unrecorded: Vec<Record> =
-            scan.declarations.iter().enumerate().filter(needs_no_record).map(|(site, _)| check(site, &[])).collect();
+        for (site, _) in file.scan.declarations.iter().enumerate().filter(|(_, declaration)| !declaration.has_carrier()) {
+            records.push((None, Record::check(site, std::iter::empty(), file, &mut diagnostics)));
+        }
+        records.sort_by_key(|(_, record)| record.site);
 
-        let mut of_function: Vec<(Value, Vec<&Record>)> = Vec::new();
-        let mut indices = HashMap::new();
+        let mut users: HashMap<Value, Vec<Value>> = HashMap::new();
         for (function, args) in annotations.tagged("attributes").filter(|(subject, _)| subject.is_function()) {
-            let index = *indices.entry(function).or_insert_with(|| {
-                of_function.push((function, Vec::new()));
-                of_function.len() - 1
-            });
-            of_function[index].1.extend(args.first().and_then(|keep| records.get(keep)));
+            args.iter().for_each(|&keep| users.entry(keep).or_default().push(function));
         }
-        let mut merged = std::collections::HashSet::new();
+        let mut entities: HashMap<Entity, Vec<&Record>> = HashMap::new();
+        for (index, (keep, record)) in records.iter().enumerate() {
+            let owners = match keep.and_then(|keep| users.get(&keep)) {
+                Some(functions) => functions.iter().map(|&function| Entity::Function(function)).collect(),
+                None => vec![record.written_identity(file).map_or(Entity::Alone(index), Entity::Written)],
+            };
+            owners.into_iter().for_each(|owner| entities.entry(owner).or_default().push(record));
+        }
         let mut functions = HashMap::new();
-        for (function, mut found) in of_function {
-            found.sort_by_key(|record| record.site);
-            found.dedup_by_key(|record| record.site);
-            merged.extend(found.iter().map(|&record| std::ptr::from_ref(record)));
-            functions.insert(function, AttrSet::merge(options, declarations(&found, source, scan), &mut diagnostics));
+        for (entity, mut records) in entities {
+            records.dedup_by(|a, b| std::ptr::eq(*a, *b));
+            let set = AttrSet::merge(file.options, declarations(&records, file), &mut diagnostics);
+            if let Entity::Function(function) = entity {
+                functions.insert(function, set);
+            }
         }
-        // What is left are loops, classes, and functions that Clang did not emit, whose redeclarations are unknown.
-        let left =
-            order.iter().map(|keep| &records[keep]).filter(|&record| !merged.contains(&std::ptr::from_ref(record)));
-        for record in left.chain(&unrecorded) {
-            AttrSet::merge(options, [record.declaration.clone()], &mut diagnostics);
-        }
-        diagnostics.sort_by(|a, b| a.place.cmp(&b.place));
-        reporter.report_all(diagnostics);
-        Self { records, functions }
+        diagnostics.sort_by(|a, b| (&a.place, &a.message).cmp(&(&b.place, &b.message)));
+        file.reporter.report_all(diagnostics);
+        Self { records: records.into_iter().filter_map(|(keep, record)| Some((keep?, record))).collect(), functions }
     }
 
     /// The functions that have attributes, in source order.
@@ -109,10 +122,10 @@ impl<'c> Attributes<'c> {
 
 /// A function's declarations. An explicit specialisation is a first declaration, which takes from its template the
 /// attributes that it does not give itself.
-fn declarations(records: &[&Record], source: &Source, scan: &Scan) -> Vec<Declaration<Place>> {
-    let is_specialisation = |record: &&Record| match scan.declarations[record.site].target {
+fn declarations(records: &[&Record], file: &File) -> Vec<Declaration<Place>> {
+    let is_specialisation = |record: &&Record| match file.scan.declarations[record.site].target {
         Target::Function { params } => {
-            let head: Vec<&str> = scan::specifiers_before(&source.tokens, params - 1).collect();
+            let head: Vec<&str> = scan::specifiers_before(&file.source.tokens, params.wrapping_sub(1)).collect();
             head.windows(3).any(|words| words == [">", "<", "template"])
         }
         _ => false,

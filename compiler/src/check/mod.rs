@@ -60,9 +60,9 @@ pub struct Checked<'c, 'a> {
 /// Checks a module. `unfolded` is the same file with the calls that constant conditions guard; if it is given,
 /// attributes are collected from it.
 pub fn check<'c, 'a>(module: &Module<'c>, unfolded: Option<&Module<'c>>, file: &File<'a>) -> Result<Checked<'c, 'a>> {
-    let File { source, scan, options, tag, reporter } = *file;
+    let File { source, options, tag, reporter, .. } = *file;
     let (annotations, graph) = (Annotations::take(module), Graph::new(&source.lines));
-    let attributes = Attributes::read(&annotations, source, scan, options, reporter);
+    let attributes = Attributes::read(&annotations, file);
     let layouts = layouts(&annotations, &attributes, file);
     let read = |(run, args)| Kernel::read(run, args, &graph, &layouts, tag, reporter);
     let mut kernels: Vec<Kernel> = annotations.tagged("entry").filter_map(read).collect();
@@ -94,7 +94,7 @@ pub fn check<'c, 'a>(module: &Module<'c>, unfolded: Option<&Module<'c>>, file: &
     aspects::check(&attributes, &graph, options, reporter);
 
     let unfolded_attributes =
-        unfolded.map(|module| Attributes::read(&Annotations::take(module), source, scan, options, reporter));
+        unfolded.map(|module| Attributes::read(&Annotations::take(module), file));
     let twin = |function: Value<'c>| unfolded.and_then(|module| module.function(&function.name())).unwrap_or(function);
     let collect = |kernel: Kernel<'c>| {
         let call_operators = kernel.call_operators(&graph).into_iter().map(twin).collect();

@@ -1,6 +1,9 @@
-//! The parts of a function declaration that rewriting an entry point needs.
+//! The parts of a function declaration that its text gives.
 
-use super::specifier::{end_of, skip, skip_back};
+use super::{
+    specifier::{end_of, skip, skip_back},
+    subject::{class_key, specifiers_before},
+};
 use crate::source::Tokens;
 use std::ops::Range;
 
@@ -67,17 +70,40 @@ pub fn ending(tokens: &Tokens, open: usize) -> Ending {
     }
 }
 
-/// The parameter list of the first later definition with the same name and parameter types, as they are written.
+/// Text that the declarations of one function have in common, provided that they spell its parameter types alike.
+pub fn identity(tokens: &Tokens, open: usize) -> Option<Vec<String>> {
+    let last = skip_back(tokens, open.wrapping_sub(1));
+    let mut head = tokens.siblings_back(last).take(4).take_while(|&at| !matches!(tokens.get(at), ";" | "}"));
+    let mut first = head.find(|&at| tokens.get(at) == "operator").unwrap_or(last);
+    let mut path = vec![tokens.joined(first..last.wrapping_add(1))];
+    first -= usize::from(tokens.get(first.wrapping_sub(1)) == "~");
+    while tokens.get(first.wrapping_sub(1)) == "::" {
+        let end = first.checked_sub(2)?;
+        first = tokens.opening_angle(end).map_or(Some(end), |angle| angle.checked_sub(1))?;
+        path.push(tokens.get(first).to_owned());
+    }
+    for brace in std::iter::successors(tokens.enclosing(first.wrapping_sub(1)), |brace| tokens.enclosing(brace.wrapping_sub(1))) {
+        let head: Vec<&str> = specifiers_before(tokens, brace.wrapping_sub(1)).collect();
+        match (class_key(tokens, brace), head.iter().position(|&word| word == "namespace")) {
+            (Some(key), _) => path.push(tokens.get(skip(tokens, key + 1)).to_owned()),
+            (_, Some(keyword)) => path.extend(head[..keyword].iter().filter(|&&word| word != "::").map(|&word| word.to_owned())),
+            _ if tokens.is_literal(brace.wrapping_sub(1)) => {}
+            _ => path.push(brace.to_string()),
+        }
+    }
+    let written = |param: Param| param.tokens.filter(|&at| param.name != Ok(at)).map(|at| tokens.written(at) + " ").collect();
+    let qualifiers = tokens.siblings(tokens.skip(open)).map(|at| tokens.get(at)).take_while(|word| matches!(*word, "const" | "volatile" | "&"));
+    path.extend(params(tokens, open)?.into_iter().map(written).chain([qualifiers.collect()]));
+    Some(path)
+}
+
+/// The parameter list of a later definition of the function that is declared with this one.
 pub fn later_definition(tokens: &Tokens, open: usize) -> Option<usize> {
-    let types = |open| {
-        let written = |param: Param| param.tokens.filter(move |&at| param.name != Ok(at)).map(|at| tokens.written(at));
-        Some(params(tokens, open)?.into_iter().map(|param| written(param).collect()).collect::<Vec<Vec<_>>>())
-    };
-    let name = tokens.get(skip_back(tokens, open.wrapping_sub(1)));
+    let (name, wanted) = (tokens.get(skip_back(tokens, open.wrapping_sub(1))), identity(tokens, open)?);
     (open + 1..tokens.indices().end).find(|&at| {
         tokens.get(at) == "("
             && tokens.get(skip_back(tokens, at - 1)) == name
             && matches!(ending(tokens, at), Ending::Body(_))
-            && types(at) == types(open)
+            && identity(tokens, at).as_ref() == Some(&wanted)
     })
 }

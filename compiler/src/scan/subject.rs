@@ -133,7 +133,7 @@ fn trailing(tokens: &Tokens, before: usize, after: usize, is_gnu: bool) -> Targe
         ")" if is_gnu => Target::Function { params: tokens.partner(end) },
         ")" => Target::Other { next: after },
         _ if in_return_type() => Target::Other { next: after },
-        _ => object(tokens, before, before + 1),
+        _ => object(tokens, before, before.wrapping_add(1)),
     }
 }
 
@@ -205,7 +205,7 @@ fn scope(tokens: &Tokens, before: usize) -> ObjectKind {
 }
 
 /// If this brace opens a class, the keyword that starts it.
-fn class_key(tokens: &Tokens, brace: usize) -> Option<usize> {
+pub fn class_key(tokens: &Tokens, brace: usize) -> Option<usize> {
     if tokens.get(brace) != "{" {
         return None;
     }
