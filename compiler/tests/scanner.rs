@@ -22,16 +22,77 @@ fn rewritten(text: &[u8]) -> (Vec<u8>, usize) {
 }
 
 const FRAGMENTS: [&str; 62] = [
-    "[", "]", "[[", "]]", "(", ")", "()", "{", "}", "{}", "<", ">", "<:", ":>", "<%", "%>", "::", ":", ",", ";", "...", "->",
-    "=", "*", "&", "~", "'", "\"", "\\", "R\"x(", ")x\"", "/*", "*/", "//", "\n", "\r\n", "\n# 7 \"a b.cpp\" 3\n", "\n#", "1'0",
-    "é", "f", "int", "void", "operator", "struct", "enum", "template", "using", "for", "noexcept", "decltype", "const",
-    "static", "namespace", "try", "__attribute__", "__attribute__((", "))", "[[nodiscard]]", "[[gnu::cold]]", "alignas",
+    "[",
+    "]",
+    "[[",
+    "]]",
+    "(",
+    ")",
+    "()",
+    "{",
+    "}",
+    "{}",
+    "<",
+    ">",
+    "<:",
+    ":>",
+    "<%",
+    "%>",
+    "::",
+    ":",
+    ",",
+    ";",
+    "...",
+    "->",
+    "=",
+    "*",
+    "&",
+    "~",
+    "'",
+    "\"",
+    "\\",
+    "R\"x(",
+    ")x\"",
+    "/*",
+    "*/",
+    "//",
+    "\n",
+    "\r\n",
+    "\n# 7 \"a b.cpp\" 3\n",
+    "\n#",
+    "1'0",
+    "é",
+    "f",
+    "int",
+    "void",
+    "operator",
+    "struct",
+    "enum",
+    "template",
+    "using",
+    "for",
+    "noexcept",
+    "decltype",
+    "const",
+    "static",
+    "namespace",
+    "try",
+    "__attribute__",
+    "__attribute__((",
+    "))",
+    "[[nodiscard]]",
+    "[[gnu::cold]]",
+    "alignas",
     "[=]",
 ];
 
 fn written(spelling: &Spelling, rng: &mut fastrand::Rng) -> String {
     let args = ["", "()", "(1)", "(1, 2, 3)", "(a...)", "(,)", "(x<1, 2>)", "(\"w\")"][rng.usize(..8)];
-    if spelling.syntax == Syntax::Gnu { format!("__attribute__(({spelling}{args}))") } else { format!("[[{spelling}{args}]]") }
+    if spelling.syntax == Syntax::Gnu {
+        format!("__attribute__(({spelling}{args}))")
+    } else {
+        format!("[[{spelling}{args}]]")
+    }
 }
 
 fn soup(rng: &mut fastrand::Rng, mut extra: impl FnMut(&mut fastrand::Rng) -> String) -> Vec<u8> {
@@ -57,7 +118,9 @@ fn text_without_our_attributes_is_unchanged() {
     for _ in 0..20_000 {
         let near_miss = |rng: &mut fastrand::Rng| {
             let Spelling { namespace, name, .. } = any_spelling(rng);
-            [format!("[[other::{name}]]"), format!("[[{namespace}::{name}x]]"), format!("[[{namespace}::__{name}__]]")][rng.usize(..3)].clone()
+            [format!("[[other::{name}]]"), format!("[[{namespace}::{name}x]]"), format!("[[{namespace}::__{name}__]]")]
+                [rng.usize(..3)]
+            .clone()
         };
         let text = soup(&mut rng, near_miss);
         assert_eq!(rewritten(&text), (text.clone(), 0), "{}", String::from_utf8_lossy(&text));
@@ -69,7 +132,9 @@ fn attributes_in_literals_and_comments_are_text() {
     let mut rng = fastrand::Rng::with_seed(2);
     for spelling in Spelling::all() {
         let attribute = written(spelling, &mut rng).replace('"', "");
-        let text = format!("f(\"\\\"{attribute}\", u8R\"-()\" {attribute})-\", '\"'); /* {attribute} */ // {attribute}\n#define A {attribute}\n");
+        let text = format!(
+            "f(\"\\\"{attribute}\", u8R\"-()\" {attribute})-\", '\"'); /* {attribute} */ // {attribute}\n#define A {attribute}\n"
+        );
         assert_eq!(rewritten(text.as_bytes()), (text.clone().into_bytes(), 0));
         assert_eq!(rewritten(format!("{text}{attribute} void f();").as_bytes()).1, 1);
     }
@@ -80,7 +145,8 @@ fn no_text_makes_it_panic() {
     let mut rng = fastrand::Rng::with_seed(3);
     let ours = |rng: &mut fastrand::Rng| {
         let attribute = written(any_spelling(rng), rng);
-        [format!("{attribute} void f(int) {{}}"), format!("struct {attribute} S {{}}"), attribute][rng.usize(..3)].clone()
+        [format!("{attribute} void f(int) {{}}"), format!("struct {attribute} S {{}}"), attribute][rng.usize(..3)]
+            .clone()
     };
     let found: usize = (0..30_000).map(|_| rewritten(&soup(&mut rng, ours)).1).sum();
     assert!(found > 30_000, "only {found} attributes were seen");

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 const PREFIX: &str = "attrcc.";
 
-/// One `annotate("attrcc.TAG", args...)`.
+/// One `annotate("attrcc.TAG", args...)`. Any further `.WORD` only keeps Clang from merging two of them.
 struct Annotation<'c> {
     subject: Value<'c>,
     tag: String,
@@ -39,7 +39,7 @@ impl<'c> Annotations<'c> {
 }
 
 fn parse(entry: Value) -> Option<Annotation> {
-    let tag = entry.element(1)?.as_text()?.strip_prefix(PREFIX)?.to_owned();
+    let tag = entry.element(1)?.as_text()?.strip_prefix(PREFIX)?.split('.').next()?.to_owned();
     let args = entry.element(4)?.initializer().map(Value::elements).unwrap_or_default();
     Some(Annotation { subject: entry.element(0)?, tag, args })
 }

@@ -33,19 +33,32 @@ impl Record {
                 Form::Word(word) => vec![generated::Value::Word(word.clone())],
                 _ => evaluated.next().unwrap_or_default(),
             };
-            let (values, place) = (attribute.args.iter().flat_map(value).collect::<Vec<_>>(), file.source.place(attribute.token));
+            let (values, place) =
+                (attribute.args.iter().flat_map(value).collect::<Vec<_>>(), file.source.place(attribute.token));
             let attr = attribute.kind.check_values(file.options, &values, &place, diagnostics)?;
             Some(Placed { attr, spelling: Some(attribute.spelling), place })
         };
         let attrs = written.iter().filter_map(check).collect();
-        Self { site, declaration: Declaration { attrs, place: file.source.place(written[0].token), is_definition: false } }
+        Self {
+            site,
+            declaration: Declaration { attrs, place: file.source.place(written[0].token), is_definition: false },
+        }
     }
 
     /// The text that identifies a function outside any template, where one text is one function.
     fn written_identity(&self, file: &File) -> Option<Vec<String>> {
-        let (tokens, Target::Function { params }) = (&file.source.tokens, file.scan.declarations[self.site].target) else { return None };
+        let (tokens, Target::Function { params }) = (&file.source.tokens, file.scan.declarations[self.site].target)
+        else {
+            return None;
+        };
         let mut heads = std::iter::successors(Some(params), |at| tokens.enclosing(at.wrapping_sub(1)));
-        let starts_template = |at: usize| tokens.siblings_back(at.wrapping_sub(1)).map(|at| tokens.get(at)).take_while(|word| !matches!(*word, ";" | "}")).any(|word| word == "template");
+        let starts_template = |at: usize| {
+            tokens
+                .siblings_back(at.wrapping_sub(1))
+                .map(|at| tokens.get(at))
+                .take_while(|word| !matches!(*word, ";" | "}"))
+                .any(|word| word == "template")
+        };
         if heads.any(starts_template) { None } else { scan::function::identity(tokens, params) }
     }
 }
@@ -73,7 +86,9 @@ impl<'c> Attributes<'c> {
         let ints: HashMap<Value, &[Value]> = annotations.tagged("ints").collect();
         let values = |keep: &Value<'c>| match ints.get(keep) {
             Some(ints) => ints.iter().filter_map(|int| int.as_wide()).map(generated::Value::Int).collect(),
-            None => Vec::from_iter(keep.subprogram().and_then(Node::scope).map(template_argument).map(generated::Value::Type)),
+            None => Vec::from_iter(
+                keep.subprogram().and_then(Node::scope).map(template_argument).map(generated::Value::Type),
+            ),
         };
         let mut records: Vec<(Option<Value>, Record)> = Vec::new();
         for (keep, args) in annotations.tagged("declaration") {
@@ -82,7 +97,8 @@ impl<'c> Attributes<'c> {
                 records.push((Some(keep), Record::check(site, args[1..].iter().map(values), file, &mut diagnostics)));
             }
         }
-        for (site, _) in file.scan.declarations.iter().enumerate().filter(|(_, declaration)| !declaration.has_carrier()) {
+        for (site, _) in file.scan.declarations.iter().enumerate().filter(|(_, declaration)| !declaration.has_carrier())
+        {
             records.push((None, Record::check(site, std::iter::empty(), file, &mut diagnostics)));
         }
         records.sort_by_key(|(_, record)| record.site);

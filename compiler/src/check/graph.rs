@@ -47,7 +47,12 @@ impl<'c, 'a> Graph<'c, 'a> {
 
     /// Where an instruction or function is, unless that is in a system header.
     pub fn user_place(&self, value: Value) -> Option<Place> {
-        place_of(value).filter(|place| !self.lines.is_system(&place.file))
+        place_of(value).and_then(|place| self.if_users(place))
+    }
+
+    /// A place that debug information gives, unless it is in a system header.
+    pub fn if_users(&self, place: Place) -> Option<Place> {
+        (!self.lines.is_system(&place)).then(|| self.lines.canonical(&place))
     }
 
     pub fn body(&self, function: Value<'c>) -> Rc<Body<'c>> {

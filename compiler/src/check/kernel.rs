@@ -1,7 +1,7 @@
 //! Kernels, as the entry points of a file define them.
 
 use super::{
-    describe::{is_call_operator, place_of, pointees},
+    describe::{is_call_operator, pointees},
     graph::Graph,
     layout::{Layouts, Part, What, members},
     names,
@@ -54,8 +54,11 @@ impl<'c> Kernel<'c> {
         let host = launched.calls().iter().flat_map(|call| call.block().function().calls()).next();
         let host = host.map(|call| call.block().function());
         let launch = graph.user_calls(launched).first().copied();
-        let written = |ty: &Node| ty.place().map(Place::from).filter(|place| !reporter.is_system(place));
-        let place = launch.and_then(place_of).or_else(|| written(body)).or_else(|| types.first().and_then(written));
+        let written = |ty: &Node| graph.if_users(ty.place()?.into());
+        let place = launch
+            .and_then(|call| graph.user_place(call))
+            .or_else(|| written(body))
+            .or_else(|| types.first().and_then(written));
         let own_entry = host.filter(|&host| graph.user_place(host).is_some());
         let naming = Naming {
             symbol: names::key(name, tag),
@@ -65,7 +68,7 @@ impl<'c> Kernel<'c> {
             identity: digest(&(run.name() + if run.is_internal() { tag } else { "" })),
             location: place.as_ref().map(Place::to_string).unwrap_or_default(),
         };
-        let caller = own_entry.and_then(|host| place_of(*graph.user_calls(host).first()?));
+        let caller = own_entry.and_then(|host| graph.user_place(*graph.user_calls(host).first()?));
         let mut kernel = Self { run, host, naming, place, caller, args: Vec::new() };
 
         let numbers: Vec<u64> = numbers.iter().filter_map(|number| number.as_unsigned()).collect();

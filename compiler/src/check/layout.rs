@@ -152,7 +152,10 @@ impl<'c> Layouts<'c> {
     fn is_own(&self, member: &Member) -> bool {
         self.own.iter().any(|(name, place)| {
             *name == member.node.name()
-                && member.node.place().is_some_and(|at| *at.file == *place.file && at.line == place.line)
+                && member
+                    .node
+                    .place()
+                    .is_some_and(|at| place.file.ends_with(at.file.trim_start_matches("./")) && at.line == place.line)
         })
     }
 

@@ -67,7 +67,9 @@ pub fn check<'c, 'a>(module: &Module<'c>, unfolded: Option<&Module<'c>>, file: &
     let read = |(run, args)| Kernel::read(run, args, &graph, &layouts, tag, reporter);
     let mut kernels: Vec<Kernel> = annotations.tagged("entry").filter_map(read).collect();
     kernels.sort_by(|a, b| (&a.place, &a.caller, &a.naming.symbol).cmp(&(&b.place, &b.caller, &b.naming.symbol)));
-    check_entries_were_rewritten(&kernels, &attributes, reporter);
+    if !reporter.has_errors() {
+        check_entries_were_rewritten(&kernels, &attributes, reporter);
+    }
     let queries = names::check(&kernels, &annotations, &graph, tag, reporter);
 
     let mut seen = HashSet::new();
@@ -93,8 +95,7 @@ pub fn check<'c, 'a>(module: &Module<'c>, unfolded: Option<&Module<'c>>, file: &
     }
     aspects::check(&attributes, &graph, options, reporter);
 
-    let unfolded_attributes =
-        unfolded.map(|module| Attributes::read(&Annotations::take(module), file));
+    let unfolded_attributes = unfolded.map(|module| Attributes::read(&Annotations::take(module), file));
     let twin = |function: Value<'c>| unfolded.and_then(|module| module.function(&function.name())).unwrap_or(function);
     let collect = |kernel: Kernel<'c>| {
         let call_operators = kernel.call_operators(&graph).into_iter().map(twin).collect();

@@ -101,8 +101,8 @@ impl<'a> Reporter<'a> {
         Self { policy, lines, seen: RefCell::default(), errors: 0.into() }
     }
 
-    pub fn is_system(&self, place: &Place) -> bool {
-        self.lines.is_some_and(|lines| lines.is_system(&place.file))
+    fn is_system(&self, place: &Place) -> bool {
+        self.lines.is_some_and(|lines| lines.is_system(place))
     }
 
     pub fn report(&self, diagnostic: Diagnostic) {
@@ -134,8 +134,12 @@ impl<'a> Reporter<'a> {
         eprint!("{text}");
     }
 
+    pub fn has_errors(&self) -> bool {
+        self.errors.get() > 0
+    }
+
     /// Fails if there has been an error.
     pub fn checkpoint(&self) -> Result<()> {
-        if self.errors.get() == 0 { Ok(()) } else { Err(Failure::Reported) }
+        if self.has_errors() { Err(Failure::Reported) } else { Ok(()) }
     }
 }

@@ -36,6 +36,7 @@ fn message(
 ) -> String {
     let level = if colour { format!("\x1b[{tint}m{level}:\x1b[0m") } else { format!("{level}:") };
     let Some(place) = place else { return format!("attrcc: {level} {text}\n") };
+    let place = &lines.map_or(place.clone(), |lines| lines.canonical(place));
     let Some(line) = lines.and_then(|_| written_line(place)) else { return format!("{place}: {level} {text}\n") };
     let expanded = lines.and_then(|lines| lines.preprocessed_line(place)).unwrap_or(&line);
     let offset = written_offset(&line, expanded, place.column);

@@ -6,6 +6,7 @@ use std::{
 };
 
 pub const RUNTIME_LIBRARY: &str = "libattrrt.so";
+pub const PRELUDE: &str = "attrcc/prelude.hpp";
 const LIBDEVICE: &str = "nvvm/libdevice/libdevice.10.bc";
 
 /// The files that come with attrcc.
@@ -41,7 +42,7 @@ impl Installation {
     }
 
     pub fn prelude(&self) -> PathBuf {
-        self.include[0].join("attrcc/prelude.hpp")
+        self.include[0].join(PRELUDE)
     }
 
     /// The folders that may hold a CUDA toolkit, the most specific first.

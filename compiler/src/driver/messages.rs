@@ -4,11 +4,13 @@
 //! message, Clang also reads the original: a message that both have is shown as the original gave it, an error that
 //! only the rewritten text has is translated, and a warning that only it has is dropped.
 
+use super::installation::PRELUDE;
 use crate::{
     diagnostic::{Diagnostic, Note, Reporter, Severity},
     rewrite::{Detail, Rewritten},
-    source::Source,
+    source::{Place, Source},
 };
+use generated::Problem;
 
 /// A message of Clang's, with its notes.
 struct Message<'m> {
@@ -91,6 +93,8 @@ pub fn report(
     let mut originals = parse(&original_plain, original_output);
     let locate = |line: &Line| line.line_and_column().and_then(|(line, column)| rewritten.origin(line, column));
     let place = |line: &Line| locate(line).map(|(offset, _)| source.lines.place(offset));
+    // Inserted code fails in many ways where an attribute's argument is wrong; one error says it.
+    let mut bad_arguments = Vec::new();
     for message in parse(rewritten_output, rewritten_output) {
         let (head, at) = (&message.head, place(&message.head));
         let alike = |other: &Message| other.head.essence() == head.essence();
@@ -102,9 +106,17 @@ pub fn report(
             reporter.relay(&twin.text, twin.head.is_error());
             continue;
         }
+        // The user never wrote the prelude, so what happens there is put down to the piece that led there.
+        let in_prelude = |place: &Option<Place>| place.as_ref().is_some_and(|place| place.file.ends_with(PRELUDE));
         let notes = |text: Option<&str>| -> Vec<Note> {
-            message.notes.iter().map(|note| Note::new(place(note), text.unwrap_or(note.text))).collect()
+            let all = message.notes.iter().map(|note| Note::new(place(note), text.unwrap_or(note.text)));
+            all.filter(|note| !in_prelude(&note.place)).collect()
         };
+        let at = if in_prelude(&at) { notes(None).into_iter().find_map(|note| note.place) } else { at };
+        let line = at.as_ref().map(|at| (at.file.clone(), at.line));
+        if inserted.is_some() && bad_arguments.contains(&line) {
+            continue;
+        }
         let noted = || message.notes.iter().find_map(|note| locate(note)?.1?.explain(head.text, false));
         match inserted.and_then(|piece| piece.explain(head.text, head.is_error())).or_else(noted) {
             Some(explanation) => {
@@ -113,6 +125,7 @@ pub fn report(
                     Detail::Nothing => Vec::new(),
                     Detail::Places(text) => notes(Some(text)),
                 };
+                bad_arguments.extend((explanation.problem == Problem::AttributeArgument).then_some(line));
                 reporter.report(Diagnostic::new(explanation.problem, at, &explanation.message).notes(notes));
             }
             None if head.is_error() => {

@@ -46,7 +46,7 @@ pub fn attach(editor: &mut Editor, tokens: &Tokens, site: usize, declaration: &D
     };
     let annotation = |open: &str, close: &str| {
         let late = format!("'{}' is ignored, since the function is already defined", first.spelling);
-        let open = misplaced(&format!("{open}annotate(\"attrcc.attributes\","))
+        let open = misplaced(&format!("{open}annotate(\"attrcc.attributes.{site}\","))
             .when(
                 "must precede definition",
                 Problem::AttributeAfterDefinition,

@@ -46,7 +46,19 @@ impl<'s> Entries<'s> {
         if specifiers_before(tokens, open.wrapping_sub(1)).any(|word| matches!(word, "constexpr" | "consteval")) {
             return Err("be constexpr or consteval");
         }
+        let start = specifiers_before(tokens, open.wrapping_sub(1)).count();
+        let start = tokens
+            .siblings_back(open.wrapping_sub(1))
+            .take(start)
+            .last()
+            .map_or(open, |first| tokens.partner(first).min(first));
+        if (start..open).any(|at| matches!(tokens.get(at), "noreturn" | "__noreturn__")) {
+            return Err("be noreturn");
+        }
         if function::ending(tokens, open) == Ending::Semicolon {
+            if function::returns_number(tokens, open) {
+                return Err("return a value");
+            }
             open = function::later_definition(tokens, open).unwrap_or(open);
         }
         let params = function::params(tokens, open).ok_or("be a C variadic function")?;
@@ -77,7 +89,14 @@ impl<'s> Entries<'s> {
         let references = list(&|name, dots| format!(", decltype({name}) &{dots}{name}"));
         let head = format!("::__attrcc::mark<{kernel}{types}>([]({}) -> void {{", references.trim_start_matches(','));
         let uses_this = "the body of a kernel entry point cannot use 'this'";
-        editor.after(body, [piece(head).when("'this' cannot be", Problem::EntryPoint, uses_this, Detail::Nothing)]);
+        let takes_reference = "a kernel entry point cannot take a reference";
+        let head = piece(head).when("'this' cannot be", Problem::EntryPoint, uses_this, Detail::Nothing).when(
+            takes_reference,
+            Problem::EntryPoint,
+            takes_reference,
+            Detail::Nothing,
+        );
+        editor.after(body, [head]);
         for at in tokens.inside(body).filter(|&at| tokens.get(at) == "decltype" && tokens.partner(at + 1) == at + 3) {
             if names.iter().any(|(name, _)| name == tokens.get(at + 2)) {
                 editor.before(at, [Piece::new(at, "__remove_reference_t(")]);
@@ -107,7 +126,11 @@ impl<'s> Entries<'s> {
             tokens.partner(body),
             [
                 piece("});".to_owned()),
-                piece(launch).or_error(Problem::LaunchFunction, advice, Detail::All),
+                piece(launch).when("no launch function", Problem::LaunchFunction, &advice, Detail::Nothing).or_error(
+                    Problem::LaunchFunction,
+                    advice,
+                    Detail::All,
+                ),
                 piece("return void();".to_owned()).or_error(
                     Problem::EntryPoint,
                     "a kernel entry point must return void",

@@ -60,6 +60,12 @@ fn param(tokens: &Tokens, item: Range<usize>) -> Option<Param> {
     Some(Param { tokens: start..end, name: if is_name { Ok(last) } else { Err(last) }, is_pack })
 }
 
+/// Whether the return type is visibly an arithmetic one. Only Clang can judge any other.
+pub fn returns_number(tokens: &Tokens, open: usize) -> bool {
+    let head: Vec<&str> = specifiers_before(tokens, open.wrapping_sub(1)).take_while(|&word| word != ">").collect();
+    head.iter().any(|word| TYPE_WORDS.contains(word) && !matches!(*word, "void" | "auto"))
+}
+
 /// How the declaration with the parameter list at `open` ends.
 pub fn ending(tokens: &Tokens, open: usize) -> Ending {
     let end = tokens.top_level(open).find(|&at| matches!(tokens.get(at), "{" | ";" | "," | "=" | "try" | ":"));
@@ -82,17 +88,25 @@ pub fn identity(tokens: &Tokens, open: usize) -> Option<Vec<String>> {
         first = tokens.opening_angle(end).map_or(Some(end), |angle| angle.checked_sub(1))?;
         path.push(tokens.get(first).to_owned());
     }
-    for brace in std::iter::successors(tokens.enclosing(first.wrapping_sub(1)), |brace| tokens.enclosing(brace.wrapping_sub(1))) {
+    for brace in
+        std::iter::successors(tokens.enclosing(first.wrapping_sub(1)), |brace| tokens.enclosing(brace.wrapping_sub(1)))
+    {
         let head: Vec<&str> = specifiers_before(tokens, brace.wrapping_sub(1)).collect();
         match (class_key(tokens, brace), head.iter().position(|&word| word == "namespace")) {
             (Some(key), _) => path.push(tokens.get(skip(tokens, key + 1)).to_owned()),
-            (_, Some(keyword)) => path.extend(head[..keyword].iter().filter(|&&word| word != "::").map(|&word| word.to_owned())),
+            (_, Some(keyword)) => {
+                path.extend(head[..keyword].iter().filter(|&&word| word != "::").map(|&word| word.to_owned()))
+            }
             _ if tokens.is_literal(brace.wrapping_sub(1)) => {}
             _ => path.push(brace.to_string()),
         }
     }
-    let written = |param: Param| param.tokens.filter(|&at| param.name != Ok(at)).map(|at| tokens.written(at) + " ").collect();
-    let qualifiers = tokens.siblings(tokens.skip(open)).map(|at| tokens.get(at)).take_while(|word| matches!(*word, "const" | "volatile" | "&"));
+    let written =
+        |param: Param| param.tokens.filter(|&at| param.name != Ok(at)).map(|at| tokens.written(at) + " ").collect();
+    let qualifiers = tokens
+        .siblings(tokens.skip(open))
+        .map(|at| tokens.get(at))
+        .take_while(|word| matches!(*word, "const" | "volatile" | "&"));
     path.extend(params(tokens, open)?.into_iter().map(written).chain([qualifiers.collect()]));
     Some(path)
 }

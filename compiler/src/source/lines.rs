@@ -1,6 +1,6 @@
 //! Line markers: which file and line each part of the preprocessed text came from.
 
-use std::{collections::BTreeMap, fmt, ops::Range, sync::Arc};
+use std::{cell::RefCell, collections::BTreeMap, fmt, ops::Range, sync::Arc};
 
 /// A position in a user's file. Columns count bytes, from 1, in the preprocessed line; 0 means unknown.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,6 +42,8 @@ pub struct Lines<'t> {
     markers: Vec<Marker>,
     /// Each file, and whether it is a system header.
     files: BTreeMap<Arc<str>, bool>,
+    /// The answers of `canonical`.
+    names: RefCell<BTreeMap<Arc<str>, Arc<str>>>,
 }
 
 impl<'t> Lines<'t> {
@@ -52,7 +54,7 @@ impl<'t> Lines<'t> {
         for marker in &markers[1..] {
             *files.entry(marker.file.clone()).or_default() |= marker.system;
         }
-        Self { text, markers, files }
+        Self { text, markers, files, names: RefCell::default() }
     }
 
     fn marker(&self, offset: usize) -> &Marker {
@@ -76,8 +78,19 @@ impl<'t> Lines<'t> {
         [format!("\n# {} ", place.line).as_bytes(), name, flag, &vec![b' '; place.column as usize - 1]].concat()
     }
 
-    pub fn is_system(&self, file: &str) -> bool {
-        self.files.get(file).copied().unwrap_or(false)
+    /// A place with its file named as the line markers name it. Debug information leaves out the folders that a path
+    /// shares with the working directory.
+    pub fn canonical(&self, place: &Place) -> Place {
+        let find = || {
+            let tail = format!("/{}", place.file.trim_start_matches("./"));
+            let exact = self.files.get_key_value(&place.file).map(|(name, _)| name);
+            exact.or_else(|| self.files.keys().find(|name| name.ends_with(&tail))).unwrap_or(&place.file).clone()
+        };
+        Place { file: self.names.borrow_mut().entry(place.file.clone()).or_insert_with(find).clone(), ..*place }
+    }
+
+    pub fn is_system(&self, place: &Place) -> bool {
+        self.files.get(&self.canonical(place).file).copied().unwrap_or(false)
     }
 
     /// The files that are not system headers.

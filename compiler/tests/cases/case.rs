@@ -54,15 +54,24 @@ impl Case {
         let endings = [format!("// {kind}"), format!("// {kind}[{}]", self.mode)];
         let in_file = |name: &str| {
             let text = fs::read_to_string(self.path.with_file_name(name)).unwrap();
-            let is_marked = |line: &str| !line.trim_start().starts_with("//") && endings.iter().any(|end| line.trim_end().ends_with(end));
-            text.lines().zip(1..).filter(|(line, _)| is_marked(line)).map(|(_, number)| format!("{name}:{number}:")).collect::<Vec<_>>()
+            let is_marked = |line: &str| {
+                !line.trim_start().starts_with("//") && endings.iter().any(|end| line.trim_end().ends_with(end))
+            };
+            text.lines()
+                .zip(1..)
+                .filter(|(line, _)| is_marked(line))
+                .map(|(_, number)| format!("{name}:{number}:"))
+                .collect::<Vec<_>>()
         };
         self.files().into_iter().flat_map(in_file).collect()
     }
 
     fn attrcc(&self) -> Command {
         let mut command = Command::new(ATTRCC);
-        command.current_dir(self.path.parent().unwrap()).arg(format!("-sycl-std={}", self.mode)).args(self.words("flags"));
+        command
+            .current_dir(self.path.parent().unwrap())
+            .arg(format!("-sycl-std={}", self.mode))
+            .args(self.words("flags"));
         if self.checks_itself {
             command.args(["-Wall", "-Wextra"]);
         }
@@ -71,9 +80,13 @@ impl Case {
 
     pub fn check(&self, devices: &str) -> Result<(), Failed> {
         let scratch = Project::new(&[]);
-        let (errors, kernels, link_errors) = (self.marks("error"), self.directives("kernel"), self.directives("link-error"));
+        let (errors, kernels, link_errors) =
+            (self.marks("error"), self.directives("kernel"), self.directives("link-error"));
         let has_verdict = self.runs() || !kernels.is_empty() || !link_errors.is_empty() || !errors.is_empty();
-        assert!(has_verdict || !self.marks("warning").is_empty() || !self.directives("compiles").is_empty(), "the case expects nothing");
+        assert!(
+            has_verdict || !self.marks("warning").is_empty() || !self.directives("compiles").is_empty(),
+            "the case expects nothing"
+        );
 
         // Generated cases are many, and are about the front end alone.
         let first_step = if self.is_pinned || self.runs() { "-c" } else { "--emit=kernels-json" };
@@ -97,7 +110,10 @@ impl Case {
         let link = || run(self.attrcc().args(&objects).arg("-o").arg(&program));
         if !link_errors.is_empty() {
             let output = link().failed();
-            assert!(link_errors.iter().all(|word| output.contains(word)), "the link must name {link_errors:?}:\n{output}");
+            assert!(
+                link_errors.iter().all(|word| output.contains(word)),
+                "the link must name {link_errors:?}:\n{output}"
+            );
             messages.extend(output.split_inclusive('\n').filter(|line| line.ends_with("]\n")));
         } else if errors.is_empty() && self.runs() {
             link().ok();
@@ -111,12 +127,17 @@ impl Case {
 
     /// Compares the messages that point into the case's own files, or nowhere. `BLESS=1` rewrites the expectation.
     fn expect_pinned(&self, messages: &str) -> Result<(), Failed> {
-        let is_own = |line: &&str| line.starts_with("attrcc: ") || self.files().iter().any(|name| line.starts_with(name));
+        let is_own =
+            |line: &&str| line.starts_with("attrcc: ") || self.files().iter().any(|name| line.starts_with(name));
         let is_stable = |line: &&str| !line.contains("note: in instantiation of");
         let found: String = messages.split_inclusive('\n').filter(is_own).filter(is_stable).collect();
         let pinned = self.path.with_extension(format!("{}.stderr", self.mode));
         if std::env::var_os("BLESS").is_some() {
-            return Ok(if found.is_empty() { fs::remove_file(pinned).unwrap_or(()) } else { fs::write(pinned, found)? });
+            return Ok(if found.is_empty() {
+                fs::remove_file(pinned).unwrap_or(())
+            } else {
+                fs::write(pinned, found)?
+            });
         }
         let expected = fs::read_to_string(pinned).unwrap_or_default();
         if found == expected { Ok(()) } else { Err(format!("expected:\n{expected}\nfound:\n{found}").into()) }
@@ -125,7 +146,8 @@ impl Case {
 
 fn expect_places(places: &[String], messages: &str, levels: &[&str]) {
     for place in places {
-        let points_there = |line: &str| line.starts_with(place) && levels.iter().any(|level| line.contains(&format!(": {level}: ")));
+        let points_there =
+            |line: &str| line.starts_with(place) && levels.iter().any(|level| line.contains(&format!(": {level}: ")));
         assert!(messages.lines().any(points_there), "no {levels:?} at {place}\n{messages}");
     }
 }
@@ -136,11 +158,13 @@ fn expect_kernels(expected: &[&str], report: &str) {
     for line in expected {
         let (name, listed) = line.split_once(':').unwrap();
         let listed = listed.replace(", ", ",");
-        let wanted: BTreeSet<String> = listed.split_whitespace().filter(|word| *word != "none").map(str::to_owned).collect();
+        let wanted: BTreeSet<String> =
+            listed.split_whitespace().filter(|word| *word != "none").map(str::to_owned).collect();
         let mut kernels = report["kernels"].as_array().unwrap().iter();
         let kernel = kernels.find(|kernel| text(&kernel["name"]).rsplit("::").next() == Some(name));
         let describe = |attribute: &serde_json::Value| {
-            let (bare, args) = (text(&attribute["name"]), attribute["args"].as_array().unwrap().iter().map(text).collect::<Vec<_>>());
+            let (bare, args) =
+                (text(&attribute["name"]), attribute["args"].as_array().unwrap().iter().map(text).collect::<Vec<_>>());
             match format!("{bare}(*)") {
                 any if wanted.contains(&any) => any,
                 _ if args.is_empty() => bare,

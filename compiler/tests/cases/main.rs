@@ -16,7 +16,9 @@ fn main() {
                 let name = format!("{}[{}]", path.strip_prefix(root()).unwrap().display(), case.mode);
                 if case.runs() {
                     let case = case.clone();
-                    trials.push(Trial::test(format!("{name} on a GPU"), move || case.check(GPU)).with_ignored_flag(!*HAS_GPU));
+                    trials.push(
+                        Trial::test(format!("{name} on a GPU"), move || case.check(GPU)).with_ignored_flag(!*HAS_GPU),
+                    );
                 }
                 trials.push(Trial::test(name, move || case.check(CPU)));
             }

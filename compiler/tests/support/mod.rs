@@ -84,7 +84,12 @@ impl Project {
 
     /// The names in a folder of the project, sorted.
     pub fn list(&self, folder: &str) -> Vec<String> {
-        let mut names: Vec<_> = self.path(folder).read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> = self
+            .path(folder)
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -104,7 +109,8 @@ impl Project {
 
 /// The C++ files under a folder, sorted.
 pub fn sources(folder: &Path) -> Vec<PathBuf> {
-    let mut entries: Vec<PathBuf> = folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+    let mut entries: Vec<PathBuf> =
+        folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
     entries.sort();
     let each = |path: PathBuf| match path.extension() {
         _ if path.is_dir() => sources(&path),

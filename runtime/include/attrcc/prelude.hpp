@@ -40,6 +40,10 @@ template <int Site, void (*...Argument)()> struct declaration {
 template <class Name, class Body, class... Param> struct entry {
   static_assert(!(__is_reference(Param) || ...), "a kernel entry point cannot take a reference");
   static void launched() noexcept {}
+  // A mention in an annotation does not have a function emitted.
+  __attribute__((used, annotate("attrcc.mention"))) static void mention() {
+    ::__attrcc::key<Name>(), ::__attrcc::key<typename lookup<Name>::type>(), launched();
+  }
   using function = const char *(*)() noexcept;
   __attribute__((used, annotate("attrcc.entry", function{&::__attrcc::key<Name>},
                                 function{&::__attrcc::key<typename lookup<Name>::type>}, &launched, sizeof(Param)...,
@@ -59,16 +63,15 @@ template <class Newer, class Older, class... A> void launch_either(Newer newer, 
   else if constexpr (sizeof(::__attrcc::accepts<Older, A...>(0)) == 1)
     older(static_cast<A &&>(args)...);
   else
-    static_assert(sizeof(Newer) == 0, "no launch function takes this entry point's arguments: declare 'template "
-                                      "<class Name> void sycl_kernel_launch(const char *symbol, ARGUMENTS...)'");
+    static_assert(sizeof(Newer) == 0, "no launch function");
 }
 
 // A special class's constructor, `__init` and `__finalize`. They come as lambdas written inside the class, which
 // may use its private members; having no captures, those can be called at any address.
 struct storage { void *address; };
 template <void (*Declaration)(), class T, class Make, class Init, class Finish, class... Param> struct special {
-  __attribute__((used)) static void make(T *self) { (*reinterpret_cast<Make *>(self))(self); }
-  __attribute__((used)) static void finish(T *self) {
+  __attribute__((used, annotate("attrcc.mention"))) static void make(T *self) { (*reinterpret_cast<Make *>(self))(self); }
+  __attribute__((used, annotate("attrcc.mention"))) static void finish(T *self) {
     if constexpr (sizeof(::__attrcc::accepts<Finish, T *>(0)) == 1) (*reinterpret_cast<Finish *>(self))(self);
   }
   __attribute__((used, annotate("attrcc.special", Declaration, &make, &finish, sizeof(Param)...,
