@@ -2,11 +2,10 @@
 #pragma once
 #include <attrcc/generated/builtins.hpp>
 #include <attrcc/generated/layouts.hpp>
-#include <type_traits>
+#include <sycl/kernel/forward.hpp>
 
 namespace sycl {
 template <class T> class specialization_id;
-class kernel_handler;
 
 namespace detail {
 template <auto *Id> struct constant_tag;
@@ -14,7 +13,6 @@ template <auto &Id> using constant_t = typename std::remove_reference_t<decltype
 
 template <auto &Id> const char *constant_key() { return ::__attrcc::key<constant_tag<&Id>>(); }
 template <class T> constexpr const T &default_of(const specialization_id<T> &id) { return id.default_; }
-inline kernel_handler make_kernel_handler();
 } // namespace detail
 
 template <class T> class specialization_id {
@@ -40,10 +38,8 @@ public:
   }
 
 private:
-  friend kernel_handler detail::make_kernel_handler();
+  friend detail::factory;
   kernel_handler() = default;
 };
-
-inline kernel_handler detail::make_kernel_handler() { return kernel_handler(); }
 
 } // namespace sycl

@@ -1,0 +1,251 @@
+// Devices, platforms and device selectors.
+#pragma once
+#include <sycl/host/info.hpp>
+
+namespace sycl {
+
+namespace detail {
+template <class Selector>
+inline constexpr bool is_selector = std::is_invocable_r_v<int, const Selector &, const device &>;
+
+template <class Selector> const attrrt_device *select_device(const Selector &selector);
+
+inline const attrrt_device *device_at(std::size_t index) {
+  const attrrt_device *found;
+  check(attrrt_device_at(index, &found));
+  return found;
+}
+
+inline const attrrt_device *default_device() {
+  const attrrt_device *found;
+  check(attrrt_device_default(&found));
+  return found;
+}
+
+inline const attrrt_device *cpu_device() {
+  const attrrt_device *found;
+  check(attrrt_device_cpu(&found));
+  return found;
+}
+} // namespace detail
+
+class device {
+public:
+  device() : device_(detail::default_device()) {}
+  template <class DeviceSelector, __ATTRCC_IF(detail::is_selector<DeviceSelector>)>
+  explicit device(const DeviceSelector &deviceSelector) : device_(detail::select_device(deviceSelector)) {}
+
+  backend get_backend() const noexcept { return backend(attrrt_device_backend(device_)); }
+  bool is_cpu() const { return get_backend() == backend::ext_oneapi_native_cpu; }
+  bool is_gpu() const { return get_backend() == backend::ext_oneapi_cuda; }
+  bool is_accelerator() const { return false; }
+  bool is_host() const { return false; }
+  inline platform get_platform() const;
+
+  template <class Param> detail::info_t<Param> get_info() const {
+    static_assert(std::is_same_v<typename Param::__subject, device>, "the descriptor is not one of info::device");
+    using result = detail::info_t<Param>;
+    if constexpr (std::is_same_v<result, platform>) return detail::factory::make<result>(get_backend());
+    else if constexpr (std::is_same_v<result, device>) detail::fail(errc::invalid, "the device is not a sub-device");
+    else return detail::answer<result>::from(query(Param::__name));
+  }
+  __ATTRCC_NO_BACKEND_INFO
+
+  bool has(aspect asp) const {
+    attrrt_value aspects = query(info::device::aspects::__name);
+    for (std::size_t i = 0; i < aspects.count; ++i)
+      if (aspect(aspects.numbers[i]) == asp) return true;
+    return false;
+  }
+  bool has_extension(const std::string &) const { return false; }
+
+  template <info::partition_property Prop, __ATTRCC_IF(Prop == info::partition_property::partition_equally)>
+  std::vector<device> create_sub_devices(std::size_t) const {
+    refuse_partition();
+  }
+  template <info::partition_property Prop, __ATTRCC_IF(Prop == info::partition_property::partition_by_counts)>
+  std::vector<device> create_sub_devices(const std::vector<std::size_t> &) const {
+    refuse_partition();
+  }
+  template <info::partition_property Prop, __ATTRCC_IF(Prop == info::partition_property::partition_by_affinity_domain)>
+  std::vector<device> create_sub_devices(info::partition_affinity_domain) const {
+    refuse_partition();
+  }
+
+  static std::vector<device> get_devices(info::device_type type = info::device_type::all) {
+    using enum_type = info::device_type;
+    std::vector<device> devices;
+    if (type == enum_type::automatic) devices.push_back(device());
+    if (type == enum_type::all || type == enum_type::gpu)
+      for (std::size_t i = 0; const attrrt_device *found = detail::device_at(i); ++i)
+        if (device(found).is_gpu()) devices.push_back(device(found));
+    if (type == enum_type::all || type == enum_type::cpu)
+      if (const attrrt_device *found = detail::cpu_device()) devices.push_back(device(found));
+    return devices;
+  }
+
+  __ATTRCC_COMPARE_HANDLES(device)
+
+private:
+  friend detail::factory;
+  friend detail::handles;
+  explicit device(const attrrt_device *handle) : device_(handle) {}
+  const attrrt_device *handle() const { return device_; }
+
+  attrrt_value query(const char *name) const {
+    attrrt_value value;
+    detail::check(attrrt_device_query(device_, name, &value));
+    return value;
+  }
+  [[noreturn]] static void refuse_partition() {
+    detail::fail(errc::feature_not_supported, "the device cannot be partitioned");
+  }
+
+  const attrrt_device *device_;
+};
+
+// There is one platform for each back end.
+class platform {
+public:
+  platform() : backend_(device().get_backend()) {}
+  template <class DeviceSelector, __ATTRCC_IF(detail::is_selector<DeviceSelector>)>
+  explicit platform(const DeviceSelector &deviceSelector) : backend_(device(deviceSelector).get_backend()) {}
+
+  backend get_backend() const noexcept { return backend_; }
+  bool is_host() const { return false; }
+
+  std::vector<device> get_devices(info::device_type type = info::device_type::all) const {
+    bool wanted = type == own_type() || type == info::device_type::all || type == info::device_type::automatic;
+    std::vector<device> devices = device::get_devices(wanted ? own_type() : info::device_type::custom);
+    while (type == info::device_type::automatic && devices.size() > 1) devices.pop_back();
+    return devices;
+  }
+
+  template <class Param> detail::info_t<Param> get_info() const {
+    static_assert(std::is_same_v<typename Param::__subject, platform>, "the descriptor is not one of info::platform");
+    attrrt_value value;
+    detail::check(attrrt_platform_query(int(backend_), Param::__name, &value));
+    return detail::answer<detail::info_t<Param>>::from(value);
+  }
+  __ATTRCC_NO_BACKEND_INFO
+
+  bool has(aspect asp) const {
+    for (const device &member : get_devices())
+      if (!member.has(asp)) return false;
+    return true;
+  }
+  bool has_extension(const std::string &) const { return false; }
+
+  inline context khr_get_default_context() const;
+  inline context ext_oneapi_get_default_context() const;
+
+  template <class Platform = platform> static std::vector<Platform> get_platforms() {
+    std::vector<Platform> platforms;
+    for (const device &found : device::get_devices())
+      if (platforms.empty() || platforms.back() != found.get_platform()) platforms.push_back(found.get_platform());
+    return platforms;
+  }
+
+  __ATTRCC_COMPARE_HANDLES(platform)
+
+private:
+  friend detail::factory;
+  friend detail::handles;
+  explicit platform(backend which) : backend_(which) {}
+  backend handle() const { return backend_; }
+  info::device_type own_type() const {
+    return backend_ == backend::ext_oneapi_cuda ? info::device_type::gpu : info::device_type::cpu;
+  }
+
+  backend backend_;
+};
+
+inline platform device::get_platform() const { return detail::factory::make<platform>(get_backend()); }
+
+// The base of SYCL 1.2.1's selectors.
+class device_selector {
+public:
+  virtual ~device_selector() = default;
+  virtual int operator()(const device &candidate) const = 0;
+  device select_device() const { return device(*this); }
+};
+
+class default_selector : public device_selector {
+public:
+  int operator()(const device &candidate) const override { return candidate == device() ? 2 : candidate.is_gpu(); }
+};
+class cpu_selector : public device_selector {
+public:
+  int operator()(const device &candidate) const override { return candidate.is_cpu() ? 1 : -1; }
+};
+class gpu_selector : public device_selector {
+public:
+  int operator()(const device &candidate) const override { return candidate.is_gpu() ? 1 : -1; }
+};
+class accelerator_selector : public device_selector {
+public:
+  int operator()(const device &) const override { return -1; }
+};
+
+// These are functions so that they share one type, which programs choose between with `?:`.
+inline int default_selector_v(const device &candidate) { return default_selector()(candidate); }
+inline int cpu_selector_v(const device &candidate) { return cpu_selector()(candidate); }
+inline int gpu_selector_v(const device &candidate) { return gpu_selector()(candidate); }
+inline int accelerator_selector_v(const device &candidate) { return accelerator_selector()(candidate); }
+
+namespace detail {
+
+template <class List> struct aspect_filter {
+  List wanted, denied;
+  int operator()(const device &candidate) const {
+    for (aspect each : wanted)
+      if (!candidate.has(each)) return -1;
+    for (aspect each : denied)
+      if (candidate.has(each)) return -1;
+    return default_selector_v(candidate);
+  }
+};
+
+template <class Class, class Selector> bool is_standard(const Selector &selector, int (&function)(const device &)) {
+  if constexpr (std::is_same_v<std::decay_t<Selector>, decltype(&function)>) return +selector == &function;
+  else return std::is_same_v<Selector, Class>;
+}
+
+template <class Selector> const attrrt_device *select_device(const Selector &selector) {
+  // Listing every device starts the GPU driver, which takes long; these two choices can do without.
+  if (detail::is_standard<default_selector>(selector, default_selector_v)) return default_device();
+  if (detail::is_standard<cpu_selector>(selector, cpu_selector_v) && cpu_device()) return cpu_device();
+
+  const attrrt_device *best = nullptr;
+  int best_score = -1;
+  for (std::size_t i = 0; const attrrt_device *candidate = device_at(i); ++i) {
+    int score = selector(factory::make<device>(candidate));
+    if (score > best_score) best = candidate, best_score = score;
+  }
+  if (best) return best;
+  std::string message = "no device suits the selector\n";
+  fail(errc::runtime, message.append(attrrt_device_report()).c_str());
+}
+
+} // namespace detail
+
+template <class List = std::vector<aspect>>
+detail::aspect_filter<List> aspect_selector(const detail::non_deduced<List> &aspectList,
+                                            const detail::non_deduced<List> &denyList = {}) {
+  return {aspectList, denyList};
+}
+template <class... Aspects, __ATTRCC_IF((std::is_same_v<Aspects, aspect> && ...))>
+auto aspect_selector(aspect first, Aspects... rest) {
+  return sycl::aspect_selector({first, rest...}, {});
+}
+template <aspect... Aspects> auto aspect_selector() { return sycl::aspect_selector({Aspects...}, {}); }
+
+template <aspect Aspect> struct any_device_has : std::bool_constant<detail::any_device_has(Aspect)> {};
+template <aspect Aspect> struct all_devices_have : std::bool_constant<detail::all_devices_have(Aspect)> {};
+template <aspect Aspect> inline constexpr bool any_device_has_v = any_device_has<Aspect>::value;
+template <aspect Aspect> inline constexpr bool all_devices_have_v = all_devices_have<Aspect>::value;
+
+} // namespace sycl
+
+template <> struct std::hash<sycl::device> : sycl::detail::hash_by_handle<sycl::device> {};
+template <> struct std::hash<sycl::platform> : sycl::detail::hash_by_handle<sycl::platform> {};

@@ -1,0 +1,73 @@
+// Events.
+#pragma once
+#include <sycl/host/device.hpp>
+
+namespace sycl {
+
+class event {
+public:
+  event() = default;
+
+  backend get_backend() const noexcept {
+    return handle() ? backend(attrrt_device_backend(attrrt_event_device(handle()))) : device().get_backend();
+  }
+  bool is_host() const { return false; }
+
+  template <class Event = event> std::vector<Event> get_wait_list() {
+    std::vector<Event> list;
+    if (!handle()) return list;
+    std::vector<decltype(detail::handle_of(list[0]))> handles(attrrt_event_dependencies(handle(), nullptr, 0));
+    list.reserve(handles.size());
+    std::size_t count = handles.empty() ? 0 : attrrt_event_dependencies(handle(), handles.data(), handles.size());
+    for (std::size_t i = 0; i < count; ++i) list.push_back(event(handles[i]));
+    return list;
+  }
+
+  void wait() const {
+    if (attrrt_event *waited = event_.get()) detail::check(attrrt_event_wait(waited));
+  }
+  static void wait(const std::vector<event> &eventList) {
+    for (std::size_t i = 0; i < eventList.size(); ++i) eventList[i].wait();
+  }
+  void wait_and_throw() const {
+    wait();
+    if (handle()) detail::report(attrrt_event_errors(handle()));
+  }
+  static void wait_and_throw(const std::vector<event> &eventList) {
+    wait(eventList);
+    for (std::size_t i = 0; i < eventList.size(); ++i) eventList[i].wait_and_throw();
+  }
+
+  template <class Param> detail::info_t<Param> get_info() const {
+    static_assert(std::is_same_v<Param, info::event::command_execution_status>, "the descriptor is not one of info::event");
+    return info::event_command_status(handle() ? attrrt_event_state(handle()) : ATTRRT_COMPLETE);
+  }
+  __ATTRCC_NO_BACKEND_INFO
+
+  template <class Param> detail::info_t<Param> get_profiling_info() const {
+    using namespace info::event_profiling;
+    static_assert(detail::is_one_of<Param, command_submit, command_start, command_end>,
+                  "the descriptor is not one of info::event_profiling");
+    if (!handle()) detail::fail(errc::invalid, "a default-constructed event has no profiling information");
+    constexpr int state = std::is_same_v<Param, command_submit>  ? ATTRRT_SUBMITTED
+                          : std::is_same_v<Param, command_start> ? ATTRRT_RUNNING
+                                                                 : ATTRRT_COMPLETE;
+    std::uint64_t time;
+    detail::check(attrrt_event_time(handle(), state, &time));
+    return time;
+  }
+
+  __ATTRCC_COMPARE_HANDLES(event)
+
+private:
+  friend detail::handles;
+  friend handler;
+  explicit event(attrrt_event *handle) : event_(handle) {}
+  attrrt_event *handle() const { return event_.get(); }
+
+  detail::event_reference event_;
+};
+
+} // namespace sycl
+
+template <> struct std::hash<sycl::event> : sycl::detail::hash_by_handle<sycl::event> {};

@@ -1,0 +1,212 @@
+// The command group handler.
+#pragma once
+#include <sycl/host/event.hpp>
+#include <sycl/host/interop.hpp>
+#include <sycl/host/kernel_bundle.hpp>
+#include <sycl/host/memory/local_accessor.hpp>
+#include <sycl/kernel/entry.hpp>
+
+namespace sycl {
+
+namespace detail {
+
+inline attrrt_region run_of(const void *address, std::size_t bytes) {
+  return {nullptr, const_cast<void *>(address), bytes, 1, 0, 1, 0};
+}
+
+template <class Callable> struct host_task final : counted {
+  template <class From> host_task(From &&from, queue_state *state) : callable(static_cast<From &&>(from)), owner(state) {
+    retain(state);
+  }
+
+  static attrrt_owned run(void *task) noexcept {
+    host_task &self = *counted::from<host_task>(task);
+    try {
+      if constexpr (std::is_invocable_v<Callable &>) self.callable();
+      else self.callable(factory::make<interop_handle>(self.owner.get()));
+      return {};
+    } catch (...) {
+      return (new boxed<std::exception_ptr>(std::current_exception()))->give();
+    }
+  }
+
+  Callable callable;
+  shared<queue_state> owner;
+};
+
+} // namespace detail
+
+#define __ATTRCC_ACCESSOR_HEAD(P) class P##T, int P##Dims, access_mode P##Mode, target P##Target, access::placeholder P##Holder
+#define __ATTRCC_ACCESSOR(P) accessor<P##T, P##Dims, P##Mode, P##Target, P##Holder>
+
+class handler {
+public:
+  handler() = delete;
+  handler(const handler &) = delete;
+  handler &operator=(const handler &) = delete;
+
+  template <__ATTRCC_ACCESSOR_HEAD(Data)> void require(__ATTRCC_ACCESSOR(Data) acc) { acc.requirement().add_to(command()); }
+
+  void depends_on(const event &depEvent) {
+    if (depEvent.handle()) attrrt_command_depend(command(), depEvent.handle());
+  }
+  void depends_on(const std::vector<event> &depEvents) {
+    for (std::size_t i = 0; i < depEvents.size(); ++i) depends_on(depEvents[i]);
+  }
+
+  template <class KernelName = void, class KernelType> void single_task(const KernelType &kernelFunc) {
+    detail::run_single_task<KernelName>(launcher_, kernelFunc);
+  }
+
+  // A range of each rank has its own overload so that a number, or several in braces, converts to it.
+#define __ATTRCC_PARALLEL_FOR(DIMENSIONS)                                                                              \
+  template <class KernelName = void, class... Rest> void parallel_for(range<DIMENSIONS> numWorkItems, Rest &&...rest) { \
+    detail::run_parallel_for<KernelName>(launcher_, numWorkItems, rest...);                                            \
+  }
+  __ATTRCC_PARALLEL_FOR(1)
+  __ATTRCC_PARALLEL_FOR(2)
+  __ATTRCC_PARALLEL_FOR(3)
+#undef __ATTRCC_PARALLEL_FOR
+  template <class KernelName = void, int Dimensions, class... Rest>
+  void parallel_for(nd_range<Dimensions> executionRange, Rest &&...rest) {
+    detail::run_parallel_for<KernelName>(launcher_, executionRange, rest...);
+  }
+
+  template <class KernelName = void, class KernelType, int Dimensions>
+  void parallel_for_work_group(range<Dimensions> numWorkGroups, const KernelType &kernelFunc) {
+    detail::run_work_groups<KernelName>(launcher_, numWorkGroups, kernelFunc);
+  }
+  template <class KernelName = void, class KernelType, int Dimensions>
+  void parallel_for_work_group(range<Dimensions> numWorkGroups, range<Dimensions> workGroupSize, const KernelType &kernelFunc) {
+    detail::run_work_groups<KernelName>(launcher_, numWorkGroups, workGroupSize, kernelFunc);
+  }
+
+  // These launch only native and built-in kernels, of which there are none.
+  template <class T> void set_arg(int, T &&) { refuse_kernel_object(); }
+  template <class... Ts> void set_args(Ts &&...) { refuse_kernel_object(); }
+  void single_task(const kernel &) { refuse_kernel_object(); }
+#define __ATTRCC_REFUSE(RANGE)                                                                                         \
+  void parallel_for(const RANGE &, kernel) { refuse_kernel_object(); }
+  __ATTRCC_REFUSE(range<1>)
+  __ATTRCC_REFUSE(range<2>)
+  __ATTRCC_REFUSE(range<3>)
+  __ATTRCC_REFUSE(nd_range<1>)
+  __ATTRCC_REFUSE(nd_range<2>)
+  __ATTRCC_REFUSE(nd_range<3>)
+#undef __ATTRCC_REFUSE
+
+  template <class T> void host_task(T &&hostTaskCallable) {
+    using task = detail::host_task<std::decay_t<T>>;
+    attrrt_owned made = (new task(static_cast<T &&>(hostTaskCallable), queue_))->give();
+    detail::check(attrrt_command_host_task(command(), made, task::run));
+  }
+
+  void memcpy(void *dest, const void *src, std::size_t numBytes) {
+    copy_region(detail::run_of(dest, numBytes), detail::run_of(src, numBytes));
+  }
+  template <class T> void copy(const T *src, T *dest, std::size_t count) {
+    memcpy(dest, src, detail::checked_product(count, sizeof(T)));
+  }
+  void memset(void *ptr, int value, std::size_t numBytes) { fill(ptr, static_cast<unsigned char>(value), numBytes); }
+  template <class T> void fill(void *ptr, const T &pattern, std::size_t count) {
+    fill_region(detail::run_of(ptr, detail::checked_product(count, sizeof(T))), __builtin_addressof(pattern), sizeof(T));
+  }
+  void prefetch(const void *ptr, std::size_t numBytes) { detail::check(attrrt_command_prefetch(command(), ptr, numBytes)); }
+  void mem_advise(const void *, std::size_t, int) { barrier(false); }
+
+  template <__ATTRCC_ACCESSOR_HEAD(Src), class DestT> void copy(__ATTRCC_ACCESSOR(Src) src, DestT *dest) {
+    require(src);
+    copy_region(detail::run_of(dest, src.byte_size()), src.region());
+  }
+  template <class SrcT, __ATTRCC_ACCESSOR_HEAD(Dest)> void copy(const SrcT *src, __ATTRCC_ACCESSOR(Dest) dest) {
+    require_writable(dest);
+    copy_region(dest.region(), detail::run_of(src, dest.byte_size()));
+  }
+  template <__ATTRCC_ACCESSOR_HEAD(Src), class DestT> void copy(__ATTRCC_ACCESSOR(Src) src, std::shared_ptr<DestT> dest) {
+    copy(src, dest.get());
+    keep(dest);
+  }
+  template <class SrcT, __ATTRCC_ACCESSOR_HEAD(Dest)> void copy(std::shared_ptr<SrcT> src, __ATTRCC_ACCESSOR(Dest) dest) {
+    copy(src.get(), dest);
+    keep(src);
+  }
+  template <__ATTRCC_ACCESSOR_HEAD(Src), __ATTRCC_ACCESSOR_HEAD(Dest)>
+  void copy(__ATTRCC_ACCESSOR(Src) src, __ATTRCC_ACCESSOR(Dest) dest) {
+    require(src);
+    require_writable(dest);
+    copy_region(dest.region(), src.region());
+  }
+  template <__ATTRCC_ACCESSOR_HEAD(Dest)> void fill(__ATTRCC_ACCESSOR(Dest) dest, const detail::non_deduced<DestT> &src) {
+    require_writable(dest);
+    fill_region(dest.region(), __builtin_addressof(src), sizeof(DestT));
+  }
+  template <__ATTRCC_ACCESSOR_HEAD(Data)> void update_host(__ATTRCC_ACCESSOR(Data) acc) {
+    if (attrrt_buffer *updated = acc.requirement().buffer) detail::check(attrrt_command_update_host(command(), updated));
+  }
+
+  void ext_oneapi_barrier() { barrier(true); }
+  void ext_oneapi_barrier(const std::vector<event> &waitList) {
+    depends_on(waitList);
+    barrier(true);
+  }
+
+  template <bundle_state State> void use_kernel_bundle(const kernel_bundle<State> &execBundle) {
+    static_assert(State == bundle_state::executable, "only an executable kernel bundle can be used");
+    if (execBundle.get_context() != queue_->owner) detail::fail(errc::invalid, "the kernel bundle has another context");
+    if (sets_constants_) detail::fail(errc::invalid, "the command group has already set a specialization constant");
+    for (const auto &constant : detail::handle_of(execBundle)->constants)
+      attrrt_command_set_constant(command(), constant.key, constant.bytes.data(), constant.bytes.size());
+    std::vector<const attrrt_kernel *> kernels;
+    for (const auto &image : execBundle) kernels.push_back(detail::handle_of(image));
+    attrrt_command_allow(command(), kernels.data(), kernels.size());
+    uses_bundle_ = true;
+  }
+
+  template <auto &SpecName> void set_specialization_constant(detail::constant_t<SpecName> value) {
+    refuse_bundle();
+    attrrt_command_set_constant(command(), detail::constant_key<SpecName>(), __builtin_addressof(value), sizeof value);
+    sets_constants_ = true;
+  }
+  template <auto &SpecName> detail::constant_t<SpecName> get_specialization_constant() {
+    refuse_bundle();
+    const void *set = attrrt_command_constant(command(), detail::constant_key<SpecName>());
+    return set ? detail::from_bytes<detail::constant_t<SpecName>>(set) : detail::default_of(SpecName);
+  }
+
+private:
+  friend queue;
+  friend detail::launcher &detail::launcher_of(handler &);
+  explicit handler(detail::queue_state *owner) : launcher_(owner->handle, owner->dev), queue_(owner) {}
+
+  attrrt_command *command() const { return launcher_.command(); }
+  event submit() { return event(launcher_.submit()); }
+
+  template <__ATTRCC_ACCESSOR_HEAD(Dest)> void require_writable(const __ATTRCC_ACCESSOR(Dest) & dest) {
+    static_assert(DestMode != access_mode::read, "the destination is a read-only accessor");
+    require(dest);
+  }
+  template <class T> void keep(const T &kept) { attrrt_command_keep(command(), (new detail::boxed<T>(kept))->give()); }
+  void copy_region(const attrrt_region &to, const attrrt_region &from) {
+    detail::check(attrrt_command_copy(command(), &to, &from));
+  }
+  void fill_region(const attrrt_region &to, const void *pattern, std::size_t bytes) {
+    detail::check(attrrt_command_fill(command(), &to, pattern, bytes));
+  }
+  void barrier(bool everything) { detail::check(attrrt_command_barrier(command(), everything)); }
+
+  void refuse_bundle() const {
+    if (uses_bundle_) detail::fail(errc::invalid, "the command group takes its specialization constants from a kernel bundle");
+  }
+  [[noreturn]] static void refuse_kernel_object() {
+    detail::fail(errc::invalid, "a kernel written in C++ is launched from its function object, not from a sycl::kernel");
+  }
+
+  detail::launcher launcher_;
+  detail::queue_state *queue_;
+  bool sets_constants_ = false;
+  bool uses_bundle_ = false;
+};
+
+inline detail::launcher &detail::launcher_of(handler &group) { return group.launcher_; }
+
+} // namespace sycl

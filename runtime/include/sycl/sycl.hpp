@@ -1,0 +1,23 @@
+// SYCL 2020.
+#pragma once
+
+#define SYCL_IMPLEMENTATION_ATTRCC 1
+#define SYCL_FEATURE_SET_FULL 1
+
+// Programs count on these coming along.
+#include <algorithm>
+#include <array>
+#include <cassert>
+#include <chrono>
+#include <cstring>
+#include <iostream>
+#include <vector>
+
+#include <sycl/kernel/kernel.hpp>
+
+#include <sycl/host/memory/usm.hpp>
+#include <sycl/host/queue.hpp>
+#include <sycl/host/sampler.hpp>
+
+#include <sycl/kernel/reduction/reduction.hpp>
+#include <sycl/kernel/stream.hpp>
