@@ -9,7 +9,7 @@ use super::{AttrKind, Value, ops};
 pub enum Attr {
     /// The only work-group size that the kernel may be launched with; the last size is x. Another local
     /// size throws `errc::nd_range`, and one that the device lacks throws `errc::kernel_not_supported`.
-    /// (attrs.toml:75)
+    /// (attrs.toml:77)
     ReqdWorkGroupSize {
         /// dim0
         dim0: i128,
@@ -18,7 +18,7 @@ pub enum Attr {
         /// dim2
         dim2: Option<i128>,
     },
-    /// A work-group size to prefer where the launch gives none; the last size is x. (attrs.toml:93)
+    /// A work-group size to prefer where the launch gives none; the last size is x. (attrs.toml:95)
     WorkGroupSizeHint {
         /// dim0
         dim0: i128,
@@ -28,7 +28,7 @@ pub enum Attr {
         dim2: Option<i128>,
     },
     /// The largest work-group size that the kernel may be launched with; the last size is x. A local size
-    /// above it in any dimension throws `errc::nd_range`. (attrs.toml:102)
+    /// above it in any dimension throws `errc::nd_range`. (attrs.toml:104)
     MaxWorkGroupSize {
         /// dim0
         dim0: i128,
@@ -38,82 +38,82 @@ pub enum Attr {
         dim2: i128,
     },
     /// The fewest work-groups that should fit on a multiprocessor at once, which bounds the registers
-    /// used. (attrs.toml:119)
+    /// used. (attrs.toml:121)
     MinWorkGroupsPerCu {
         /// count
         count: i128,
     },
-    /// The most work-groups in one cluster. (attrs.toml:128)
+    /// The most work-groups in one cluster. (attrs.toml:130)
     MaxWorkGroupsPerMp {
         /// count
         count: i128,
     },
     /// The only sub-group size that the kernel may run with. One that the device lacks throws
-    /// `errc::kernel_not_supported`. (attrs.toml:144)
+    /// `errc::kernel_not_supported`. (attrs.toml:146)
     ReqdSubGroupSize {
         /// size
         size: i128,
     },
     /// Asks for the device's own sub-group size, which every kernel gets unless it requires another.
-    /// (attrs.toml:162)
+    /// (attrs.toml:164)
     NamedSubGroupSize {
         /// size
         size: String,
     },
-    /// Marks code for Intel's explicit SIMD library, which needs an Intel GPU. (attrs.toml:173)
+    /// Marks code for Intel's explicit SIMD library, which needs an Intel GPU. (attrs.toml:175)
     SyclExplicitSimd,
-    /// How many work-items to run side by side in vector lanes. (attrs.toml:181)
+    /// How many work-items to run side by side in vector lanes. (attrs.toml:183)
     NumSimdWorkItems {
         /// count
         count: i128,
     },
-    /// The type that the kernel mostly computes with. (attrs.toml:191)
+    /// The type that the kernel mostly computes with. (attrs.toml:193)
     VecTypeHint {
         /// hint
         hint: String,
     },
     /// The aspects that the kernel needs. A device that lacks one throws `errc::kernel_not_supported`.
-    /// (attrs.toml:202)
+    /// (attrs.toml:204)
     DeviceHas {
         /// aspects
         aspects: Vec<i128>,
     },
-    /// Promises that no two of the kernel's pointers and accessors reach the same memory. (attrs.toml:212)
+    /// Promises that no two of the kernel's pointers and accessors reach the same memory. (attrs.toml:214)
     KernelArgsRestrict,
-    /// Promises that no launch has an offset, unless the argument is 0. (attrs.toml:218)
+    /// Promises that no launch has an offset, unless the argument is 0. (attrs.toml:220)
     NoGlobalWorkOffset {
         /// enabled
         enabled: Option<i128>,
     },
-    /// Promises the most dimensions that a launch has. 0 means a single task. (attrs.toml:225)
+    /// Promises the most dimensions that a launch has. 0 means a single task. (attrs.toml:227)
     MaxGlobalWorkDim {
         /// dims
         dims: i128,
     },
-    /// The clock rate that an FPGA's scheduler aims for. (attrs.toml:241)
+    /// The clock rate that an FPGA's scheduler aims for. (attrs.toml:243)
     SchedulerTargetFmaxMhz {
         /// mhz
         mhz: i128,
     },
-    /// The most iterations or invocations in an FPGA's pipeline at once. (attrs.toml:247)
+    /// The most iterations or invocations in an FPGA's pipeline at once. (attrs.toml:249)
     MaxConcurrency {
         /// count
         count: i128,
     },
-    /// The clock cycles between two entries into an FPGA's pipeline. (attrs.toml:253)
+    /// The clock cycles between two entries into an FPGA's pipeline. (attrs.toml:255)
     InitiationInterval {
         /// cycles
         cycles: i128,
     },
-    /// Turns an FPGA's pipelining off. (attrs.toml:259)
+    /// Turns an FPGA's pipelining off. (attrs.toml:261)
     DisableLoopPipelining,
-    /// Asks an FPGA compiler to fuse adjacent loops, down to a depth. (attrs.toml:266)
+    /// Asks an FPGA compiler to fuse adjacent loops, down to a depth. (attrs.toml:268)
     LoopFuse {
         /// depth
         depth: Option<i128>,
     },
     /// Asks an FPGA compiler to fuse adjacent loops, and promises that no dependency forbids it.
-    /// (attrs.toml:273)
+    /// (attrs.toml:275)
     LoopFuseIndependent {
         /// depth
         depth: Option<i128>,

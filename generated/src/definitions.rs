@@ -55,7 +55,7 @@ const REQD_WORK_GROUP_SIZE: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
         (
@@ -63,13 +63,13 @@ const REQD_WORK_GROUP_SIZE: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
     ],
     on_mismatch: Some(Severity::Error),
     on_conflict: Some(Severity::Error),
-    ..ops::attribute("attrs.toml:75")
+    ..ops::attribute("attrs.toml:77")
 };
 
 const WORK_GROUP_SIZE_HINT: Definition = Definition {
@@ -94,7 +94,7 @@ const WORK_GROUP_SIZE_HINT: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
         (
@@ -102,12 +102,12 @@ const WORK_GROUP_SIZE_HINT: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
     ],
     on_conflict: Some(Severity::Error),
-    ..ops::attribute("attrs.toml:93")
+    ..ops::attribute("attrs.toml:95")
 };
 
 const MAX_WORK_GROUP_SIZE: Definition = Definition {
@@ -132,7 +132,7 @@ const MAX_WORK_GROUP_SIZE: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
         (
@@ -140,11 +140,11 @@ const MAX_WORK_GROUP_SIZE: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
     ],
-    ..ops::attribute("attrs.toml:102")
+    ..ops::attribute("attrs.toml:104")
 };
 
 const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
@@ -162,7 +162,7 @@ const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
         (
@@ -170,7 +170,7 @@ const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
     ],
@@ -179,7 +179,7 @@ const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
             AttrKind::MaxWorkGroupSize,
             Rule {
                 text: "it needs 'max_work_group_size'",
-                origin: "attrs.toml:125",
+                origin: "attrs.toml:127",
             },
         ),
     ],
@@ -187,10 +187,10 @@ const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
         |options| !options.nvptx,
         Rule {
             text: "it needs an NVPTX target",
-            origin: "attrs.toml:124",
+            origin: "attrs.toml:126",
         },
     )),
-    ..ops::attribute("attrs.toml:119")
+    ..ops::attribute("attrs.toml:121")
 };
 
 const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
@@ -208,7 +208,7 @@ const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
         (
@@ -216,7 +216,7 @@ const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
     ],
@@ -225,14 +225,14 @@ const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
             AttrKind::MaxWorkGroupSize,
             Rule {
                 text: "it needs 'max_work_group_size'",
-                origin: "attrs.toml:134",
+                origin: "attrs.toml:136",
             },
         ),
         (
             AttrKind::MinWorkGroupsPerCu,
             Rule {
                 text: "it needs 'min_work_groups_per_cu'",
-                origin: "attrs.toml:134",
+                origin: "attrs.toml:136",
             },
         ),
     ],
@@ -240,10 +240,10 @@ const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
         |options| !options.nvptx || options.sm < 90,
         Rule {
             text: "it needs an NVPTX target of sm_90 or later",
-            origin: "attrs.toml:133",
+            origin: "attrs.toml:135",
         },
     )),
-    ..ops::attribute("attrs.toml:128")
+    ..ops::attribute("attrs.toml:130")
 };
 
 const REQD_SUB_GROUP_SIZE: Definition = Definition {
@@ -261,7 +261,7 @@ const REQD_SUB_GROUP_SIZE: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
         (
@@ -269,13 +269,13 @@ const REQD_SUB_GROUP_SIZE: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
     ],
     excludes: &[AttrKind::NamedSubGroupSize, AttrKind::SyclExplicitSimd],
     on_conflict: Some(Severity::Error),
-    ..ops::attribute("attrs.toml:144")
+    ..ops::attribute("attrs.toml:146")
 };
 
 const NAMED_SUB_GROUP_SIZE: Definition = Definition {
@@ -296,7 +296,7 @@ const NAMED_SUB_GROUP_SIZE: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:167",
+                origin: "attrs.toml:169",
             },
         ),
     ],
@@ -305,10 +305,10 @@ const NAMED_SUB_GROUP_SIZE: Definition = Definition {
         Options::is_sycl2017,
         Rule {
             text: "it needs SYCL 2020",
-            origin: "attrs.toml:168",
+            origin: "attrs.toml:170",
         },
     )),
-    ..ops::attribute("attrs.toml:162")
+    ..ops::attribute("attrs.toml:164")
 };
 
 const SYCL_EXPLICIT_SIMD: Definition = Definition {
@@ -320,7 +320,7 @@ const SYCL_EXPLICIT_SIMD: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
         (
@@ -328,12 +328,12 @@ const SYCL_EXPLICIT_SIMD: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
     ],
     excludes: &[AttrKind::ReqdSubGroupSize, AttrKind::NamedSubGroupSize],
-    ..ops::attribute("attrs.toml:173")
+    ..ops::attribute("attrs.toml:175")
 };
 
 const NUM_SIMD_WORK_ITEMS: Definition = Definition {
@@ -350,7 +350,7 @@ const NUM_SIMD_WORK_ITEMS: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
         (
@@ -358,11 +358,11 @@ const NUM_SIMD_WORK_ITEMS: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
     ],
-    ..ops::attribute("attrs.toml:181")
+    ..ops::attribute("attrs.toml:183")
 };
 
 const VEC_TYPE_HINT: Definition = Definition {
@@ -374,7 +374,7 @@ const VEC_TYPE_HINT: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:196",
+                origin: "attrs.toml:198",
             },
         ),
         (
@@ -382,11 +382,11 @@ const VEC_TYPE_HINT: Definition = Definition {
             Propagation::Never,
             Rule {
                 text: "it is Never in mode sycl2020",
-                origin: "attrs.toml:196",
+                origin: "attrs.toml:198",
             },
         ),
     ],
-    ..ops::attribute("attrs.toml:191")
+    ..ops::attribute("attrs.toml:193")
 };
 
 const DEVICE_HAS: Definition = Definition {
@@ -411,7 +411,7 @@ const DEVICE_HAS: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:49",
+                origin: "attrs.toml:51",
             },
         ),
         (
@@ -419,12 +419,12 @@ const DEVICE_HAS: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:49",
+                origin: "attrs.toml:51",
             },
         ),
     ],
     on_repeat: Some(Severity::Warning),
-    ..ops::attribute("attrs.toml:202")
+    ..ops::attribute("attrs.toml:204")
 };
 
 const KERNEL_ARGS_RESTRICT: Definition = Definition {
@@ -435,7 +435,7 @@ const KERNEL_ARGS_RESTRICT: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
         (
@@ -443,11 +443,11 @@ const KERNEL_ARGS_RESTRICT: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
     ],
-    ..ops::attribute("attrs.toml:212")
+    ..ops::attribute("attrs.toml:214")
 };
 
 const NO_GLOBAL_WORK_OFFSET: Definition = Definition {
@@ -464,7 +464,7 @@ const NO_GLOBAL_WORK_OFFSET: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
         (
@@ -472,11 +472,11 @@ const NO_GLOBAL_WORK_OFFSET: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
     ],
-    ..ops::attribute("attrs.toml:218")
+    ..ops::attribute("attrs.toml:220")
 };
 
 const MAX_GLOBAL_WORK_DIM: Definition = Definition {
@@ -494,7 +494,7 @@ const MAX_GLOBAL_WORK_DIM: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
         (
@@ -502,11 +502,11 @@ const MAX_GLOBAL_WORK_DIM: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
     ],
-    ..ops::attribute("attrs.toml:225")
+    ..ops::attribute("attrs.toml:227")
 };
 
 const SCHEDULER_TARGET_FMAX_MHZ: Definition = Definition {
@@ -523,7 +523,7 @@ const SCHEDULER_TARGET_FMAX_MHZ: Definition = Definition {
             Propagation::Always,
             Rule {
                 text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
         (
@@ -531,11 +531,11 @@ const SCHEDULER_TARGET_FMAX_MHZ: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:44",
+                origin: "attrs.toml:46",
             },
         ),
     ],
-    ..ops::attribute("attrs.toml:241")
+    ..ops::attribute("attrs.toml:243")
 };
 
 const MAX_CONCURRENCY: Definition = Definition {
@@ -552,7 +552,7 @@ const MAX_CONCURRENCY: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:49",
+                origin: "attrs.toml:51",
             },
         ),
         (
@@ -560,12 +560,12 @@ const MAX_CONCURRENCY: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:49",
+                origin: "attrs.toml:51",
             },
         ),
     ],
     excludes: &[AttrKind::DisableLoopPipelining],
-    ..ops::attribute("attrs.toml:247")
+    ..ops::attribute("attrs.toml:249")
 };
 
 const INITIATION_INTERVAL: Definition = Definition {
@@ -582,7 +582,7 @@ const INITIATION_INTERVAL: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:49",
+                origin: "attrs.toml:51",
             },
         ),
         (
@@ -590,12 +590,12 @@ const INITIATION_INTERVAL: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:49",
+                origin: "attrs.toml:51",
             },
         ),
     ],
     excludes: &[AttrKind::DisableLoopPipelining],
-    ..ops::attribute("attrs.toml:253")
+    ..ops::attribute("attrs.toml:255")
 };
 
 const DISABLE_LOOP_PIPELINING: Definition = Definition {
@@ -606,7 +606,7 @@ const DISABLE_LOOP_PIPELINING: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:49",
+                origin: "attrs.toml:51",
             },
         ),
         (
@@ -614,12 +614,12 @@ const DISABLE_LOOP_PIPELINING: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:49",
+                origin: "attrs.toml:51",
             },
         ),
     ],
     excludes: &[AttrKind::InitiationInterval, AttrKind::MaxConcurrency],
-    ..ops::attribute("attrs.toml:259")
+    ..ops::attribute("attrs.toml:261")
 };
 
 const LOOP_FUSE: Definition = Definition {
@@ -637,7 +637,7 @@ const LOOP_FUSE: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:49",
+                origin: "attrs.toml:51",
             },
         ),
         (
@@ -645,12 +645,12 @@ const LOOP_FUSE: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:49",
+                origin: "attrs.toml:51",
             },
         ),
     ],
     excludes: &[AttrKind::LoopFuseIndependent],
-    ..ops::attribute("attrs.toml:266")
+    ..ops::attribute("attrs.toml:268")
 };
 
 const LOOP_FUSE_INDEPENDENT: Definition = Definition {
@@ -668,7 +668,7 @@ const LOOP_FUSE_INDEPENDENT: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:49",
+                origin: "attrs.toml:51",
             },
         ),
         (
@@ -676,12 +676,12 @@ const LOOP_FUSE_INDEPENDENT: Definition = Definition {
             Propagation::Direct,
             Rule {
                 text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:49",
+                origin: "attrs.toml:51",
             },
         ),
     ],
     excludes: &[AttrKind::LoopFuse],
-    ..ops::attribute("attrs.toml:273")
+    ..ops::attribute("attrs.toml:275")
 };
 
 const SYCL_KERNEL_ENTRY_POINT: Definition = Definition {

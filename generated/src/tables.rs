@@ -97,6 +97,110 @@ impl Aspect {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+    /// The row's `cpu`.
+    pub const fn cpu(self) -> AspectCpu {
+        match self {
+            Self::Cpu => AspectCpu::All,
+            Self::Gpu => AspectCpu::None,
+            Self::Accelerator => AspectCpu::None,
+            Self::Custom => AspectCpu::None,
+            Self::Emulated => AspectCpu::None,
+            Self::HostDebuggable => AspectCpu::All,
+            Self::Fp16 => AspectCpu::All,
+            Self::Fp64 => AspectCpu::All,
+            Self::Atomic64 => AspectCpu::All,
+            Self::Image => AspectCpu::None,
+            Self::OnlineCompiler => AspectCpu::All,
+            Self::OnlineLinker => AspectCpu::All,
+            Self::QueueProfiling => AspectCpu::All,
+            Self::UsmDeviceAllocations => AspectCpu::All,
+            Self::UsmHostAllocations => AspectCpu::All,
+            Self::UsmAtomicHostAllocations => AspectCpu::All,
+            Self::UsmSharedAllocations => AspectCpu::All,
+            Self::UsmAtomicSharedAllocations => AspectCpu::All,
+            Self::UsmSystemAllocations => AspectCpu::All,
+        }
+    }
+    /// The row's `gpu`.
+    pub const fn gpu(self) -> AspectGpu {
+        match self {
+            Self::Cpu => AspectGpu::None,
+            Self::Gpu => AspectGpu::All,
+            Self::Accelerator => AspectGpu::None,
+            Self::Custom => AspectGpu::None,
+            Self::Emulated => AspectGpu::None,
+            Self::HostDebuggable => AspectGpu::None,
+            Self::Fp16 => AspectGpu::All,
+            Self::Fp64 => AspectGpu::All,
+            Self::Atomic64 => AspectGpu::All,
+            Self::Image => AspectGpu::None,
+            Self::OnlineCompiler => AspectGpu::All,
+            Self::OnlineLinker => AspectGpu::All,
+            Self::QueueProfiling => AspectGpu::All,
+            Self::UsmDeviceAllocations => AspectGpu::All,
+            Self::UsmHostAllocations => AspectGpu::All,
+            Self::UsmAtomicHostAllocations => AspectGpu::Some,
+            Self::UsmSharedAllocations => AspectGpu::Some,
+            Self::UsmAtomicSharedAllocations => AspectGpu::Some,
+            Self::UsmSystemAllocations => AspectGpu::Some,
+        }
+    }
+}
+
+/// A value of the column `cpu` of [`Aspect`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum AspectCpu {
+    /// `all`
+    All,
+    /// `some`
+    Some,
+    /// `none`
+    None,
+}
+
+impl AspectCpu {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[Self::All, Self::Some, Self::None];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::All => "all",
+            Self::Some => "some",
+            Self::None => "none",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+}
+
+/// A value of the column `gpu` of [`Aspect`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum AspectGpu {
+    /// `all`
+    All,
+    /// `some`
+    Some,
+    /// `none`
+    None,
+}
+
+impl AspectGpu {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[Self::All, Self::Some, Self::None];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::All => "all",
+            Self::Some => "some",
+            Self::None => "none",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
 }
 
 /// A function that the compiler implements. An `axis`, and any argument called constant, is a constant
@@ -506,6 +610,838 @@ impl AtomicOperation {
     /// The one that has this name in the spec.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+}
+
+/// An enumerator of `sycl::errc`. A row's position is its value, and its status in the C interface.
+/// (errors.toml:4)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ErrorCode {
+    /// No error.
+    Success,
+    /// A runtime error.
+    Runtime,
+    /// A kernel failed.
+    Kernel,
+    /// An accessor error.
+    Accessor,
+    /// The index space is invalid for the kernel or the device.
+    NdRange,
+    /// An event error.
+    Event,
+    /// A kernel argument is invalid.
+    KernelArgument,
+    /// A kernel could not be built.
+    Build,
+    /// An argument or an operation is invalid.
+    Invalid,
+    /// Memory could not be allocated.
+    MemoryAllocation,
+    /// A platform error.
+    Platform,
+    /// A profiling error.
+    Profiling,
+    /// The device lacks a feature.
+    FeatureNotSupported,
+    /// The device cannot run the kernel.
+    KernelNotSupported,
+    /// An object belongs to another back end.
+    BackendMismatch,
+}
+
+impl ErrorCode {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[
+        Self::Success,
+        Self::Runtime,
+        Self::Kernel,
+        Self::Accessor,
+        Self::NdRange,
+        Self::Event,
+        Self::KernelArgument,
+        Self::Build,
+        Self::Invalid,
+        Self::MemoryAllocation,
+        Self::Platform,
+        Self::Profiling,
+        Self::FeatureNotSupported,
+        Self::KernelNotSupported,
+        Self::BackendMismatch,
+    ];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Success => "success",
+            Self::Runtime => "runtime",
+            Self::Kernel => "kernel",
+            Self::Accessor => "accessor",
+            Self::NdRange => "nd_range",
+            Self::Event => "event",
+            Self::KernelArgument => "kernel_argument",
+            Self::Build => "build",
+            Self::Invalid => "invalid",
+            Self::MemoryAllocation => "memory_allocation",
+            Self::Platform => "platform",
+            Self::Profiling => "profiling",
+            Self::FeatureNotSupported => "feature_not_supported",
+            Self::KernelNotSupported => "kernel_not_supported",
+            Self::BackendMismatch => "backend_mismatch",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+}
+
+/// A descriptor in `sycl::info::platform`. (info.toml:4)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum PlatformInfo {
+    /// The platform's name.
+    Name,
+    /// The platform's maker.
+    Vendor,
+    /// The platform's version.
+    Version,
+    /// The OpenCL profile that the platform is like.
+    Profile,
+    /// The names of extensions.
+    Extensions,
+}
+
+impl PlatformInfo {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[
+        Self::Name,
+        Self::Vendor,
+        Self::Version,
+        Self::Profile,
+        Self::Extensions,
+    ];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Name => "name",
+            Self::Vendor => "vendor",
+            Self::Version => "version",
+            Self::Profile => "profile",
+            Self::Extensions => "extensions",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+    /// The row's `returns`.
+    pub const fn returns(self) -> &'static str {
+        match self {
+            Self::Name => "std::string",
+            Self::Vendor => "std::string",
+            Self::Version => "std::string",
+            Self::Profile => "std::string",
+            Self::Extensions => "std::vector<std::string>",
+        }
+    }
+}
+
+/// A descriptor in `sycl::info::device`. (info.toml:15)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum DeviceInfo {
+    /// The kind of device.
+    DeviceType,
+    /// The vendor's PCI identifier.
+    VendorId,
+    /// The number of threads or multiprocessors.
+    MaxComputeUnits,
+    /// The most dimensions of a launch.
+    MaxWorkItemDimensions,
+    /// The largest work-group along each dimension.
+    MaxWorkItemSizes,
+    /// The most work-items in a work-group.
+    MaxWorkGroupSize,
+    /// The most sub-groups in a work-group.
+    MaxNumSubGroups,
+    /// The sub-group sizes that a kernel may require.
+    SubGroupSizes,
+    /// The best length for a vector of `char`.
+    PreferredVectorWidthChar,
+    /// The best length for a vector of `short`.
+    PreferredVectorWidthShort,
+    /// The best length for a vector of `int`.
+    PreferredVectorWidthInt,
+    /// The best length for a vector of `long`.
+    PreferredVectorWidthLong,
+    /// The best length for a vector of `long long`.
+    PreferredVectorWidthLongLong,
+    /// The best length for a vector of `float`.
+    PreferredVectorWidthFloat,
+    /// The best length for a vector of `double`.
+    PreferredVectorWidthDouble,
+    /// The best length for a vector of `half`.
+    PreferredVectorWidthHalf,
+    /// The hardware's length for a vector of `char`.
+    NativeVectorWidthChar,
+    /// The hardware's length for a vector of `short`.
+    NativeVectorWidthShort,
+    /// The hardware's length for a vector of `int`.
+    NativeVectorWidthInt,
+    /// The hardware's length for a vector of `long`.
+    NativeVectorWidthLong,
+    /// The hardware's length for a vector of `long long`.
+    NativeVectorWidthLongLong,
+    /// The hardware's length for a vector of `float`.
+    NativeVectorWidthFloat,
+    /// The hardware's length for a vector of `double`.
+    NativeVectorWidthDouble,
+    /// The hardware's length for a vector of `half`.
+    NativeVectorWidthHalf,
+    /// The clock rate in MHz.
+    MaxClockFrequency,
+    /// The size of an address.
+    AddressBits,
+    /// The largest allocation in bytes.
+    MaxMemAllocSize,
+    /// Whether the device has images.
+    ImageSupport,
+    /// A limit on images.
+    MaxReadImageArgs,
+    /// A limit on images.
+    MaxWriteImageArgs,
+    /// A limit on images.
+    Image2dMaxHeight,
+    /// A limit on images.
+    Image2dMaxWidth,
+    /// A limit on images.
+    Image3dMaxHeight,
+    /// A limit on images.
+    Image3dMaxWidth,
+    /// A limit on images.
+    Image3dMaxDepth,
+    /// A limit on images.
+    ImageMaxBufferSize,
+    /// A limit on images.
+    MaxSamplers,
+    /// How many bytes of a kernel's arguments are passed directly.
+    MaxParameterSize,
+    /// The alignment in bits that a sub-buffer's start needs.
+    MemBaseAddrAlign,
+    /// What `half` arithmetic offers.
+    HalfFpConfig,
+    /// What `float` arithmetic offers.
+    SingleFpConfig,
+    /// What `double` arithmetic offers.
+    DoubleFpConfig,
+    /// The kind of cache.
+    GlobalMemCacheType,
+    /// The bytes in a cache line.
+    GlobalMemCacheLineSize,
+    /// The bytes in the last level of cache.
+    GlobalMemCacheSize,
+    /// The bytes of memory.
+    GlobalMemSize,
+    /// The largest constant buffer in bytes.
+    MaxConstantBufferSize,
+    /// The most constant buffers that a kernel takes.
+    MaxConstantArgs,
+    /// Where local memory is.
+    LocalMemType,
+    /// The most bytes of local memory for a work-group.
+    LocalMemSize,
+    /// Whether memory corrects errors.
+    ErrorCorrectionSupport,
+    /// Whether the device uses the host's memory.
+    HostUnifiedMemory,
+    /// The orders that atomic operations may have.
+    AtomicMemoryOrderCapabilities,
+    /// The orders that fences may have.
+    AtomicFenceOrderCapabilities,
+    /// The scopes that atomic operations may have.
+    AtomicMemoryScopeCapabilities,
+    /// The scopes that fences may have.
+    AtomicFenceScopeCapabilities,
+    /// The nanoseconds in a tick of the profiling clock.
+    ProfilingTimerResolution,
+    /// Whether the lowest byte comes first.
+    IsEndianLittle,
+    /// Whether the device can be used.
+    IsAvailable,
+    /// Whether kernel bundles can be compiled.
+    IsCompilerAvailable,
+    /// Whether kernel bundles can be linked.
+    IsLinkerAvailable,
+    /// For OpenCL devices only.
+    ExecutionCapabilities,
+    /// Whether queues can time their commands.
+    QueueProfiling,
+    /// The names of built-in kernels.
+    BuiltInKernels,
+    /// The built-in kernels.
+    BuiltInKernelIds,
+    /// The device's platform.
+    Platform,
+    /// The device's name.
+    Name,
+    /// The vendor's name.
+    Vendor,
+    /// The driver's version.
+    DriverVersion,
+    /// For OpenCL devices only.
+    Profile,
+    /// The device's version.
+    Version,
+    /// The back end's version of the device, such as a compute capability.
+    BackendVersion,
+    /// The aspects that the device has.
+    Aspects,
+    /// The names of extensions.
+    Extensions,
+    /// How many bytes a kernel can print.
+    PrintfBufferSize,
+    /// For OpenCL devices only.
+    PreferredInteropUserSync,
+    /// The device that a sub-device is part of.
+    ParentDevice,
+    /// The most sub-devices.
+    PartitionMaxSubDevices,
+    /// The ways to partition the device.
+    PartitionProperties,
+    /// The domains to partition the device by.
+    PartitionAffinityDomains,
+    /// How a sub-device was made.
+    PartitionTypeProperty,
+    /// The domain that a sub-device was made by.
+    PartitionTypeAffinityDomain,
+    /// Whether a sub-group can wait for another without a barrier.
+    SubGroupIndependentForwardProgress,
+}
+
+impl DeviceInfo {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[
+        Self::DeviceType,
+        Self::VendorId,
+        Self::MaxComputeUnits,
+        Self::MaxWorkItemDimensions,
+        Self::MaxWorkItemSizes,
+        Self::MaxWorkGroupSize,
+        Self::MaxNumSubGroups,
+        Self::SubGroupSizes,
+        Self::PreferredVectorWidthChar,
+        Self::PreferredVectorWidthShort,
+        Self::PreferredVectorWidthInt,
+        Self::PreferredVectorWidthLong,
+        Self::PreferredVectorWidthLongLong,
+        Self::PreferredVectorWidthFloat,
+        Self::PreferredVectorWidthDouble,
+        Self::PreferredVectorWidthHalf,
+        Self::NativeVectorWidthChar,
+        Self::NativeVectorWidthShort,
+        Self::NativeVectorWidthInt,
+        Self::NativeVectorWidthLong,
+        Self::NativeVectorWidthLongLong,
+        Self::NativeVectorWidthFloat,
+        Self::NativeVectorWidthDouble,
+        Self::NativeVectorWidthHalf,
+        Self::MaxClockFrequency,
+        Self::AddressBits,
+        Self::MaxMemAllocSize,
+        Self::ImageSupport,
+        Self::MaxReadImageArgs,
+        Self::MaxWriteImageArgs,
+        Self::Image2dMaxHeight,
+        Self::Image2dMaxWidth,
+        Self::Image3dMaxHeight,
+        Self::Image3dMaxWidth,
+        Self::Image3dMaxDepth,
+        Self::ImageMaxBufferSize,
+        Self::MaxSamplers,
+        Self::MaxParameterSize,
+        Self::MemBaseAddrAlign,
+        Self::HalfFpConfig,
+        Self::SingleFpConfig,
+        Self::DoubleFpConfig,
+        Self::GlobalMemCacheType,
+        Self::GlobalMemCacheLineSize,
+        Self::GlobalMemCacheSize,
+        Self::GlobalMemSize,
+        Self::MaxConstantBufferSize,
+        Self::MaxConstantArgs,
+        Self::LocalMemType,
+        Self::LocalMemSize,
+        Self::ErrorCorrectionSupport,
+        Self::HostUnifiedMemory,
+        Self::AtomicMemoryOrderCapabilities,
+        Self::AtomicFenceOrderCapabilities,
+        Self::AtomicMemoryScopeCapabilities,
+        Self::AtomicFenceScopeCapabilities,
+        Self::ProfilingTimerResolution,
+        Self::IsEndianLittle,
+        Self::IsAvailable,
+        Self::IsCompilerAvailable,
+        Self::IsLinkerAvailable,
+        Self::ExecutionCapabilities,
+        Self::QueueProfiling,
+        Self::BuiltInKernels,
+        Self::BuiltInKernelIds,
+        Self::Platform,
+        Self::Name,
+        Self::Vendor,
+        Self::DriverVersion,
+        Self::Profile,
+        Self::Version,
+        Self::BackendVersion,
+        Self::Aspects,
+        Self::Extensions,
+        Self::PrintfBufferSize,
+        Self::PreferredInteropUserSync,
+        Self::ParentDevice,
+        Self::PartitionMaxSubDevices,
+        Self::PartitionProperties,
+        Self::PartitionAffinityDomains,
+        Self::PartitionTypeProperty,
+        Self::PartitionTypeAffinityDomain,
+        Self::SubGroupIndependentForwardProgress,
+    ];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::DeviceType => "device_type",
+            Self::VendorId => "vendor_id",
+            Self::MaxComputeUnits => "max_compute_units",
+            Self::MaxWorkItemDimensions => "max_work_item_dimensions",
+            Self::MaxWorkItemSizes => "max_work_item_sizes",
+            Self::MaxWorkGroupSize => "max_work_group_size",
+            Self::MaxNumSubGroups => "max_num_sub_groups",
+            Self::SubGroupSizes => "sub_group_sizes",
+            Self::PreferredVectorWidthChar => "preferred_vector_width_char",
+            Self::PreferredVectorWidthShort => "preferred_vector_width_short",
+            Self::PreferredVectorWidthInt => "preferred_vector_width_int",
+            Self::PreferredVectorWidthLong => "preferred_vector_width_long",
+            Self::PreferredVectorWidthLongLong => "preferred_vector_width_long_long",
+            Self::PreferredVectorWidthFloat => "preferred_vector_width_float",
+            Self::PreferredVectorWidthDouble => "preferred_vector_width_double",
+            Self::PreferredVectorWidthHalf => "preferred_vector_width_half",
+            Self::NativeVectorWidthChar => "native_vector_width_char",
+            Self::NativeVectorWidthShort => "native_vector_width_short",
+            Self::NativeVectorWidthInt => "native_vector_width_int",
+            Self::NativeVectorWidthLong => "native_vector_width_long",
+            Self::NativeVectorWidthLongLong => "native_vector_width_long_long",
+            Self::NativeVectorWidthFloat => "native_vector_width_float",
+            Self::NativeVectorWidthDouble => "native_vector_width_double",
+            Self::NativeVectorWidthHalf => "native_vector_width_half",
+            Self::MaxClockFrequency => "max_clock_frequency",
+            Self::AddressBits => "address_bits",
+            Self::MaxMemAllocSize => "max_mem_alloc_size",
+            Self::ImageSupport => "image_support",
+            Self::MaxReadImageArgs => "max_read_image_args",
+            Self::MaxWriteImageArgs => "max_write_image_args",
+            Self::Image2dMaxHeight => "image2d_max_height",
+            Self::Image2dMaxWidth => "image2d_max_width",
+            Self::Image3dMaxHeight => "image3d_max_height",
+            Self::Image3dMaxWidth => "image3d_max_width",
+            Self::Image3dMaxDepth => "image3d_max_depth",
+            Self::ImageMaxBufferSize => "image_max_buffer_size",
+            Self::MaxSamplers => "max_samplers",
+            Self::MaxParameterSize => "max_parameter_size",
+            Self::MemBaseAddrAlign => "mem_base_addr_align",
+            Self::HalfFpConfig => "half_fp_config",
+            Self::SingleFpConfig => "single_fp_config",
+            Self::DoubleFpConfig => "double_fp_config",
+            Self::GlobalMemCacheType => "global_mem_cache_type",
+            Self::GlobalMemCacheLineSize => "global_mem_cache_line_size",
+            Self::GlobalMemCacheSize => "global_mem_cache_size",
+            Self::GlobalMemSize => "global_mem_size",
+            Self::MaxConstantBufferSize => "max_constant_buffer_size",
+            Self::MaxConstantArgs => "max_constant_args",
+            Self::LocalMemType => "local_mem_type",
+            Self::LocalMemSize => "local_mem_size",
+            Self::ErrorCorrectionSupport => "error_correction_support",
+            Self::HostUnifiedMemory => "host_unified_memory",
+            Self::AtomicMemoryOrderCapabilities => "atomic_memory_order_capabilities",
+            Self::AtomicFenceOrderCapabilities => "atomic_fence_order_capabilities",
+            Self::AtomicMemoryScopeCapabilities => "atomic_memory_scope_capabilities",
+            Self::AtomicFenceScopeCapabilities => "atomic_fence_scope_capabilities",
+            Self::ProfilingTimerResolution => "profiling_timer_resolution",
+            Self::IsEndianLittle => "is_endian_little",
+            Self::IsAvailable => "is_available",
+            Self::IsCompilerAvailable => "is_compiler_available",
+            Self::IsLinkerAvailable => "is_linker_available",
+            Self::ExecutionCapabilities => "execution_capabilities",
+            Self::QueueProfiling => "queue_profiling",
+            Self::BuiltInKernels => "built_in_kernels",
+            Self::BuiltInKernelIds => "built_in_kernel_ids",
+            Self::Platform => "platform",
+            Self::Name => "name",
+            Self::Vendor => "vendor",
+            Self::DriverVersion => "driver_version",
+            Self::Profile => "profile",
+            Self::Version => "version",
+            Self::BackendVersion => "backend_version",
+            Self::Aspects => "aspects",
+            Self::Extensions => "extensions",
+            Self::PrintfBufferSize => "printf_buffer_size",
+            Self::PreferredInteropUserSync => "preferred_interop_user_sync",
+            Self::ParentDevice => "parent_device",
+            Self::PartitionMaxSubDevices => "partition_max_sub_devices",
+            Self::PartitionProperties => "partition_properties",
+            Self::PartitionAffinityDomains => "partition_affinity_domains",
+            Self::PartitionTypeProperty => "partition_type_property",
+            Self::PartitionTypeAffinityDomain => "partition_type_affinity_domain",
+            Self::SubGroupIndependentForwardProgress => {
+                "sub_group_independent_forward_progress"
+            }
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+    /// The row's `returns`.
+    pub const fn returns(self) -> &'static str {
+        match self {
+            Self::DeviceType => "info::device_type",
+            Self::VendorId => "std::uint32_t",
+            Self::MaxComputeUnits => "std::uint32_t",
+            Self::MaxWorkItemDimensions => "std::uint32_t",
+            Self::MaxWorkItemSizes => "range<Dimensions>",
+            Self::MaxWorkGroupSize => "std::size_t",
+            Self::MaxNumSubGroups => "std::uint32_t",
+            Self::SubGroupSizes => "std::vector<std::size_t>",
+            Self::PreferredVectorWidthChar => "std::uint32_t",
+            Self::PreferredVectorWidthShort => "std::uint32_t",
+            Self::PreferredVectorWidthInt => "std::uint32_t",
+            Self::PreferredVectorWidthLong => "std::uint32_t",
+            Self::PreferredVectorWidthLongLong => "std::uint32_t",
+            Self::PreferredVectorWidthFloat => "std::uint32_t",
+            Self::PreferredVectorWidthDouble => "std::uint32_t",
+            Self::PreferredVectorWidthHalf => "std::uint32_t",
+            Self::NativeVectorWidthChar => "std::uint32_t",
+            Self::NativeVectorWidthShort => "std::uint32_t",
+            Self::NativeVectorWidthInt => "std::uint32_t",
+            Self::NativeVectorWidthLong => "std::uint32_t",
+            Self::NativeVectorWidthLongLong => "std::uint32_t",
+            Self::NativeVectorWidthFloat => "std::uint32_t",
+            Self::NativeVectorWidthDouble => "std::uint32_t",
+            Self::NativeVectorWidthHalf => "std::uint32_t",
+            Self::MaxClockFrequency => "std::uint32_t",
+            Self::AddressBits => "std::uint32_t",
+            Self::MaxMemAllocSize => "std::uint64_t",
+            Self::ImageSupport => "bool",
+            Self::MaxReadImageArgs => "std::uint32_t",
+            Self::MaxWriteImageArgs => "std::uint32_t",
+            Self::Image2dMaxHeight => "std::size_t",
+            Self::Image2dMaxWidth => "std::size_t",
+            Self::Image3dMaxHeight => "std::size_t",
+            Self::Image3dMaxWidth => "std::size_t",
+            Self::Image3dMaxDepth => "std::size_t",
+            Self::ImageMaxBufferSize => "std::size_t",
+            Self::MaxSamplers => "std::uint32_t",
+            Self::MaxParameterSize => "std::size_t",
+            Self::MemBaseAddrAlign => "std::uint32_t",
+            Self::HalfFpConfig => "std::vector<info::fp_config>",
+            Self::SingleFpConfig => "std::vector<info::fp_config>",
+            Self::DoubleFpConfig => "std::vector<info::fp_config>",
+            Self::GlobalMemCacheType => "info::global_mem_cache_type",
+            Self::GlobalMemCacheLineSize => "std::uint32_t",
+            Self::GlobalMemCacheSize => "std::uint64_t",
+            Self::GlobalMemSize => "std::uint64_t",
+            Self::MaxConstantBufferSize => "std::uint64_t",
+            Self::MaxConstantArgs => "std::uint32_t",
+            Self::LocalMemType => "info::local_mem_type",
+            Self::LocalMemSize => "std::uint64_t",
+            Self::ErrorCorrectionSupport => "bool",
+            Self::HostUnifiedMemory => "bool",
+            Self::AtomicMemoryOrderCapabilities => "std::vector<memory_order>",
+            Self::AtomicFenceOrderCapabilities => "std::vector<memory_order>",
+            Self::AtomicMemoryScopeCapabilities => "std::vector<memory_scope>",
+            Self::AtomicFenceScopeCapabilities => "std::vector<memory_scope>",
+            Self::ProfilingTimerResolution => "std::size_t",
+            Self::IsEndianLittle => "bool",
+            Self::IsAvailable => "bool",
+            Self::IsCompilerAvailable => "bool",
+            Self::IsLinkerAvailable => "bool",
+            Self::ExecutionCapabilities => "std::vector<info::execution_capability>",
+            Self::QueueProfiling => "bool",
+            Self::BuiltInKernels => "std::vector<std::string>",
+            Self::BuiltInKernelIds => "std::vector<sycl::kernel_id>",
+            Self::Platform => "sycl::platform",
+            Self::Name => "std::string",
+            Self::Vendor => "std::string",
+            Self::DriverVersion => "std::string",
+            Self::Profile => "std::string",
+            Self::Version => "std::string",
+            Self::BackendVersion => "std::string",
+            Self::Aspects => "std::vector<aspect>",
+            Self::Extensions => "std::vector<std::string>",
+            Self::PrintfBufferSize => "std::size_t",
+            Self::PreferredInteropUserSync => "bool",
+            Self::ParentDevice => "sycl::device",
+            Self::PartitionMaxSubDevices => "std::uint32_t",
+            Self::PartitionProperties => "std::vector<info::partition_property>",
+            Self::PartitionAffinityDomains => {
+                "std::vector<info::partition_affinity_domain>"
+            }
+            Self::PartitionTypeProperty => "info::partition_property",
+            Self::PartitionTypeAffinityDomain => "info::partition_affinity_domain",
+            Self::SubGroupIndependentForwardProgress => "bool",
+        }
+    }
+}
+
+/// A descriptor in `sycl::info::context`. (info.toml:104)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ContextInfo {
+    /// The context's platform.
+    Platform,
+    /// The context's devices.
+    Devices,
+    /// The orders that atomic operations may have.
+    AtomicMemoryOrderCapabilities,
+    /// The orders that fences may have.
+    AtomicFenceOrderCapabilities,
+    /// The scopes that atomic operations may have.
+    AtomicMemoryScopeCapabilities,
+    /// The scopes that fences may have.
+    AtomicFenceScopeCapabilities,
+}
+
+impl ContextInfo {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[
+        Self::Platform,
+        Self::Devices,
+        Self::AtomicMemoryOrderCapabilities,
+        Self::AtomicFenceOrderCapabilities,
+        Self::AtomicMemoryScopeCapabilities,
+        Self::AtomicFenceScopeCapabilities,
+    ];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Platform => "platform",
+            Self::Devices => "devices",
+            Self::AtomicMemoryOrderCapabilities => "atomic_memory_order_capabilities",
+            Self::AtomicFenceOrderCapabilities => "atomic_fence_order_capabilities",
+            Self::AtomicMemoryScopeCapabilities => "atomic_memory_scope_capabilities",
+            Self::AtomicFenceScopeCapabilities => "atomic_fence_scope_capabilities",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+    /// The row's `returns`.
+    pub const fn returns(self) -> &'static str {
+        match self {
+            Self::Platform => "sycl::platform",
+            Self::Devices => "std::vector<sycl::device>",
+            Self::AtomicMemoryOrderCapabilities => "std::vector<memory_order>",
+            Self::AtomicFenceOrderCapabilities => "std::vector<memory_order>",
+            Self::AtomicMemoryScopeCapabilities => "std::vector<memory_scope>",
+            Self::AtomicFenceScopeCapabilities => "std::vector<memory_scope>",
+        }
+    }
+}
+
+/// A descriptor in `sycl::info::queue`. (info.toml:116)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum QueueInfo {
+    /// The queue's context.
+    Context,
+    /// The queue's device.
+    Device,
+}
+
+impl QueueInfo {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[Self::Context, Self::Device];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Context => "context",
+            Self::Device => "device",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+    /// The row's `returns`.
+    pub const fn returns(self) -> &'static str {
+        match self {
+            Self::Context => "sycl::context",
+            Self::Device => "sycl::device",
+        }
+    }
+}
+
+/// A descriptor in `sycl::info::event`. (info.toml:124)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum EventInfo {
+    /// How far the command has come.
+    CommandExecutionStatus,
+}
+
+impl EventInfo {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[Self::CommandExecutionStatus];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::CommandExecutionStatus => "command_execution_status",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+    /// The row's `returns`.
+    pub const fn returns(self) -> &'static str {
+        match self {
+            Self::CommandExecutionStatus => "info::event_command_status",
+        }
+    }
+}
+
+/// A descriptor in `sycl::info::event_profiling`. (info.toml:131)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum EventProfilingInfo {
+    /// When the command was submitted, in nanoseconds.
+    CommandSubmit,
+    /// When it started.
+    CommandStart,
+    /// When it ended.
+    CommandEnd,
+}
+
+impl EventProfilingInfo {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[
+        Self::CommandSubmit,
+        Self::CommandStart,
+        Self::CommandEnd,
+    ];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::CommandSubmit => "command_submit",
+            Self::CommandStart => "command_start",
+            Self::CommandEnd => "command_end",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+    /// The row's `returns`.
+    pub const fn returns(self) -> &'static str {
+        match self {
+            Self::CommandSubmit => "std::uint64_t",
+            Self::CommandStart => "std::uint64_t",
+            Self::CommandEnd => "std::uint64_t",
+        }
+    }
+}
+
+/// A descriptor in `sycl::info::kernel`. (info.toml:140)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum KernelInfo {
+    /// For native and built-in kernels only.
+    NumArgs,
+    /// The kernel's attributes, with spaces between them.
+    Attributes,
+}
+
+impl KernelInfo {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[Self::NumArgs, Self::Attributes];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::NumArgs => "num_args",
+            Self::Attributes => "attributes",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+    /// The row's `returns`.
+    pub const fn returns(self) -> &'static str {
+        match self {
+            Self::NumArgs => "std::uint32_t",
+            Self::Attributes => "std::string",
+        }
+    }
+}
+
+/// A descriptor in `sycl::info::kernel_device_specific`. (info.toml:148)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum KernelDeviceSpecificInfo {
+    /// For built-in kernels only.
+    GlobalWorkSize,
+    /// The most work-items in a work-group.
+    WorkGroupSize,
+    /// The required work-group size, or zeros.
+    CompileWorkGroupSize,
+    /// What a work-group size is best a multiple of.
+    PreferredWorkGroupSizeMultiple,
+    /// The bytes of a work-item's private memory.
+    PrivateMemSize,
+    /// The most sub-groups in a work-group.
+    MaxNumSubGroups,
+    /// The required number of sub-groups, or 0.
+    CompileNumSubGroups,
+    /// The size of a full sub-group.
+    MaxSubGroupSize,
+    /// The required sub-group size, or 0.
+    CompileSubGroupSize,
+}
+
+impl KernelDeviceSpecificInfo {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[
+        Self::GlobalWorkSize,
+        Self::WorkGroupSize,
+        Self::CompileWorkGroupSize,
+        Self::PreferredWorkGroupSizeMultiple,
+        Self::PrivateMemSize,
+        Self::MaxNumSubGroups,
+        Self::CompileNumSubGroups,
+        Self::MaxSubGroupSize,
+        Self::CompileSubGroupSize,
+    ];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::GlobalWorkSize => "global_work_size",
+            Self::WorkGroupSize => "work_group_size",
+            Self::CompileWorkGroupSize => "compile_work_group_size",
+            Self::PreferredWorkGroupSizeMultiple => "preferred_work_group_size_multiple",
+            Self::PrivateMemSize => "private_mem_size",
+            Self::MaxNumSubGroups => "max_num_sub_groups",
+            Self::CompileNumSubGroups => "compile_num_sub_groups",
+            Self::MaxSubGroupSize => "max_sub_group_size",
+            Self::CompileSubGroupSize => "compile_sub_group_size",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+    /// The row's `returns`.
+    pub const fn returns(self) -> &'static str {
+        match self {
+            Self::GlobalWorkSize => "range<3>",
+            Self::WorkGroupSize => "std::size_t",
+            Self::CompileWorkGroupSize => "range<3>",
+            Self::PreferredWorkGroupSizeMultiple => "std::size_t",
+            Self::PrivateMemSize => "std::size_t",
+            Self::MaxNumSubGroups => "std::uint32_t",
+            Self::CompileNumSubGroups => "std::uint32_t",
+            Self::MaxSubGroupSize => "std::uint32_t",
+            Self::CompileSubGroupSize => "std::uint32_t",
+        }
     }
 }
 

@@ -51,12 +51,16 @@ enum { ATTRRT_CPU, ATTRRT_CUDA };
 ATTRRT_API(attrrt_status) attrrt_device_at(size_t index, const attrrt_device **device);
 /* Gives the CPU, or null if it is not allowed, without starting a GPU driver. */
 ATTRRT_API(attrrt_status) attrrt_device_cpu(const attrrt_device **device);
+/* Gives the first device that the program has code for. */
+ATTRRT_API(attrrt_status) attrrt_device_default(const attrrt_device **device);
 ATTRRT_API(int) attrrt_device_backend(const attrrt_device *device);
 /* The device's number within its back end. */
 ATTRRT_API(int) attrrt_device_ordinal(const attrrt_device *device);
 /* `name` is that of a descriptor in sycl::info::device. */
 ATTRRT_API(attrrt_status) attrrt_device_query(const attrrt_device *device, const char *name, attrrt_value *value);
-/* Lines for people: the devices, and why any is missing. */
+/* `name` is that of a descriptor in sycl::info::platform. */
+ATTRRT_API(attrrt_status) attrrt_platform_query(int backend, const char *name, attrrt_value *value);
+/* Lines for people: the devices, and why any is missing. They are valid until this thread's next query. */
 ATTRRT_API(const char *) attrrt_device_report(void);
 
 /* ---- Kernels ---- */
@@ -73,7 +77,7 @@ ATTRRT_API(const char *) attrrt_kernel_name(const attrrt_kernel *kernel);
 ATTRRT_API(int) attrrt_kernel_runs_on(const attrrt_kernel *kernel, const attrrt_device *device);
 /* Whether the kernel reads the specialization constant `key` or, if that is null, any. */
 ATTRRT_API(int) attrrt_kernel_reads_constant(const attrrt_kernel *kernel, const char *key);
-/* `name` is that of a descriptor in sycl::info::kernel or sycl::info::kernel_device_specific. */
+/* `name` is that of a descriptor in sycl::info::kernel_device_specific or, with no device, in sycl::info::kernel. */
 ATTRRT_API(attrrt_status)
 attrrt_kernel_query(const attrrt_kernel *kernel, const attrrt_device *device, const char *name, attrrt_value *value);
 
@@ -100,8 +104,8 @@ typedef struct attrrt_buffer_setup {
   /* The first contents: `storage`, other memory to copy now, or null for none. */
   const void *contents;
   attrrt_owned owner;
-  /* Called when the last reference is released and all work on the buffer is complete, if it was written to and
-   * writing back is on. It may be null. */
+  /* Called when the last reference is released and all work on the buffer is complete, as far as
+   * attrrt_buffer_set_write_back asked for it. It may be null. */
   void (*write_back)(void *owner, const void *contents);
 } attrrt_buffer_setup;
 
@@ -111,8 +115,9 @@ ATTRRT_API(attrrt_status) attrrt_buffer_part(attrrt_buffer *buffer, size_t offse
 ATTRRT_API(void) attrrt_buffer_retain(attrrt_buffer *buffer);
 ATTRRT_API(void) attrrt_buffer_release(attrrt_buffer *buffer);
 ATTRRT_API(void *) attrrt_buffer_owner(attrrt_buffer *buffer);
-/* Turns writing back on or off. It starts off. */
-ATTRRT_API(void) attrrt_buffer_set_write_back(attrrt_buffer *buffer, int on);
+enum { ATTRRT_NEVER, ATTRRT_IF_WRITTEN, ATTRRT_ALWAYS };
+/* Says when to write back. At first it is never. */
+ATTRRT_API(void) attrrt_buffer_set_write_back(attrrt_buffer *buffer, int when);
 /* Moves the buffer out of the caller's storage, so that this keeps its contents, unless its address is in use. */
 ATTRRT_API(attrrt_status) attrrt_buffer_leave_storage(attrrt_buffer *buffer);
 /* The buffer's address on the host. In a special class's global pointer it stands for the address on the device. */
@@ -146,10 +151,14 @@ ATTRRT_API(attrrt_status) attrrt_command_submit(attrrt_command *command, attrrt_
 
 ATTRRT_API(void) attrrt_command_depend(attrrt_command *command, attrrt_event *event);
 /* Has the buffer's contents brought to the queue's device or, with `on_host`, to the host. */
-ATTRRT_API(void) attrrt_command_require(attrrt_command *command, attrrt_buffer *buffer, int access, int on_host);
+ATTRRT_API(attrrt_status) attrrt_command_require(attrrt_command *command, attrrt_buffer *buffer, int access, int on_host);
 /* Keeps something until the command is complete. */
 ATTRRT_API(void) attrrt_command_keep(attrrt_command *command, attrrt_owned kept);
 ATTRRT_API(void) attrrt_command_set_constant(attrrt_command *command, const char *key, const void *value, size_t bytes);
+/* The value that was set, at any alignment, or null. */
+ATTRRT_API(const void *) attrrt_command_constant(attrrt_command *command, const char *key);
+/* Has the command refuse to launch any kernel but these. */
+ATTRRT_API(void) attrrt_command_allow(attrrt_command *command, const attrrt_kernel *const *kernels, size_t count);
 /* Reserves memory in each work-group, and returns its offset. */
 ATTRRT_API(size_t) attrrt_command_local(attrrt_command *command, size_t bytes, size_t align);
 
@@ -159,7 +168,7 @@ ATTRRT_API(void *) attrrt_command_scratch(attrrt_command *command, size_t bytes)
 /* A uint32_t that is 0 when the kernel starts. The kernel must leave it at 0. */
 ATTRRT_API(void *) attrrt_command_counter(attrrt_command *command);
 /* A uint64_t that starts at 0, then `capacity` zero bytes. After the kernel, as many of those as the number says are
- * written to standard output, leaving out zero bytes. */
+ * written to standard output, in the encoding of sycl::stream. */
 ATTRRT_API(attrrt_status) attrrt_command_text(attrrt_command *command, size_t capacity, void **text);
 
 enum {
@@ -182,8 +191,6 @@ typedef struct attrrt_space {
 ATTRRT_API(attrrt_status)
 attrrt_command_launch(attrrt_command *command, const char *symbol, const attrrt_space *space, const void *const *arguments,
                       size_t count);
-/* The kernel that the command launches, or null. */
-ATTRRT_API(const attrrt_kernel *) attrrt_command_kernel(attrrt_command *command);
 
 /* `planes` times `rows` runs of `bytes` each. With a `buffer`, which must be required, `address` is a host address in it. */
 typedef struct attrrt_region {
@@ -199,12 +206,16 @@ ATTRRT_API(attrrt_status) attrrt_command_copy(attrrt_command *command, const att
 ATTRRT_API(attrrt_status)
 attrrt_command_fill(attrrt_command *command, const attrrt_region *to, const void *pattern, size_t pattern_bytes);
 ATTRRT_API(attrrt_status) attrrt_command_prefetch(attrrt_command *command, const void *pointer, size_t bytes);
-/* An action that only waits for what the command needs. With `everything`, that includes the queue's earlier commands,
- * and its later ones wait for this. */
-ATTRRT_API(attrrt_status) attrrt_command_barrier(attrrt_command *command, int everything);
-/* Calls `run` on a thread of the runtime. It returns what it threw, or nulls. */
+/* `advice` is 0, or a CUmem_advise value for a CUDA device. */
+ATTRRT_API(attrrt_status) attrrt_command_advise(attrrt_command *command, const void *pointer, size_t bytes, int advice);
+/* Brings the buffer's contents to the storage that it was made with. */
+ATTRRT_API(attrrt_status) attrrt_command_update_host(attrrt_command *command, attrrt_buffer *buffer);
+/* Waits for the queue's earlier commands, and has its later ones wait. */
+ATTRRT_API(attrrt_status) attrrt_command_barrier(attrrt_command *command);
+/* Calls `run` on a thread of the runtime. It returns what it threw, or nulls. Unless the task uses `native`
+ * objects, all of its buffers are brought to the host. */
 ATTRRT_API(attrrt_status)
-attrrt_command_host_task(attrrt_command *command, attrrt_owned task, attrrt_owned (*run)(void *task));
+attrrt_command_host_task(attrrt_command *command, attrrt_owned task, attrrt_owned (*run)(void *task), int native);
 
 /* ---- Events ---- */
 
@@ -219,7 +230,6 @@ ATTRRT_API(attrrt_status) attrrt_event_time(attrrt_event *event, int state, uint
 /* Gives new references to at most `capacity` of the unfinished events that this one was told to depend on. Returns
  * how many it gave or, if `capacity` is 0, the most that it can give. */
 ATTRRT_API(size_t) attrrt_event_dependencies(attrrt_event *event, attrrt_event **events, size_t capacity);
-/* These two are null for a hold. */
 ATTRRT_API(const attrrt_device *) attrrt_event_device(attrrt_event *event);
 ATTRRT_API(attrrt_errors *) attrrt_event_errors(attrrt_event *event);
 
@@ -229,8 +239,8 @@ ATTRRT_API(attrrt_errors *) attrrt_event_errors(attrrt_event *event);
 ATTRRT_API(attrrt_status) attrrt_native_context(const attrrt_device *device, void **context);
 /* A CUstream of a CUDA queue. From now on, the queue's waits and host tasks also wait for what is put on it. */
 ATTRRT_API(attrrt_status) attrrt_native_stream(attrrt_queue *queue, void **stream);
-/* The buffer's address on a device. */
-ATTRRT_API(attrrt_status) attrrt_native_memory(attrrt_buffer *buffer, const attrrt_device *device, void **address);
+/* Where a buffer is that the calling host task required. */
+ATTRRT_API(attrrt_status) attrrt_native_memory(attrrt_buffer *buffer, void **address);
 
 #undef ATTRRT_API
 #endif

@@ -13,11 +13,8 @@
 #include <iostream>
 #include <vector>
 
-#include <sycl/kernel/kernel.hpp>
-
 #include <sycl/host/memory/usm.hpp>
 #include <sycl/host/queue.hpp>
 #include <sycl/host/sampler.hpp>
 
-#include <sycl/kernel/reduction/reduction.hpp>
-#include <sycl/kernel/stream.hpp>
+#include <sycl/kernel/all.hpp>

@@ -60,15 +60,19 @@ public:
 
   // A range of each rank has its own overload so that a number, or several in braces, converts to it.
 #define __ATTRCC_PARALLEL_FOR(DIMENSIONS)                                                                              \
-  template <class KernelName = void, class... Rest> void parallel_for(range<DIMENSIONS> numWorkItems, Rest &&...rest) { \
+  template <class KernelName = void, class... Rest> void parallel_for(range<DIMENSIONS> numWorkItems, const Rest &...rest) { \
     detail::run_parallel_for<KernelName>(launcher_, numWorkItems, rest...);                                            \
+  }                                                                                                                    \
+  template <class KernelName = void, class KernelType>                                                                 \
+  void parallel_for(range<DIMENSIONS> numWorkItems, const id<DIMENSIONS> &workItemOffset, const KernelType &kernelFunc) { \
+    detail::run_parallel_for_offset<KernelName>(launcher_, numWorkItems, workItemOffset, kernelFunc);                  \
   }
   __ATTRCC_PARALLEL_FOR(1)
   __ATTRCC_PARALLEL_FOR(2)
   __ATTRCC_PARALLEL_FOR(3)
 #undef __ATTRCC_PARALLEL_FOR
   template <class KernelName = void, int Dimensions, class... Rest>
-  void parallel_for(nd_range<Dimensions> executionRange, Rest &&...rest) {
+  void parallel_for(nd_range<Dimensions> executionRange, const Rest &...rest) {
     detail::run_parallel_for<KernelName>(launcher_, executionRange, rest...);
   }
 
@@ -98,7 +102,7 @@ public:
   template <class T> void host_task(T &&hostTaskCallable) {
     using task = detail::host_task<std::decay_t<T>>;
     attrrt_owned made = (new task(static_cast<T &&>(hostTaskCallable), queue_))->give();
-    detail::check(attrrt_command_host_task(command(), made, task::run));
+    detail::check(attrrt_command_host_task(command(), made, task::run, !std::is_invocable_v<std::decay_t<T> &>));
   }
 
   void memcpy(void *dest, const void *src, std::size_t numBytes) {
@@ -112,7 +116,9 @@ public:
     fill_region(detail::run_of(ptr, detail::checked_product(count, sizeof(T))), __builtin_addressof(pattern), sizeof(T));
   }
   void prefetch(const void *ptr, std::size_t numBytes) { detail::check(attrrt_command_prefetch(command(), ptr, numBytes)); }
-  void mem_advise(const void *, std::size_t, int) { barrier(false); }
+  void mem_advise(const void *ptr, std::size_t numBytes, int advice) {
+    detail::check(attrrt_command_advise(command(), ptr, numBytes, advice));
+  }
 
   template <__ATTRCC_ACCESSOR_HEAD(Src), class DestT> void copy(__ATTRCC_ACCESSOR(Src) src, DestT *dest) {
     require(src);
@@ -144,10 +150,10 @@ public:
     if (attrrt_buffer *updated = acc.requirement().buffer) detail::check(attrrt_command_update_host(command(), updated));
   }
 
-  void ext_oneapi_barrier() { barrier(true); }
+  void ext_oneapi_barrier() { detail::check(attrrt_command_barrier(command())); }
   void ext_oneapi_barrier(const std::vector<event> &waitList) {
     depends_on(waitList);
-    barrier(true);
+    ext_oneapi_barrier();
   }
 
   template <bundle_state State> void use_kernel_bundle(const kernel_bundle<State> &execBundle) {
@@ -192,7 +198,6 @@ private:
   void fill_region(const attrrt_region &to, const void *pattern, std::size_t bytes) {
     detail::check(attrrt_command_fill(command(), &to, pattern, bytes));
   }
-  void barrier(bool everything) { detail::check(attrrt_command_barrier(command(), everything)); }
 
   void refuse_bundle() const {
     if (uses_bundle_) detail::fail(errc::invalid, "the command group takes its specialization constants from a kernel bundle");

@@ -59,7 +59,7 @@ public:
   // The launch's one uint32_t counter. It is 0 when the kernel starts, and the kernel must leave it at 0.
   device_pointer counter() { return device_pointer(attrrt_command_counter(command_)); }
   // A uint64_t count of bytes used, which may pass `capacity`, then that many bytes; all start as zero. The used bytes
-  // that are not zero go to standard output when the kernel completes.
+  // go to standard output when the kernel completes.
   device_pointer text(size_t capacity) {
     void *text;
     if (attrrt_status status = attrrt_command_text(command_, capacity, &text)) fail(status);
@@ -67,7 +67,7 @@ public:
   }
   // The start of a buffer on the device. `access` holds ATTRRT_WRITE and ATTRRT_DISCARD flags.
   device_pointer require(attrrt_buffer *buffer, int access) {
-    attrrt_command_require(command_, buffer, access, 0);
+    if (attrrt_status status = attrrt_command_require(command_, buffer, access, 0)) fail(status);
     return device_pointer(attrrt_buffer_address(buffer));
   }
 

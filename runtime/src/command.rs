@@ -1,0 +1,309 @@
+//! A command group while it is being described, and its submission.
+
+use crate::{
+    device::{Device, HOST},
+    error::{Error, Result},
+    foreign::{Owned, RunTask},
+    kernel::{
+        Definition, Kernel,
+        shape::{self, Kind, Space},
+    },
+    memory::{
+        buffer::{Buffer, Claim, Need, PART_ALIGN},
+        region::Region,
+    },
+    queue::Queue,
+    schedule::{
+        action::{Action, COUNTER_BYTES, HostTask, Launch, SCRATCH, Text},
+        event::Event,
+        job::{self, Job, Place},
+    },
+};
+use attrrt_abi::Extent;
+use generated::ErrorCode;
+use std::{ptr, sync::Arc};
+
+/// Every device has at least this much local memory, so less needs no asking.
+const LEAST_LOCAL_MEMORY: u64 = 32 << 10;
+
+pub struct Command<'a> {
+    queue: &'a Queue,
+    after: Vec<Arc<Event>>,
+    needs: Vec<Need>,
+    kept: Vec<Owned>,
+    texts: Vec<Text>,
+    constants: Vec<(Vec<u8>, Vec<u8>)>,
+    local_bytes: usize,
+    scratch_bytes: usize,
+    action: Option<Action>,
+    /// The kernel that is launched, and those that may be.
+    kernel: Option<&'static Kernel>,
+    allowed: Option<Vec<&'static Kernel>>,
+    is_barrier: bool,
+    /// Whether the action runs on the host, whatever the queue's device.
+    on_host: bool,
+    /// Whether that goes for its buffers too.
+    needs_on_host: bool,
+}
+
+/// One side of a copy or a fill: memory, which in a buffer is given by its address on the host.
+pub type Side<'a> = (Option<&'a Buffer>, Region);
+
+fn slot<'a>(block: &'a mut [u8], extent: &Extent) -> &'a mut [u8] {
+    &mut block[extent.offset as usize..][..extent.size as usize]
+}
+
+impl<'a> Command<'a> {
+    pub fn new(queue: &'a Queue) -> Command<'a> {
+        Command {
+            queue,
+            after: Vec::new(),
+            needs: Vec::new(),
+            kept: Vec::new(),
+            texts: Vec::new(),
+            constants: Vec::new(),
+            local_bytes: 0,
+            scratch_bytes: 0,
+            action: None,
+            kernel: None,
+            allowed: None,
+            is_barrier: false,
+            on_host: false,
+            needs_on_host: false,
+        }
+    }
+
+    fn device(&self) -> &'static Device {
+        self.queue.origin.device
+    }
+
+    pub fn depend(&mut self, event: Arc<Event>) {
+        self.after.push(event);
+    }
+
+    pub fn require(&mut self, buffer: Claim, writes: bool, discards: bool, on_host: bool) -> Result<()> {
+        if !on_host && !buffer.is_aligned() {
+            let rule = format!("a multiple of {PART_ALIGN} bytes (info::device::mem_base_addr_align) into its buffer");
+            return Err(Error::invalid(format!("a sub-buffer that a device uses must start {rule}")));
+        }
+        let device = if on_host { &HOST } else { self.device() };
+        match self.needs.iter_mut().find(|need| ptr::eq(&*need.buffer, &*buffer) && need.device == device) {
+            Some(need) => (need.writes, need.discards) = (need.writes || writes, need.discards && discards),
+            None => self.needs.push(Need { buffer, device, writes, discards }),
+        }
+        Ok(())
+    }
+
+    pub fn keep(&mut self, kept: Owned) {
+        self.kept.push(kept);
+    }
+
+    pub fn set_constant(&mut self, key: &[u8], value: &[u8]) {
+        self.constants.retain(|(each, _)| each != key);
+        self.constants.push((key.into(), value.into()));
+    }
+
+    pub fn constant(&self, key: &[u8]) -> Option<&[u8]> {
+        self.constants.iter().find(|(each, _)| each == key).map(|(_, value)| &**value)
+    }
+
+    pub fn allow(&mut self, kernels: &[&'static Kernel]) {
+        self.allowed = Some(kernels.into());
+    }
+
+    pub fn local(&mut self, bytes: usize, align: usize) -> usize {
+        let offset = self.local_bytes.checked_next_multiple_of(align.max(1)).unwrap_or(usize::MAX);
+        self.local_bytes = offset.saturating_add(bytes.max(1));
+        offset
+    }
+
+    pub fn counter(&mut self) -> usize {
+        self.scratch_bytes = self.scratch_bytes.max(COUNTER_BYTES);
+        SCRATCH
+    }
+
+    pub fn scratch(&mut self, bytes: usize) -> usize {
+        let offset = self.scratch_bytes.max(COUNTER_BYTES).next_multiple_of(COUNTER_BYTES);
+        self.scratch_bytes = offset.saturating_add(bytes).min(SCRATCH);
+        SCRATCH + offset
+    }
+
+    pub fn text(&mut self, capacity: usize) -> Result<usize> {
+        let text = Text::new(self.device(), capacity)?;
+        Ok(self.texts.push_mut(text).block.address)
+    }
+
+    pub fn act(&mut self, action: Action) -> Result<()> {
+        if self.action.is_some() {
+            return Err(Error::invalid("a command group can have only one command"));
+        }
+        self.action = Some(action);
+        Ok(())
+    }
+
+    /// `copy` fills in the argument at a position.
+    pub fn launch(&mut self, kernel: &'static Kernel, space: &Space, count: usize, copy: impl Fn(usize, &mut [u8])) -> Result<()> {
+        let definition = kernel.definition()?;
+        let wrong = |problem: &str| Err(definition.error(ErrorCode::KernelArgument, problem));
+        if count != definition.entry.args.len() {
+            return wrong(&format!("takes {} arguments, not {count}", definition.entry.args.len()));
+        }
+        if definition.takes_local_memory && self.local_bytes > 0 && matches!(space.kind, Kind::Task | Kind::Range) {
+            return wrong("takes a local accessor, so it must be launched with an nd_range or as work-groups");
+        }
+        self.kernel = Some(kernel);
+        let Some(shape) = shape::resolve(&definition, self.device(), space)? else { return self.act(Action::Nothing) };
+        let mut block = vec![0; definition.entry.block_size as usize];
+        definition.entry.args.iter().enumerate().for_each(|(index, extent)| copy(index, slot(&mut block, extent)));
+        self.act(Action::Launch(Launch { kernel: definition, block, shape, scratch_bytes: 0 }))
+    }
+
+    /// The region on the queue's device.
+    fn locate(&self, (buffer, region): Side) -> Result<Region> {
+        let Some(buffer) = buffer else {
+            return match region.address == 0 && region.size() > 0 {
+                true => Err(Error::invalid("a copy or a fill was given a null pointer")),
+                false => Ok(region),
+            };
+        };
+        if !self.needs.iter().any(|need| ptr::eq(&*need.buffer, buffer) && need.device == self.device()) {
+            return Err(Error::invalid("a copy or a fill needs an accessor for the queue's device"));
+        }
+        Ok(Region { address: buffer.address(self.device())? + (region.address - buffer.address(&HOST)?), ..region })
+    }
+
+    /// Notes that the action writes so many bytes of a buffer. If that is all, its old contents need not be moved.
+    fn overwrites(&mut self, buffer: Option<&Buffer>, bytes: usize) {
+        let whole = |need: &&mut Need| buffer.is_some_and(|buffer| ptr::eq(&*need.buffer, buffer) && bytes == buffer.size());
+        self.needs.iter_mut().filter(whole).for_each(|need| need.discards = true);
+    }
+
+    pub fn copy(&mut self, to: Side, from: Side) -> Result<()> {
+        let (room, bytes) = (to.1.size(), from.1.size());
+        if room < bytes {
+            return Err(Error::invalid(format!("a copy of {bytes} bytes has room for only {room}")));
+        }
+        self.act(Action::Copy { to: self.locate(to)?, from: self.locate(from)? })?;
+        if !to.0.zip(from.0).is_some_and(|(to, from)| to.shares_memory_with(from)) {
+            self.overwrites(to.0, bytes);
+        }
+        Ok(())
+    }
+
+    pub fn fill(&mut self, to: Side, pattern: &[u8]) -> Result<()> {
+        if pattern.is_empty() || !to.1.bytes.is_multiple_of(pattern.len()) {
+            return Err(Error::invalid("a fill must repeat its pattern a whole number of times"));
+        }
+        self.act(Action::Fill { to: self.locate(to)?, pattern: pattern.into() })?;
+        self.overwrites(to.0, to.1.size());
+        Ok(())
+    }
+
+    pub fn update_host(&mut self, buffer: Claim) -> Result<()> {
+        let from = Region::run(buffer.address(&HOST)?, buffer.size());
+        let elsewhere = buffer.storage().filter(|storage| *storage != from.address);
+        self.act(elsewhere.map_or(Action::Nothing, |address| Action::Copy { to: Region { address, ..from }, from }))?;
+        self.on_host = true;
+        self.needs.retain(|need| !ptr::eq(&*need.buffer, &*buffer));
+        self.require(buffer, false, false, true)
+    }
+
+    pub fn barrier(&mut self) -> Result<()> {
+        self.act(Action::Nothing).map(|()| self.is_barrier = true)
+    }
+
+    pub fn host_task(&mut self, task: Owned, run: RunTask, native: bool) -> Result<()> {
+        self.act(Action::HostTask(HostTask { task, run, buffers: Vec::new(), streams: self.queue.streams().cloned() }))?;
+        (self.on_host, self.needs_on_host) = (true, !native);
+        Ok(())
+    }
+
+    fn check_local_memory(&self, kernel: &Definition) -> Result<()> {
+        let own = match self.device().gpu {
+            Some(_) => kernel.entry.gpu.as_ref().map_or(0, |code| code.local_bytes.into()),
+            None => 0,
+        };
+        let bytes = (self.local_bytes as u64).saturating_add(own);
+        if bytes <= LEAST_LOCAL_MEMORY || bytes <= self.device().local_memory() {
+            return Ok(());
+        }
+        let problem = format!("needs {bytes} bytes of local memory, but the device has {}", self.device().local_memory());
+        Err(kernel.error(ErrorCode::MemoryAllocation, problem))
+    }
+
+    /// Fills in what may have been given after the launch itself.
+    fn complete(&self, launch: &mut Launch) -> Result<()> {
+        self.check_local_memory(&launch.kernel)?;
+        (launch.shape.local_bytes, launch.scratch_bytes) = (self.local_bytes as u64, self.scratch_bytes);
+        for constant in &launch.kernel.entry.constants {
+            let Some(value) = self.constant(constant.key.as_bytes()) else { continue };
+            if value.len() != constant.value.size as usize {
+                return Err(launch.kernel.error(ErrorCode::KernelArgument, "was given a constant of the wrong size"));
+            }
+            slot(&mut launch.block, &constant.value).copy_from_slice(value);
+            launch.block[constant.is_set as usize] = 1;
+        }
+        let mapped = launch.map_pointers(|value| self.device_address(value).ok_or(()));
+        let problem = "takes an accessor that its command group does not require; pass it to handler::require";
+        mapped.map_err(|()| launch.kernel.error(ErrorCode::KernelArgument, problem))
+    }
+
+    /// What the host's value of a global pointer stands for.
+    fn device_address(&self, value: usize) -> Option<usize> {
+        if value >= SCRATCH || self.texts.iter().any(|text| text.block.address == value) {
+            return Some(value);
+        }
+        self.needs.iter().filter(|need| need.device == self.device()).find_map(|Need { buffer, device, .. }| {
+            let offset = value.checked_sub(buffer.address(&HOST).ok()?).filter(|offset| *offset < buffer.size())?;
+            Some(buffer.address(device).ok()? + offset)
+        })
+    }
+
+    /// Does all that can fail, so that a refused command leaves no trace.
+    fn prepare(&mut self) -> Result<Action> {
+        if let Some((kernel, allowed)) = self.kernel.zip(self.allowed.as_ref())
+            && !allowed.iter().any(|each| ptr::eq(*each, kernel))
+        {
+            return Err(kernel.definition()?.error(ErrorCode::KernelNotSupported, "is not in the command group's bundle"));
+        }
+        for need in &mut self.needs {
+            if self.needs_on_host {
+                need.device = &HOST;
+            }
+            need.buffer.address(need.device)?;
+        }
+        let mut action = self.action.take().unwrap_or(Action::Nothing);
+        match &mut action {
+            Action::Launch(launch) => self.complete(launch)?,
+            Action::HostTask(task) => {
+                for Need { buffer, device, .. } in &self.needs {
+                    task.buffers.push((ptr::from_ref::<Buffer>(buffer).addr(), buffer.address(device)?));
+                }
+            }
+            _ => {}
+        }
+        Ok(action)
+    }
+
+    /// Returns the command's event, with one user.
+    pub fn submit(&mut self) -> Result<Arc<Event>> {
+        let action = self.prepare()?;
+        let (queue, mut after, kept) = (self.queue, std::mem::take(&mut self.after), std::mem::take(&mut self.kept));
+        let event = Event::new(queue.origin.clone(), after.iter().map(Arc::downgrade).collect());
+        event.retain();
+        for (copy, job) in queue.admit(&event, self.is_barrier, &self.needs, &mut after) {
+            job::start(&copy, job);
+        }
+        let place = if self.on_host { Place::Host } else { queue.place.clone() };
+        if self.texts.is_empty() && (kept.is_empty() || matches!(place, Place::Host)) {
+            job::start(&event, Job { after, place, action, kept });
+        } else {
+            // The command ends with a step on the host.
+            let (first, print) = (Event::new(queue.origin.clone(), Vec::new()), Action::Print(std::mem::take(&mut self.texts)));
+            job::start(&first, Job { after, place, action, kept: Vec::new() });
+            job::start(&event, Job { after: vec![first], place: Place::Host, action: print, kept });
+        }
+        queue.origin.backlog.throttle();
+        Ok(event)
+    }
+}

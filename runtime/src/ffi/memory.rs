@@ -1,0 +1,113 @@
+//! USM and buffers.
+
+use super::{Status, choice, give, or_default, shared, status};
+use crate::{
+    cuda::Memory,
+    device::{Device, HOST},
+    error::Error,
+    foreign::{Owned, WriteBack},
+    memory::{
+        buffer::{self, Buffer, Claim, Need, Setup, When},
+        usm,
+    },
+    schedule::{action, event::Event},
+};
+use std::{
+    ffi::{c_int, c_void},
+    sync::Arc,
+};
+
+const KINDS: [Memory; 3] = [Memory::Host, Memory::Device, Memory::Shared];
+
+/// Whether access flags say to write, and to discard.
+pub(super) fn access(flags: c_int) -> (bool, bool) {
+    (flags & 1 != 0, flags & 3 == 3)
+}
+
+pub(super) unsafe fn claim(buffer: *const Buffer) -> Claim {
+    Claim::new(shared(buffer))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_allocate(device: &'static Device, context: usize, kind: c_int, bytes: usize, align: usize) -> usize {
+    let mut address = 0;
+    give(&mut address, || usm::allocate(device, context, choice(kind, &KINDS, "kind of memory")?, bytes, align));
+    address
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_free(address: usize) -> Status {
+    status(|| usm::free(address))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_pointer_kind(address: usize, context: usize, out: *mut &'static Device) -> c_int {
+    let found = or_default(|| usm::describe(address, context)).inspect(|(_, device)| out.write(device));
+    KINDS.iter().position(|each| found.is_some_and(|(kind, _)| kind == *each)).unwrap_or(KINDS.len()) as c_int
+}
+
+/// `attrrt_buffer_setup`.
+#[repr(C)]
+struct RawSetup {
+    bytes: usize,
+    align: usize,
+    storage: usize,
+    contents: usize,
+    owner: Owned,
+    write_back: Option<WriteBack>,
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_buffer_create(setup: *const RawSetup, out: *mut *const Buffer) -> Status {
+    give(out, || {
+        let RawSetup { bytes, align, storage, contents, owner, write_back } = setup.read();
+        let [storage, contents] = [storage, contents].map(|address| (address != 0).then_some(address));
+        buffer::create(Setup { bytes, align, storage, contents, owner, write_back }).map(Claim::into_raw)
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_buffer_part(buffer: &Buffer, offset: usize, bytes: usize, out: *mut *const Buffer) -> Status {
+    give(out, || buffer.part(offset, bytes).map(Claim::into_raw))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_buffer_retain(buffer: *const Buffer) {
+    claim(buffer).into_raw();
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_buffer_release(buffer: *const Buffer) {
+    or_default(|| drop(Claim::from_raw(buffer)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_buffer_owner(buffer: &Buffer) -> *mut c_void {
+    buffer.owner().data
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_buffer_set_write_back(buffer: &Buffer, when: c_int) {
+    buffer.set_write_back(choice(when, &[When::Never, When::IfWritten], "time").unwrap_or(When::Always));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_buffer_leave_storage(buffer: &Buffer) -> Status {
+    status(|| buffer.leave_storage())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_buffer_address(buffer: &Buffer) -> usize {
+    or_default(|| buffer.address(&HOST).unwrap_or(0))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_buffer_hold(buffer: *const Buffer, flags: c_int, out: *mut *const Event) -> Status {
+    let (writes, discards) = access(flags);
+    give(out, || Event::hold(Need { buffer: claim(buffer), device: &HOST, writes, discards }, true).map(Arc::into_raw))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_native_memory(buffer: usize, out: *mut usize) -> Status {
+    give(out, || action::address_in_task(buffer).ok_or_else(|| Error::invalid("the host task did not require this buffer")))
+}

@@ -1,0 +1,138 @@
+//! Devices and kernels.
+
+use super::{Status, choice, give, or_default, terminated, text, with_answers};
+use crate::{
+    device::{self, Backend, Device, info::Value},
+    error::{Error, Result},
+    kernel::{self, Kernel},
+};
+use attrrt_abi::Image;
+use generated::{DeviceInfo, KernelDeviceSpecificInfo, KernelInfo, PlatformInfo};
+use std::ffi::{c_char, c_int, c_void};
+
+/// `attrrt_value`.
+#[repr(C)]
+struct Answer {
+    count: usize,
+    numbers: *const u64,
+    text: *const c_char,
+}
+
+fn answer(value: Value) -> Answer {
+    with_answers(|answers| {
+        (answers.numbers, answers.text) = match value {
+            Value::Numbers(numbers) => (numbers, Vec::new()),
+            Value::Text(text) => (Vec::new(), terminated(text)),
+        };
+        let text = if answers.text.is_empty() { c"".as_ptr() } else { answers.text.as_ptr().cast() };
+        Answer { count: answers.numbers.len(), numbers: answers.numbers.as_ptr(), text }
+    })
+}
+
+unsafe fn descriptor<T>(name: *const c_char, from_name: fn(&str) -> Option<T>) -> Result<T> {
+    from_name(text(name)).ok_or_else(|| Error::invalid(format!("{} is not a descriptor for this query", text(name))))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_device_at(index: usize, out: *mut Option<&'static Device>) -> Status {
+    give(out, || Ok(device::all()?.nth(index)))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_device_cpu(out: *mut Option<&'static Device>) -> Status {
+    give(out, device::cpu)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_device_default(out: *mut &'static Device) -> Status {
+    give(out, device::default)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_device_backend(device: &Device) -> c_int {
+    device.backend() as c_int
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_device_ordinal(device: &Device) -> c_int {
+    device.gpu.map_or(0, |gpu| gpu.native())
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_device_query(device: &Device, name: *const c_char, out: *mut Answer) -> Status {
+    give(out, || device::info::of_device(device, descriptor(name, DeviceInfo::from_name)?).map(answer))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_platform_query(backend: c_int, name: *const c_char, out: *mut Answer) -> Status {
+    give(out, || {
+        let backend = choice(backend, &[Backend::Cpu, Backend::Cuda], "back end")?;
+        Ok(answer(device::info::of_platform(backend, descriptor(name, PlatformInfo::from_name)?)))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_device_report() -> *const c_char {
+    answer(Value::Text(or_default(device::report))).text
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_native_context(device: &Device, out: *mut *mut c_void) -> Status {
+    give(out, || Ok(device.cuda()?.native_context()?))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_register_image(image: *const Image) {
+    or_default(|| kernel::register(image))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_unregister_image(image: *const Image) {
+    or_default(|| kernel::unregister(image))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_kernel_at(index: usize, out: *mut Option<&'static Kernel>) -> Status {
+    give(out, || kernel::all(index))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_kernel_find(key: *const c_char, out: *mut &'static Kernel) -> Status {
+    give(out, || match key.is_null() {
+        true => Err(Error::invalid("kernels can be looked up only in a file that attrcc compiled")),
+        false => kernel::find(text(key)),
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_kernel_name(kernel: &Kernel) -> *const c_char {
+    kernel.name.as_ptr()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_kernel_runs_on(kernel: &Kernel, device: &Device) -> c_int {
+    or_default(|| kernel.definition().and_then(|definition| definition.check_device(device)).is_ok()).into()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_kernel_reads_constant(kernel: &Kernel, key: *const c_char) -> c_int {
+    let is_it = |constant: &attrrt_abi::Constant| key.is_null() || constant.key == text(key);
+    or_default(|| kernel.definition().is_ok_and(|definition| definition.entry.constants.iter().any(is_it))).into()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_kernel_query(
+    kernel: &Kernel,
+    device: Option<&Device>,
+    name: *const c_char,
+    out: *mut Answer,
+) -> Status {
+    give(out, || {
+        let kernel = kernel.definition()?;
+        let value = match device {
+            None => kernel::info::of_kernel(&kernel, descriptor(name, KernelInfo::from_name)?),
+            Some(device) => kernel::info::on_device(&kernel, device, descriptor(name, KernelDeviceSpecificInfo::from_name)?),
+        };
+        value.map(answer)
+    })
+}

@@ -1,0 +1,114 @@
+//! Queues, their errors and their events.
+
+use super::{Status, choice, fail, give, or_default, status};
+use crate::{
+    device::Device,
+    error::{Error, Errors, Failure},
+    foreign::Owned,
+    queue::Queue,
+    schedule::event::{Event, State},
+};
+use generated::ErrorCode;
+use std::{
+    ffi::{c_int, c_void},
+    sync::Arc,
+};
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_queue_create(device: &'static Device, flags: c_int, owner: Owned, out: *mut Box<Queue>) -> Status {
+    let [in_order, profiling, handled] = [1, 2, 4].map(|flag| flags & flag != 0);
+    give(out, || Queue::new(device, in_order, profiling, Errors::new(owner, handled)).map(Box::new))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_queue_destroy(queue: Box<Queue>) {
+    or_default(|| drop(queue))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_queue_wait(queue: &Queue) -> Status {
+    status(|| queue.wait())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_queue_errors(queue: &Queue) -> &Errors {
+    &queue.origin.errors
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_native_stream(queue: &Queue, out: *mut *mut c_void) -> Status {
+    give(out, || match queue.streams() {
+        Some(streams) => streams.enter().and_then(|()| Ok(streams.expose()?.native())),
+        None => Err(Error::new(ErrorCode::BackendMismatch, "the queue is not a CUDA queue")),
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_errors_take(errors: &Errors, out: *mut Owned) -> Status {
+    let (status, thrown) = match errors.take() {
+        None => (0, Owned::default()),
+        Some(Failure::Device(error)) => (fail(error), Owned::default()),
+        Some(Failure::Thrown(thrown)) => (fail(Error::new(ErrorCode::Runtime, "a host task threw an exception")), thrown),
+    };
+    out.write(thrown);
+    status
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_errors_owner(errors: &Errors) -> *mut c_void {
+    errors.owner.data
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_event_retain(event: *const Event) {
+    Arc::increment_strong_count(event);
+    (*event).retain();
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_event_release(event: *const Event) {
+    or_default(|| Arc::from_raw(event).release())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_event_wait(event: &Event) -> Status {
+    // A wait that fails also adds to the queue's errors.
+    status(|| {
+        drop(event.wait());
+        event.origin.errors.after_wait()
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_event_state(event: &Event) -> c_int {
+    or_default(|| event.state() as c_int)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_event_time(event: &Event, state: c_int, out: *mut u64) -> Status {
+    give(out, || event.time(choice(state, &[State::Submitted, State::Running, State::Complete], "state")?))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_event_dependencies(event: &Event, out: *mut *const Event, capacity: usize) -> usize {
+    if capacity == 0 {
+        return event.dependencies().count();
+    }
+    let mut count = 0;
+    for dependency in event.dependencies().take(capacity) {
+        dependency.retain();
+        out.add(count).write(Arc::into_raw(dependency));
+        count += 1;
+    }
+    count
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_event_device(event: &Event) -> &Device {
+    event.origin.device
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_event_errors(event: &Event) -> &Errors {
+    &event.origin.errors
+}

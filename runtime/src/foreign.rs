@@ -1,0 +1,32 @@
+//! Values that belong to the program: the runtime keeps them and calls them, and knows nothing else of them.
+
+use std::{ffi::c_void, ptr};
+
+/// `attrrt_owned`.
+#[repr(C)]
+pub struct Owned {
+    pub data: *mut c_void,
+    pub drop: Option<unsafe extern "C" fn(*mut c_void)>,
+}
+
+// SAFETY: the C interface says that callbacks run on any thread.
+unsafe impl Send for Owned {}
+unsafe impl Sync for Owned {}
+
+impl Default for Owned {
+    fn default() -> Owned {
+        Owned { data: ptr::null_mut(), drop: None }
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        if let Some(drop) = self.drop {
+            // SAFETY: whoever made this value gave a function that takes its data.
+            unsafe { drop(self.data) }
+        }
+    }
+}
+
+pub type RunTask = unsafe extern "C" fn(task: *mut c_void) -> Owned;
+pub type WriteBack = unsafe extern "C" fn(owner: *mut c_void, contents: *const c_void);

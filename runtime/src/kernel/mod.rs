@@ -1,0 +1,174 @@
+//! The kernels of the loaded object files, and what a launch of one must respect.
+
+pub mod info;
+mod registry;
+pub mod shape;
+
+pub use registry::{all, find, lacks_gpu_code, register, unregister, with_symbol};
+
+use crate::{
+    cpu, cuda,
+    device::Device,
+    error::{Error, Result},
+    sync::Lock,
+};
+use attrrt_abi::{self as abi, Shape};
+use generated::{Aspect, ErrorCode, FieldType, SpecialClass};
+use std::{
+    ffi::{CStr, CString, c_void},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+
+/// A kernel's identity: there is one for each symbol, however many objects define it, and it is never freed.
+pub struct Kernel {
+    pub name: CString,
+    symbol: CString,
+    /// The code to run, or why there is none.
+    definition: Lock<Result<Arc<Definition>>>,
+}
+
+impl Kernel {
+    pub fn definition(&self) -> Result<Arc<Definition>> {
+        registry::refresh();
+        self.definition.lock().clone()
+    }
+}
+
+/// The device code of one object file.
+struct Code {
+    cpu_functions: *const *const c_void,
+    module: Option<cuda::Module>,
+    /// Set when the object is gone from memory, and the pointers above dangle.
+    unloaded: AtomicBool,
+}
+
+// SAFETY: the pointer is to constant data.
+unsafe impl Send for Code {}
+unsafe impl Sync for Code {}
+
+/// One object file's version of a kernel.
+pub struct Definition {
+    pub entry: abi::Kernel,
+    /// The offsets in the argument block of the special classes' global pointers.
+    pub global_pointers: Vec<usize>,
+    pub takes_local_memory: bool,
+    pub pace: Pace,
+    code: Arc<Code>,
+}
+
+/// Reads an image's table.
+///
+/// # Safety
+/// The image has the current format, and stays in memory until its code is marked as unloaded.
+unsafe fn definitions(image: &abi::Image) -> Result<(Arc<Code>, Vec<Arc<Definition>>)> {
+    // SAFETY: the format says that these are C strings.
+    let (table, ptx) = unsafe { (CStr::from_ptr(image.table), (!image.ptx.is_null()).then(|| CStr::from_ptr(image.ptx))) };
+    let table: abi::Table = serde_json::from_slice(table.to_bytes())
+        .map_err(|error| Error::new(ErrorCode::Runtime, format!("an object file's kernel table is damaged: {error}")))?;
+    let module = ptx.map(|ptx| cuda::Module::new(ptx, &table));
+    let code = Arc::new(Code { cpu_functions: image.cpu_functions, module, unloaded: AtomicBool::new(false) });
+    let definitions = table.kernels.into_iter().map(|entry| Definition::new(entry, code.clone()).map(Arc::new));
+    let definitions = definitions.collect::<Result<_>>()?;
+    Ok((code, definitions))
+}
+
+impl Definition {
+    fn new(entry: abi::Kernel, code: Arc<Code>) -> Result<Definition> {
+        let (mut global_pointers, mut takes_local_memory) = (Vec::new(), false);
+        for (param, name) in entry.params.iter().filter_map(|param| Some((param, param.class.as_ref()?))) {
+            let class = SpecialClass::from_name(name).ok_or_else(|| {
+                let problem = format!("takes the special class {name}, which this runtime lacks; use a newer libattrrt");
+                Error::new(ErrorCode::Runtime, format!("kernel {} {problem}", entry.naming.name))
+            })?;
+            for field in class.fields() {
+                match field.ty {
+                    FieldType::GlobalPtr => global_pointers.push(param.offset as usize + field.offset),
+                    FieldType::LocalPtr => takes_local_memory = true,
+                    _ => {}
+                }
+            }
+        }
+        Ok(Definition { entry, global_pointers, takes_local_memory, pace: Pace::default(), code })
+    }
+
+    /// An error about this kernel.
+    pub fn error(&self, code: ErrorCode, problem: impl std::fmt::Display) -> Error {
+        Error::new(code, format!("kernel {} {problem}", self.entry.naming.name))
+    }
+
+    /// Checks that the device can run the kernel at all.
+    pub fn check_device(&self, device: &Device) -> Result<()> {
+        let refuse = |problem: String| Err(self.error(ErrorCode::KernelNotSupported, problem));
+        let limits = &self.entry.limits;
+        for &value in &limits.aspects {
+            match Aspect::ALL.get(value as usize) {
+                Some(&aspect) if device.has(aspect) => {}
+                Some(aspect) => return refuse(format!("needs aspect::{}, which the device lacks", aspect.name())),
+                None => return refuse(format!("needs the unknown aspect {value}")),
+            }
+        }
+        let sizes = device.sub_group_sizes();
+        if let Some(size) = limits.exact_sub_group.filter(|size| !sizes.iter().any(|has| u64::from(*has) == *size)) {
+            return refuse(format!("needs sub-groups of {size}, but the device's sizes are {sizes:?}"));
+        }
+        if let Some(size) = limits.exact_group.as_deref().filter(|size| !shape::fits_device(shape::padded(size), device)) {
+            return refuse(format!("needs work-groups of {}, which are too large for the device", shape::spelled(size)));
+        }
+        let (kind, compiled) = match device.gpu {
+            Some(_) => ("GPU", self.entry.gpu.is_some() && self.code.module.is_some()),
+            None => ("CPU", self.entry.cpu.is_some() && !self.code.cpu_functions.is_null()),
+        };
+        if compiled { Ok(()) } else { refuse(format!("was compiled without {kind} code; check -fsycl-targets")) }
+    }
+
+    fn code(&self) -> Result<&Code> {
+        match self.code.unloaded.load(Relaxed) {
+            true => Err(self.error(ErrorCode::Kernel, "was unloaded before it could run")),
+            false => Ok(&self.code),
+        }
+    }
+
+    pub fn module(&self) -> Result<&cuda::Module> {
+        self.code()?.module.as_ref().ok_or_else(|| self.error(ErrorCode::KernelNotSupported, "has no GPU code"))
+    }
+
+    /// # Safety
+    /// `block` is a valid argument block for the kernel, and `shape` was checked for it.
+    pub unsafe fn run_on_cpu(&self, block: &[u8], shape: &Shape) -> Result<()> {
+        // SAFETY: the image is loaded, and the caller vouches for the rest.
+        unsafe { cpu::launch(self.code()?.cpu_functions, &self.entry, block, shape) }.map_err(|fault| {
+            let Error { code, message } = fault.into();
+            self.error(code, format!("failed: {message}"))
+        })
+    }
+}
+
+/// How long a kernel has lately taken on the CPU.
+#[derive(Default)]
+pub struct Pace {
+    /// How many launches in a row were brief.
+    streak: AtomicU64,
+    /// The most work-items that the latest launch suggests would still be brief.
+    brief_items: AtomicU64,
+}
+
+impl Pace {
+    /// A launch this short gains nothing from running on another thread: waking one takes about as long.
+    const BRIEF: Duration = Duration::from_micros(100);
+    const TRUSTED_STREAK: u64 = 8;
+
+    pub fn record(&self, items: u64, took: Duration) {
+        let streak = if took <= Self::BRIEF { self.streak.load(Relaxed) + 1 } else { 0 };
+        self.streak.store(streak, Relaxed);
+        let room = Self::BRIEF.as_nanos() as u64 / (took.as_nanos() as u64).max(1);
+        self.brief_items.store(items.saturating_mul(room), Relaxed);
+    }
+
+    pub fn is_brief(&self, items: u64) -> bool {
+        self.streak.load(Relaxed) >= Self::TRUSTED_STREAK && items <= self.brief_items.load(Relaxed)
+    }
+}

@@ -1,0 +1,268 @@
+//! Which object files are loaded, and which kernel each name stands for.
+//!
+//! Registering only notes an address. Tables are read, and names compared, when a kernel is first asked for.
+
+use super::{Code, Definition, Kernel};
+use crate::{
+    error::{Error, Result, warn},
+    schedule::workers,
+    sync::Lock,
+};
+use attrrt_abi::{FORMAT, Image};
+use generated::ErrorCode;
+use std::{
+    cell::Cell,
+    collections::BTreeMap,
+    ffi::{CStr, CString},
+    mem,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+struct Object {
+    address: usize,
+    has_ptx: bool,
+    /// `None` until the table is read.
+    contents: Option<Result<(Arc<Code>, Vec<Arc<Definition>>)>>,
+}
+
+struct Registry {
+    objects: Vec<Object>,
+    by_symbol: BTreeMap<String, &'static Kernel>,
+    by_lookup: BTreeMap<String, Vec<&'static Kernel>>,
+    loaded: Vec<&'static Kernel>,
+}
+
+static REGISTRY: Lock<Registry> =
+    Lock::new(Registry { objects: Vec::new(), by_symbol: BTreeMap::new(), by_lookup: BTreeMap::new(), loaded: Vec::new() });
+
+/// Whether objects came or went since the names were last compared.
+static STALE: AtomicBool = AtomicBool::new(false);
+
+/// # Safety
+/// `image` starts with its format, and stays in memory until it is unregistered.
+pub unsafe fn register(image: *const Image) {
+    // SAFETY: every format starts with its number.
+    let format = unsafe { image.cast::<u32>().read() };
+    let object = if format == FORMAT {
+        // SAFETY: the format is ours.
+        Object { address: image as usize, has_ptx: !unsafe { &*image }.ptx.is_null(), contents: None }
+    } else {
+        let message = format!(
+            "an object file has kernels in format {format}, but this libattrrt reads format {FORMAT}; \
+             compile it with the attrcc that the library came with"
+        );
+        warn(&message);
+        Object { address: image as usize, has_ptx: false, contents: Some(Err(Error::new(ErrorCode::Runtime, message))) }
+    };
+    REGISTRY.lock().objects.push(object);
+    STALE.store(true, Ordering::Release);
+}
+
+/// Forgets an object, after letting its submitted kernels finish.
+pub fn unregister(image: *const Image) {
+    let mut registry = REGISTRY.lock();
+    let Some(index) = registry.objects.iter().rposition(|object| object.address == image as usize) else { return };
+    let object = registry.objects.remove(index);
+    STALE.store(true, Ordering::Release);
+    drop(registry);
+    let Some(Ok((code, definitions))) = object.contents else { return };
+    if workers::is_exiting() {
+        // The code stays in memory, and unloading it from a GPU would only take time.
+        workers::drain(|| false);
+        return mem::forget(code);
+    }
+    refresh();
+    drop(definitions);
+    workers::drain(|| Arc::strong_count(&code) == 1);
+    code.unloaded.store(true, Ordering::Relaxed);
+}
+
+/// Whether the program has kernels, and all of them were compiled for the CPU alone.
+pub fn lacks_gpu_code() -> bool {
+    let objects = &REGISTRY.lock().objects;
+    !objects.is_empty() && objects.iter().all(|object| !object.has_ptx)
+}
+
+#[inline]
+pub(super) fn refresh() {
+    if STALE.load(Ordering::Acquire) {
+        REGISTRY.lock().compare_names();
+    }
+}
+
+fn clash(first: &Definition, second: &Definition) -> Error {
+    let (first, second) = (&first.entry.naming, &second.entry.naming);
+    let places = format!("one at {} and one at {}", first.location, second.location);
+    Error::new(ErrorCode::Kernel, format!("the kernel name {} is used for two different kernels, {places}", first.name))
+}
+
+impl Registry {
+    #[cold]
+    fn compare_names(&mut self) {
+        if !STALE.load(Ordering::Acquire) {
+            return;
+        }
+        for object in &mut self.objects {
+            // SAFETY: `register` checked the format, and the object is still registered.
+            object.contents.get_or_insert_with(|| unsafe { super::definitions(&*(object.address as *const Image)) });
+        }
+        let read = self.objects.iter().filter_map(|object| object.contents.as_ref()?.as_ref().ok());
+        let definitions: Vec<_> = read.flat_map(|(_, definitions)| definitions).collect();
+
+        // Kernels that clash share a symbol or a lookup key.
+        let mut groups: BTreeMap<&str, Vec<&Definition>> = BTreeMap::new();
+        let mut outcomes: BTreeMap<&str, Result<Arc<Definition>>> = BTreeMap::new();
+        self.by_lookup.clear();
+        self.loaded.clear();
+        for definition in definitions {
+            let naming = &definition.entry.naming;
+            if !outcomes.contains_key(naming.symbol.as_str()) {
+                let kernel = *self.by_symbol.entry(naming.symbol.clone()).or_insert_with(|| identity(definition));
+                self.by_lookup.entry(naming.lookup.clone()).or_default().push(kernel);
+                self.loaded.push(kernel);
+            }
+            let outcome = outcomes.entry(&naming.symbol).or_insert_with(|| Ok(definition.clone()));
+            let targets = |each: &Definition| u8::from(each.entry.cpu.is_some()) + u8::from(each.entry.gpu.is_some());
+            if outcome.as_ref().is_ok_and(|chosen| targets(definition) > targets(chosen)) {
+                *outcome = Ok(definition.clone());
+            }
+            for key in [&naming.symbol, &naming.lookup] {
+                let group = groups.entry(key).or_default();
+                for other in group.iter().filter(|other| other.entry.naming.clashes_with(naming)) {
+                    outcomes.insert(&naming.symbol, Err(clash(other, definition)));
+                    outcomes.insert(&other.entry.naming.symbol, Err(clash(other, definition)));
+                }
+                group.push(definition);
+            }
+        }
+        for (symbol, kernel) in &self.by_symbol {
+            *kernel.definition.lock() = outcomes.remove(symbol.as_str()).unwrap_or_else(|| {
+                Err(Error::new(ErrorCode::Kernel, format!("kernel {} is no longer loaded", kernel.name.to_string_lossy())))
+            });
+        }
+        STALE.store(false, Ordering::Release);
+    }
+
+    /// Why a name is unknown.
+    fn missing(&self, key: &str) -> Error {
+        let refused = self.objects.iter().find_map(|object| object.contents.as_ref()?.as_ref().err().cloned());
+        refused.unwrap_or_else(|| Error::new(ErrorCode::Kernel, format!("no loaded object file has the kernel {key}")))
+    }
+}
+
+fn identity(definition: &Definition) -> &'static Kernel {
+    let text = |text: &str| CString::new(text).unwrap_or_default();
+    let naming = &definition.entry.naming;
+    let definition = Lock::new(Err(definition.error(ErrorCode::Kernel, "is being loaded")));
+    Box::leak(Box::new(Kernel { name: text(&naming.name), symbol: text(&naming.symbol), definition }))
+}
+
+/// The loaded kernel at a position.
+pub fn all(index: usize) -> Result<Option<&'static Kernel>> {
+    refresh();
+    let kernel = REGISTRY.lock().loaded.get(index).copied();
+    kernel.map(|kernel| kernel.definition().map(|_| kernel)).transpose()
+}
+
+/// The one kernel that a type names.
+pub fn find(key: &str) -> Result<&'static Kernel> {
+    refresh();
+    let registry = REGISTRY.lock();
+    let found = registry.by_lookup.get(key).cloned().ok_or_else(|| registry.missing(key))?;
+    drop(registry);
+    let definitions = found.iter().map(|kernel| kernel.definition()).collect::<Result<Vec<_>>>()?;
+    if let [first, second, ..] = &definitions[..] {
+        let (first, second) = (&first.entry.naming, &second.entry.naming);
+        let places = format!("{} at {}, and {} at {}", first.name, first.location, second.name, second.location);
+        return Err(Error::new(ErrorCode::Kernel, format!("the kernel name is ambiguous: it fits {places}")));
+    }
+    Ok(found[0])
+}
+
+/// The kernel that a launch function's symbol stands for.
+pub fn with_symbol(symbol: &CStr) -> Result<&'static Kernel> {
+    const SLOTS: usize = 61;
+    thread_local! {
+        /// Recent answers, by where the symbol was. They have no destructor, so static destructors can launch.
+        static RECENT: [Cell<Option<&'static Kernel>>; SLOTS] = const { [const { Cell::new(None) }; SLOTS] };
+    }
+    RECENT.with(|recent| {
+        let slot = &recent[symbol.as_ptr().addr() % SLOTS];
+        if let Some(kernel) = slot.get().filter(|kernel| *kernel.symbol == *symbol) {
+            return Ok(kernel);
+        }
+        refresh();
+        let (registry, symbol) = (REGISTRY.lock(), symbol.to_string_lossy());
+        let kernel = *registry.by_symbol.get(&*symbol).ok_or_else(|| registry.missing(&symbol))?;
+        slot.set(Some(kernel));
+        Ok(kernel)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use attrrt_abi::{Naming, Table};
+    use std::ptr;
+
+    /// Registers an object whose kernels are each a symbol, a lookup key and an identity.
+    fn load(format: u32, kernels: &[(&str, &str, &str)]) -> *const Image {
+        let kernels = kernels.iter().map(|&(symbol, lookup, identity)| {
+            let [symbol, name, lookup, identity, location] = [symbol, symbol, lookup, identity, identity].map(Into::into);
+            let naming = Naming { implicit: symbol != lookup, symbol, name, lookup, identity, location };
+            attrrt_abi::Kernel { naming, ..Default::default() }
+        });
+        let table = CString::new(serde_json::to_vec(&Table { kernels: kernels.collect() }).unwrap()).unwrap();
+        let image = Image { format, table: table.into_raw(), ptx: ptr::null(), cpu_functions: ptr::null() };
+        let image = Box::leak(Box::new(image));
+        // SAFETY: the image is never freed.
+        unsafe { register(image) };
+        image
+    }
+
+    fn problem(key: &str) -> String {
+        find(key).err().expect("the query fails").message
+    }
+
+    #[test]
+    fn one_kernel_in_two_objects_has_one_identity_and_outlives_either() {
+        let objects = [load(FORMAT, &[("Same", "Same", "a")]), load(FORMAT, &[("Same", "Same", "a")])];
+        let kernel = find("Same").unwrap();
+        assert!(ptr::eq(kernel, with_symbol(c"Same").unwrap()));
+        unregister(objects[0]);
+        assert!(kernel.definition().is_ok());
+        unregister(objects[1]);
+        assert!(kernel.definition().err().unwrap().message.contains("no longer loaded"));
+    }
+
+    #[test]
+    fn a_clash_lasts_while_both_objects_are_loaded() {
+        load(FORMAT, &[("Twice", "Twice", "a.cpp")]);
+        let kernel = with_symbol(c"Twice").unwrap();
+        let second = load(FORMAT, &[("Twice", "Twice", "b.cpp")]);
+        assert!(problem("Twice").ends_with("two different kernels, one at a.cpp and one at b.cpp"));
+        assert!(kernel.definition().is_err());
+        unregister(second);
+        assert!(kernel.definition().is_ok());
+    }
+
+    #[test]
+    fn implicit_names_may_share_a_type_but_not_with_an_explicit_one() {
+        load(FORMAT, &[("F1", "F", "a"), ("G1", "G", "c")]);
+        load(FORMAT, &[("F2", "F", "b"), ("G", "G", "d")]);
+        assert!(problem("F").contains("ambiguous"));
+        assert!(with_symbol(c"F2").unwrap().definition().is_ok());
+        assert!(problem("G").contains("two different kernels"));
+    }
+
+    #[test]
+    fn another_format_is_refused() {
+        let object = load(FORMAT + 1, &[("Newer", "Newer", "a")]);
+        assert!(problem("Newer").contains(&format!("format {}", FORMAT + 1)));
+        unregister(object);
+        assert!(problem("Newer").contains("no loaded object file"));
+    }
+}

@@ -1,0 +1,276 @@
+//! A GPU queue's streams.
+//!
+//! A command's place in a stream is a number. A CUDA event, here a *marker*, costs a good part of a launch, so one is
+//! recorded only when something is likely to wait for that very place.
+
+use super::{
+    action::{Action, COUNTER_BYTES},
+    event::{Event, now},
+};
+use crate::{
+    cuda::{self, Memory},
+    device::Device,
+    error::Result,
+    memory::block::Block,
+    sync::Lock,
+};
+use std::{
+    cmp::Reverse,
+    sync::{
+        Arc, OnceLock, Weak,
+        atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::*},
+    },
+};
+
+/// How many independent commands of an out-of-order queue can overlap.
+const MOST_STREAMS: usize = 8;
+
+/// The GPUs that have had a stream.
+static USED: Lock<Vec<&'static cuda::Device>> = Lock::new(Vec::new());
+
+pub struct Streams {
+    device: &'static Device,
+    in_order: bool,
+    profiling: bool,
+    streams: [OnceLock<Arc<Stream>>; MOST_STREAMS],
+    turn: AtomicUsize,
+    /// Whether the program has the first stream, and may put work on it. From then on only that one is used.
+    exposed: AtomicBool,
+}
+
+struct Stream {
+    raw: cuda::Stream,
+    /// How many commands were put in, and how many of those are known to be complete.
+    length: AtomicU64,
+    passed: AtomicU64,
+    /// Locked while anything is put in.
+    end: Lock<End>,
+    /// A timed marker and when it passed, if the queue profiles.
+    epoch: Option<(cuda::Event, u64)>,
+}
+
+#[derive(Default)]
+struct End {
+    last: Weak<Event>,
+    marker: Option<Arc<Marker>>,
+    /// The memory that launches share, since they run one after another, and its size.
+    scratch: Option<(Block, usize)>,
+}
+
+struct Marker {
+    raw: cuda::Event,
+    /// How many commands come before it.
+    position: u64,
+}
+
+/// The end of a command in a stream.
+pub struct Point {
+    stream: Arc<Stream>,
+    position: u64,
+    marker: OnceLock<Arc<Marker>>,
+    /// A timed marker before the command, if the queue profiles.
+    start: Option<cuda::Event>,
+}
+
+/// Waits for every GPU that was used. Failures are left for the queues to report.
+pub(super) fn wait_for_all() {
+    let used = USED.lock().clone();
+    used.iter().for_each(|gpu| drop(gpu.synchronize()));
+}
+
+impl Streams {
+    pub fn new(device: &'static Device, in_order: bool, profiling: bool) -> Result<Streams> {
+        let (streams, turn, exposed) = Default::default();
+        let streams = Streams { device, in_order, profiling, streams, turn, exposed };
+        streams.stream(0)?;
+        let (gpu, mut used) = (device.cuda()?, USED.lock());
+        if !used.iter().any(|each| std::ptr::eq(*each, gpu)) {
+            used.push(gpu);
+        }
+        Ok(streams)
+    }
+
+    fn stream(&self, index: usize) -> Result<&Arc<Stream>> {
+        if let Some(stream) = self.streams[index].get() {
+            return Ok(stream);
+        }
+        let raw = cuda::Stream::new(self.device.cuda()?)?;
+        let epoch = self.profiling.then(|| -> Result<_> {
+            let marker = cuda::Event::new(raw.device(), true)?;
+            raw.record(&marker)?;
+            marker.synchronize()?;
+            Ok((marker, now()))
+        });
+        let (epoch, (length, passed, end)) = (epoch.transpose()?, Default::default());
+        Ok(self.streams[index].get_or_init(|| Arc::new(Stream { raw, length, passed, end, epoch })))
+    }
+
+    /// Gives the program a stream.
+    pub fn expose(&self) -> Result<&cuda::Stream> {
+        self.exposed.store(true, Relaxed);
+        Ok(&self.stream(0)?.raw)
+    }
+
+    pub fn enter(&self) -> Result<()> {
+        Ok(self.device.cuda()?.enter()?)
+    }
+
+    /// Waits for what the program itself put in a stream.
+    pub fn wait_for_native_work(&self) -> Result<()> {
+        if self.exposed.load(Relaxed) { self.stream(0)?.synchronize() } else { Ok(()) }
+    }
+
+    /// The stream for a command that follows the given points.
+    fn choose<'a>(&self, mut after: impl Iterator<Item = &'a Point>) -> Result<&Arc<Stream>> {
+        if self.in_order || self.exposed.load(Relaxed) {
+            return self.stream(0);
+        }
+        // Leaving a dependency's stream gains nothing if it ends there, or has no marker of its own to wait for.
+        let ours = |point: &Point| self.streams.iter().flat_map(OnceLock::get).find(|each| Arc::ptr_eq(each, &point.stream));
+        if let Some(stream) = after.find_map(|point| ours(point).filter(|_| point.is_last() || point.marker.get().is_none())) {
+            return Ok(stream);
+        }
+        let is_idle = |stream: &Arc<Stream>| stream.passed.load(Relaxed) == stream.length.load(Relaxed);
+        let idle = self.streams.iter().position(|stream| stream.get().is_none_or(is_idle));
+        self.stream(idle.unwrap_or_else(|| self.turn.fetch_add(1, Relaxed) % MOST_STREAMS))
+    }
+
+    /// Puts an action in a stream, after some settled events, and gives its event a point.
+    pub(super) fn put(&self, event: &Arc<Event>, after: &[Arc<Event>], action: &mut Action) -> Result<()> {
+        let after = || after.iter().filter_map(|earlier| earlier.point.get()).filter(|point| !point.is_known_passed());
+        let stream = self.choose(after())?;
+        let elsewhere = after().filter(|point| !Arc::ptr_eq(&point.stream, stream));
+        let markers = elsewhere.map(Point::marker).collect::<Result<Vec<_>>>()?;
+
+        let mut end = stream.end.lock();
+        // The program may yet wait for an event that it has kept, and must not then wait for this command too.
+        let previous = end.last.upgrade();
+        if let Some(point) = previous.as_ref().filter(|previous| previous.has_users()).and_then(|kept| kept.point.get())
+            && !point.is_known_passed()
+        {
+            point.mark(&mut end)?;
+        }
+        markers.iter().try_for_each(|marker| stream.raw.wait(&marker.raw))?;
+        let start = stream.epoch.as_ref().map(|_| cuda::Event::new(stream.raw.device(), true)).transpose()?;
+        let starting = || start.as_ref().map_or(Ok(()), |start| stream.raw.record(start));
+        // A command that fails keeps its point, so that what follows it still follows its dependencies.
+        let result = action.put_in(&stream.raw, |bytes| self.scratch(stream, &mut end, bytes), starting);
+
+        let position = stream.length.load(Relaxed) + 1;
+        stream.length.store(position, Release);
+        end.last = Arc::downgrade(event);
+        let start = start.filter(|_| result.is_ok());
+        let point = event.point.get_or_init(|| Point { stream: stream.clone(), position, marker: OnceLock::new(), start });
+        // Several independent kernels often read what one upload brings.
+        if point.start.is_some() || !self.in_order && matches!(action, Action::Upload { .. }) {
+            point.mark(&mut end)?;
+        }
+        drop(end);
+        result
+    }
+
+    fn scratch(&self, stream: &Stream, end: &mut End, bytes: usize) -> Result<usize> {
+        if let Some((block, _)) = end.scratch.as_ref().filter(|(_, size)| *size >= bytes) {
+            return Ok(block.address);
+        }
+        if end.scratch.is_some() {
+            stream.synchronize()?;
+        }
+        let size = bytes.saturating_mul(2).max(64 << 10);
+        let block = Block::new(self.device, Memory::Device, size, 0)?;
+        // SAFETY: the block is larger, and lasts as long as the stream has work.
+        unsafe { stream.raw.fill(block.address as _, &[0], COUNTER_BYTES) }?;
+        Ok(end.scratch.insert((block, size)).0.address)
+    }
+}
+
+impl Stream {
+    /// Notes the end of a wait. After a failure nothing more will run, so that counts as passing too.
+    fn reached(&self, position: u64, result: cuda::Result<()>) -> Result<()> {
+        self.passed.fetch_max(position, Release);
+        Ok(result?)
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        let length = self.length.load(Acquire);
+        self.reached(length, self.raw.synchronize())
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        if self.end.lock().scratch.is_some() {
+            drop(self.synchronize());
+        }
+    }
+}
+
+impl Point {
+    pub(super) fn is_known_passed(&self) -> bool {
+        self.stream.passed.load(Acquire) >= self.position
+    }
+
+    fn is_last(&self) -> bool {
+        self.stream.length.load(Acquire) == self.position
+    }
+
+    /// A key that sorts points by stream, and then latest first.
+    pub(super) fn order(&self) -> (usize, Reverse<u64>) {
+        (Arc::as_ptr(&self.stream).addr(), Reverse(self.position))
+    }
+
+    /// Whether passing this point means passing the other.
+    pub(super) fn covers(&self, other: &Point) -> bool {
+        Arc::ptr_eq(&self.stream, &other.stream) && self.position >= other.position
+    }
+
+    /// A marker at this point or, if the stream has moved on without one, as soon after it as can be had.
+    fn marker(&self) -> Result<&Marker> {
+        self.marker.get().map_or_else(|| self.mark(&mut self.stream.end.lock()), |marker| Ok(marker))
+    }
+
+    fn mark(&self, end: &mut End) -> Result<&Marker> {
+        if let Some(marker) = self.marker.get() {
+            return Ok(marker);
+        }
+        let marker = match end.marker.take().filter(|marker| marker.position >= self.position) {
+            Some(marker) => marker,
+            None => {
+                let raw = cuda::Event::new(self.stream.raw.device(), self.stream.epoch.is_some())?;
+                self.stream.raw.record(&raw)?;
+                Arc::new(Marker { raw, position: self.stream.length.load(Relaxed) })
+            }
+        };
+        Ok(self.marker.get_or_init(|| end.marker.insert(marker).clone()))
+    }
+
+    pub(super) fn wait(&self) -> Result<()> {
+        if self.is_known_passed() {
+            return Ok(());
+        }
+        match self.marker.get() {
+            Some(marker) => self.stream.reached(marker.position, marker.raw.synchronize()),
+            None => self.stream.synchronize(),
+        }
+    }
+
+    pub(super) fn is_passed(&self) -> Result<bool> {
+        if self.is_known_passed() {
+            return Ok(true);
+        }
+        let marker = self.marker()?;
+        match marker.raw.is_complete() {
+            Ok(false) => Ok(false),
+            result => self.stream.reached(marker.position, result.map(drop)).map(|()| true),
+        }
+    }
+
+    /// When a complete command started, on the host's clock, and how long it took.
+    pub(super) fn span(&self) -> Result<Option<(u64, u64)>> {
+        let (Some(start), Some(end), Some((epoch, time))) = (&self.start, self.marker.get(), &self.stream.epoch) else {
+            return Ok(None);
+        };
+        end.raw.synchronize()?;
+        Ok(Some((time + start.nanoseconds_since(epoch)?, end.raw.nanoseconds_since(start)?)))
+    }
+}
