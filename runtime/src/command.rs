@@ -142,7 +142,13 @@ impl<'a> Command<'a> {
     }
 
     /// `copy` fills in the argument at a position.
-    pub fn launch(&mut self, kernel: &'static Kernel, space: &Space, count: usize, copy: impl Fn(usize, &mut [u8])) -> Result<()> {
+    pub fn launch(
+        &mut self,
+        kernel: &'static Kernel,
+        space: &Space,
+        count: usize,
+        copy: impl Fn(usize, &mut [u8]),
+    ) -> Result<()> {
         let definition = kernel.definition()?;
         let wrong = |problem: &str| Err(definition.error(ErrorCode::KernelArgument, problem));
         if count != definition.entry.args.len() {
@@ -174,7 +180,8 @@ impl<'a> Command<'a> {
 
     /// Notes that the action writes so many bytes of a buffer. If that is all, its old contents need not be moved.
     fn overwrites(&mut self, buffer: Option<&Buffer>, bytes: usize) {
-        let whole = |need: &&mut Need| buffer.is_some_and(|buffer| ptr::eq(&*need.buffer, buffer) && bytes == buffer.size());
+        let whole =
+            |need: &&mut Need| buffer.is_some_and(|buffer| ptr::eq(&*need.buffer, buffer) && bytes == buffer.size());
         self.needs.iter_mut().filter(whole).for_each(|need| need.discards = true);
     }
 
@@ -213,7 +220,12 @@ impl<'a> Command<'a> {
     }
 
     pub fn host_task(&mut self, task: Owned, run: RunTask, native: bool) -> Result<()> {
-        self.act(Action::HostTask(HostTask { task, run, buffers: Vec::new(), streams: self.queue.streams().cloned() }))?;
+        self.act(Action::HostTask(HostTask {
+            task,
+            run,
+            buffers: Vec::new(),
+            streams: self.queue.streams().cloned(),
+        }))?;
         (self.on_host, self.needs_on_host) = (true, !native);
         Ok(())
     }
@@ -227,7 +239,8 @@ impl<'a> Command<'a> {
         if bytes <= LEAST_LOCAL_MEMORY || bytes <= self.device().local_memory() {
             return Ok(());
         }
-        let problem = format!("needs {bytes} bytes of local memory, but the device has {}", self.device().local_memory());
+        let problem =
+            format!("needs {bytes} bytes of local memory, but the device has {}", self.device().local_memory());
         Err(kernel.error(ErrorCode::MemoryAllocation, problem))
     }
 
@@ -264,7 +277,9 @@ impl<'a> Command<'a> {
         if let Some((kernel, allowed)) = self.kernel.zip(self.allowed.as_ref())
             && !allowed.iter().any(|each| ptr::eq(*each, kernel))
         {
-            return Err(kernel.definition()?.error(ErrorCode::KernelNotSupported, "is not in the command group's bundle"));
+            return Err(kernel
+                .definition()?
+                .error(ErrorCode::KernelNotSupported, "is not in the command group's bundle"));
         }
         for need in &mut self.needs {
             if self.needs_on_host {
@@ -299,7 +314,8 @@ impl<'a> Command<'a> {
             job::start(&event, Job { after, place, action, kept });
         } else {
             // The command ends with a step on the host.
-            let (first, print) = (Event::new(queue.origin.clone(), Vec::new()), Action::Print(std::mem::take(&mut self.texts)));
+            let (first, print) =
+                (Event::new(queue.origin.clone(), Vec::new()), Action::Print(std::mem::take(&mut self.texts)));
             job::start(&first, Job { after, place, action, kept: Vec::new() });
             job::start(&event, Job { after: vec![first], place: Place::Host, action: print, kept });
         }

@@ -53,7 +53,13 @@ impl Queue {
     /// Gives a command its place in the queue and among the users of its buffers.
     ///
     /// Adds the commands that it must follow to `after`, and returns the copies among them, which the caller starts.
-    pub fn admit(&self, event: &Arc<Event>, barrier: bool, needs: &[Need], after: &mut Vec<Arc<Event>>) -> Vec<(Arc<Event>, Job)> {
+    pub fn admit(
+        &self,
+        event: &Arc<Event>,
+        barrier: bool,
+        needs: &[Need],
+        after: &mut Vec<Arc<Event>>,
+    ) -> Vec<(Arc<Event>, Job)> {
         let mut order = self.order.lock();
         let gate = if self.in_order || barrier { order.gate.replace(event.clone()) } else { order.gate.clone() };
         after.extend(gate.filter(|gate| !gate.is_known_complete()));

@@ -17,4 +17,5 @@
 #include <sycl/host/queue.hpp>
 #include <sycl/host/sampler.hpp>
 
-#include <sycl/kernel/all.hpp>
+#include <sycl/kernel/reduction/reduction.hpp>
+#include <sycl/kernel/stream.hpp>

@@ -12,8 +12,16 @@ use cudarc::driver::sys;
 use std::{ffi::c_void, ptr};
 
 /// Queues a kernel of the module's table. The launch keeps to the kernel's limits, and `block` is its argument
-/// block, which is copied before this returns. Only a kernel's first launches allocate.
-pub fn launch(stream: &Stream, module: &Module, kernel: &Kernel, block: &[u8], shape: &Shape) -> Result<()> {
+/// block, which is copied before this returns. Only a kernel's first launches allocate. `starting` is called once the
+/// kernel is compiled, so that a timer can leave that out.
+pub fn launch(
+    stream: &Stream,
+    module: &Module,
+    kernel: &Kernel,
+    block: &[u8],
+    shape: &Shape,
+    starting: impl FnOnce() -> Result<()>,
+) -> Result<()> {
     let (device, code) = (stream.device(), code(kernel)?);
     let invalid =
         |problem: String| Err(Error::new(ErrorKind::InvalidLaunch, format!("kernel {} {problem}", kernel.naming.name)));
@@ -37,6 +45,7 @@ pub fn launch(stream: &Stream, module: &Module, kernel: &Kernel, block: &[u8], s
             }
         }
     }
+    starting()?;
     let run = |arguments: *const c_void| {
         plan.grids().try_for_each(|([x, y, z], mut geometry)| {
             let [width, height, depth] = plan.block;

@@ -77,9 +77,13 @@ pub fn of_device(device: &Device, what: DeviceInfo) -> Result<Value> {
         PrintfBufferSize => number(1_u32 << 20),
 
         PreferredVectorWidthChar | NativeVectorWidthChar => lanes(1),
-        PreferredVectorWidthShort | NativeVectorWidthShort | PreferredVectorWidthHalf | NativeVectorWidthHalf => lanes(2),
+        PreferredVectorWidthShort | NativeVectorWidthShort | PreferredVectorWidthHalf | NativeVectorWidthHalf => {
+            lanes(2)
+        }
         PreferredVectorWidthInt | NativeVectorWidthInt | PreferredVectorWidthFloat | NativeVectorWidthFloat => lanes(4),
-        PreferredVectorWidthLong | NativeVectorWidthLong | PreferredVectorWidthDouble | NativeVectorWidthDouble => lanes(8),
+        PreferredVectorWidthLong | NativeVectorWidthLong | PreferredVectorWidthDouble | NativeVectorWidthDouble => {
+            lanes(8)
+        }
         PreferredVectorWidthLongLong | NativeVectorWidthLongLong => lanes(8),
         // From `denorm` to `fma`, and for `float` also `correctly_rounded_divide_sqrt`.
         HalfFpConfig | DoubleFpConfig => numbers(0..=5),
@@ -111,6 +115,8 @@ pub fn of_device(device: &Device, what: DeviceInfo) -> Result<Value> {
         ExecutionCapabilities | Profile | PreferredInteropUserSync => {
             return Err(Error::invalid(format!("only an OpenCL device has info::device::{}", what.name())));
         }
-        Platform | ParentDevice => return Err(Error::invalid(format!("{} is neither a number nor a text", what.name()))),
+        Platform | ParentDevice => {
+            return Err(Error::invalid(format!("{} is neither a number nor a text", what.name())));
+        }
     })
 }

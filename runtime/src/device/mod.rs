@@ -45,7 +45,8 @@ pub fn cpu() -> Result<Option<&'static Device>> {
 fn gpus() -> Result<&'static [Device]> {
     let selector = selector()?;
     Ok(GPUS.get_or_init(|| {
-        let found = selector.allows_any(Backend::Cuda).then(cuda::devices).and_then(cuda::Result::ok).unwrap_or_default();
+        let found =
+            selector.allows_any(Backend::Cuda).then(cuda::devices).and_then(cuda::Result::ok).unwrap_or_default();
         let allowed = found.iter().enumerate().filter(|(ordinal, _)| selector.allows(Backend::Cuda, *ordinal));
         allowed.map(|(_, gpu)| Device { gpu: Some(gpu), downloads: OnceLock::new() }).collect()
     }))

@@ -91,14 +91,16 @@ mod tests {
             ("level_zero:gpu", [false, false, false, false]),
         ] {
             let chosen = Selector::parse(text).unwrap();
-            let found = [chosen.allows(Cpu, 0), chosen.allows(Cuda, 0), chosen.allows(Cuda, 1), chosen.allows_any(Cuda)];
+            let found =
+                [chosen.allows(Cpu, 0), chosen.allows(Cuda, 0), chosen.allows(Cuda, 1), chosen.allows_any(Cuda)];
             assert_eq!(found, expected, "{text}");
         }
     }
 
     #[test]
     fn mistakes_are_named() {
-        for (text, named) in [("gpu", "`gpu` has no colon"), ("cdua:*", "`cdua`"), ("cuda:-1", "`-1`"), ("cuda:", "``")] {
+        for (text, named) in [("gpu", "`gpu` has no colon"), ("cdua:*", "`cdua`"), ("cuda:-1", "`-1`"), ("cuda:", "``")]
+        {
             assert!(Selector::parse(text).unwrap_err().message.contains(named), "{text}");
         }
     }

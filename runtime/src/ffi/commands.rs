@@ -44,7 +44,13 @@ impl RawSpace {
         let from_x = |values: &[u64; 3], beyond| {
             [0, 1, 2].map(|axis| if axis < dimensions { values[dimensions - 1 - axis] } else { beyond })
         };
-        Ok(Space { kind, dimensions, size: from_x(&self.size, 1), group: from_x(&self.group, 1), offset: from_x(&self.offset, 0) })
+        Ok(Space {
+            kind,
+            dimensions,
+            size: from_x(&self.size, 1),
+            group: from_x(&self.group, 1),
+            offset: from_x(&self.offset, 0),
+        })
     }
 }
 
@@ -81,7 +87,11 @@ extern "C" fn attrrt_command_discard(command: Box<Command>) {
 unsafe extern "C" fn attrrt_command_submit(mut command: Box<Command>, out: *mut *const Event) -> Status {
     status(move || {
         let event = command.submit()?;
-        if out.is_null() { event.release() } else { out.write(Arc::into_raw(event)) }
+        if out.is_null() {
+            event.release()
+        } else {
+            out.write(Arc::into_raw(event))
+        }
         Ok(())
     })
 }
@@ -92,7 +102,12 @@ unsafe extern "C" fn attrrt_command_depend(command: &mut Command, event: *const 
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn attrrt_command_require(command: &mut Command, buffer: *const Buffer, flags: c_int, on_host: c_int) -> Status {
+unsafe extern "C" fn attrrt_command_require(
+    command: &mut Command,
+    buffer: *const Buffer,
+    flags: c_int,
+    on_host: c_int,
+) -> Status {
     let (writes, discards) = access(flags);
     status(|| command.require(claim(buffer), writes, discards, on_host != 0))
 }
@@ -103,7 +118,12 @@ extern "C" fn attrrt_command_keep(command: &mut Command, kept: Owned) {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn attrrt_command_set_constant(command: &mut Command, key: *const c_char, value: *const u8, bytes: usize) {
+unsafe extern "C" fn attrrt_command_set_constant(
+    command: &mut Command,
+    key: *const c_char,
+    value: *const u8,
+    bytes: usize,
+) {
     command.set_constant(CStr::from_ptr(key).to_bytes(), list(value, bytes));
 }
 
@@ -158,7 +178,12 @@ extern "C" fn attrrt_command_copy(command: &mut Command, to: &RawRegion, from: &
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn attrrt_command_fill(command: &mut Command, to: &RawRegion, pattern: *const u8, bytes: usize) -> Status {
+unsafe extern "C" fn attrrt_command_fill(
+    command: &mut Command,
+    to: &RawRegion,
+    pattern: *const u8,
+    bytes: usize,
+) -> Status {
     status(|| command.fill(to.read(), list(pattern, bytes)))
 }
 

@@ -29,7 +29,13 @@ pub(super) unsafe fn claim(buffer: *const Buffer) -> Claim {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn attrrt_allocate(device: &'static Device, context: usize, kind: c_int, bytes: usize, align: usize) -> usize {
+unsafe extern "C" fn attrrt_allocate(
+    device: &'static Device,
+    context: usize,
+    kind: c_int,
+    bytes: usize,
+    align: usize,
+) -> usize {
     let mut address = 0;
     give(&mut address, || usm::allocate(device, context, choice(kind, &KINDS, "kind of memory")?, bytes, align));
     address
@@ -67,7 +73,12 @@ unsafe extern "C" fn attrrt_buffer_create(setup: *const RawSetup, out: *mut *con
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn attrrt_buffer_part(buffer: &Buffer, offset: usize, bytes: usize, out: *mut *const Buffer) -> Status {
+unsafe extern "C" fn attrrt_buffer_part(
+    buffer: &Buffer,
+    offset: usize,
+    bytes: usize,
+    out: *mut *const Buffer,
+) -> Status {
     give(out, || buffer.part(offset, bytes).map(Claim::into_raw))
 }
 
@@ -109,5 +120,7 @@ unsafe extern "C" fn attrrt_buffer_hold(buffer: *const Buffer, flags: c_int, out
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn attrrt_native_memory(buffer: usize, out: *mut usize) -> Status {
-    give(out, || action::address_in_task(buffer).ok_or_else(|| Error::invalid("the host task did not require this buffer")))
+    give(out, || {
+        action::address_in_task(buffer).ok_or_else(|| Error::invalid("the host task did not require this buffer"))
+    })
 }

@@ -131,7 +131,9 @@ unsafe extern "C" fn attrrt_kernel_query(
         let kernel = kernel.definition()?;
         let value = match device {
             None => kernel::info::of_kernel(&kernel, descriptor(name, KernelInfo::from_name)?),
-            Some(device) => kernel::info::on_device(&kernel, device, descriptor(name, KernelDeviceSpecificInfo::from_name)?),
+            Some(device) => {
+                kernel::info::on_device(&kernel, device, descriptor(name, KernelDeviceSpecificInfo::from_name)?)
+            }
         };
         value.map(answer)
     })

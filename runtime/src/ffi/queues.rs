@@ -15,7 +15,12 @@ use std::{
 };
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn attrrt_queue_create(device: &'static Device, flags: c_int, owner: Owned, out: *mut Box<Queue>) -> Status {
+unsafe extern "C" fn attrrt_queue_create(
+    device: &'static Device,
+    flags: c_int,
+    owner: Owned,
+    out: *mut Box<Queue>,
+) -> Status {
     let [in_order, profiling, handled] = [1, 2, 4].map(|flag| flags & flag != 0);
     give(out, || Queue::new(device, in_order, profiling, Errors::new(owner, handled)).map(Box::new))
 }
@@ -48,7 +53,9 @@ unsafe extern "C" fn attrrt_errors_take(errors: &Errors, out: *mut Owned) -> Sta
     let (status, thrown) = match errors.take() {
         None => (0, Owned::default()),
         Some(Failure::Device(error)) => (fail(error), Owned::default()),
-        Some(Failure::Thrown(thrown)) => (fail(Error::new(ErrorCode::Runtime, "a host task threw an exception")), thrown),
+        Some(Failure::Thrown(thrown)) => {
+            (fail(Error::new(ErrorCode::Runtime, "a host task threw an exception")), thrown)
+        }
     };
     out.write(thrown);
     status

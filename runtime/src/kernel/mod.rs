@@ -66,9 +66,11 @@ pub struct Definition {
 /// The image has the current format, and stays in memory until its code is marked as unloaded.
 unsafe fn definitions(image: &abi::Image) -> Result<(Arc<Code>, Vec<Arc<Definition>>)> {
     // SAFETY: the format says that these are C strings.
-    let (table, ptx) = unsafe { (CStr::from_ptr(image.table), (!image.ptx.is_null()).then(|| CStr::from_ptr(image.ptx))) };
-    let table: abi::Table = serde_json::from_slice(table.to_bytes())
-        .map_err(|error| Error::new(ErrorCode::Runtime, format!("an object file's kernel table is damaged: {error}")))?;
+    let (table, ptx) =
+        unsafe { (CStr::from_ptr(image.table), (!image.ptx.is_null()).then(|| CStr::from_ptr(image.ptx))) };
+    let table: abi::Table = serde_json::from_slice(table.to_bytes()).map_err(|error| {
+        Error::new(ErrorCode::Runtime, format!("an object file's kernel table is damaged: {error}"))
+    })?;
     let module = ptx.map(|ptx| cuda::Module::new(ptx, &table));
     let code = Arc::new(Code { cpu_functions: image.cpu_functions, module, unloaded: AtomicBool::new(false) });
     let definitions = table.kernels.into_iter().map(|entry| Definition::new(entry, code.clone()).map(Arc::new));
@@ -81,7 +83,8 @@ impl Definition {
         let (mut global_pointers, mut takes_local_memory) = (Vec::new(), false);
         for (param, name) in entry.params.iter().filter_map(|param| Some((param, param.class.as_ref()?))) {
             let class = SpecialClass::from_name(name).ok_or_else(|| {
-                let problem = format!("takes the special class {name}, which this runtime lacks; use a newer libattrrt");
+                let problem =
+                    format!("takes the special class {name}, which this runtime lacks; use a newer libattrrt");
                 Error::new(ErrorCode::Runtime, format!("kernel {} {problem}", entry.naming.name))
             })?;
             for field in class.fields() {
@@ -115,8 +118,13 @@ impl Definition {
         if let Some(size) = limits.exact_sub_group.filter(|size| !sizes.iter().any(|has| u64::from(*has) == *size)) {
             return refuse(format!("needs sub-groups of {size}, but the device's sizes are {sizes:?}"));
         }
-        if let Some(size) = limits.exact_group.as_deref().filter(|size| !shape::fits_device(shape::padded(size), device)) {
-            return refuse(format!("needs work-groups of {}, which are too large for the device", shape::spelled(size)));
+        if let Some(size) =
+            limits.exact_group.as_deref().filter(|size| !shape::fits_device(shape::padded(size), device))
+        {
+            return refuse(format!(
+                "needs work-groups of {}, which are too large for the device",
+                shape::spelled(size)
+            ));
         }
         let (kind, compiled) = match device.gpu {
             Some(_) => ("GPU", self.entry.gpu.is_some() && self.code.module.is_some()),

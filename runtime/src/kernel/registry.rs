@@ -35,8 +35,12 @@ struct Registry {
     loaded: Vec<&'static Kernel>,
 }
 
-static REGISTRY: Lock<Registry> =
-    Lock::new(Registry { objects: Vec::new(), by_symbol: BTreeMap::new(), by_lookup: BTreeMap::new(), loaded: Vec::new() });
+static REGISTRY: Lock<Registry> = Lock::new(Registry {
+    objects: Vec::new(),
+    by_symbol: BTreeMap::new(),
+    by_lookup: BTreeMap::new(),
+    loaded: Vec::new(),
+});
 
 /// Whether objects came or went since the names were last compared.
 static STALE: AtomicBool = AtomicBool::new(false);
@@ -140,7 +144,10 @@ impl Registry {
         }
         for (symbol, kernel) in &self.by_symbol {
             *kernel.definition.lock() = outcomes.remove(symbol.as_str()).unwrap_or_else(|| {
-                Err(Error::new(ErrorCode::Kernel, format!("kernel {} is no longer loaded", kernel.name.to_string_lossy())))
+                Err(Error::new(
+                    ErrorCode::Kernel,
+                    format!("kernel {} is no longer loaded", kernel.name.to_string_lossy()),
+                ))
             });
         }
         STALE.store(false, Ordering::Release);
@@ -211,7 +218,8 @@ mod tests {
     /// Registers an object whose kernels are each a symbol, a lookup key and an identity.
     fn load(format: u32, kernels: &[(&str, &str, &str)]) -> *const Image {
         let kernels = kernels.iter().map(|&(symbol, lookup, identity)| {
-            let [symbol, name, lookup, identity, location] = [symbol, symbol, lookup, identity, identity].map(Into::into);
+            let [symbol, name, lookup, identity, location] =
+                [symbol, symbol, lookup, identity, identity].map(Into::into);
             let naming = Naming { implicit: symbol != lookup, symbol, name, lookup, identity, location };
             attrrt_abi::Kernel { naming, ..Default::default() }
         });

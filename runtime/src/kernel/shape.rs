@@ -86,7 +86,8 @@ pub fn resolve(kernel: &Definition, device: &Device, space: &Space) -> Result<Op
         Kind::Range if !uses_groups => None,
         Kind::Range => Some(exact.unwrap_or_else(|| {
             let largest = largest_group(kernel, device);
-            let suits = |group: &[u64; 3]| divides(*group, global) && within(*group, largest) && fits_device(*group, device);
+            let suits =
+                |group: &[u64; 3]| divides(*group, global) && within(*group, largest) && fits_device(*group, device);
             let divisor = |axis: usize, most| (1..=most).rfind(|size| global[axis].is_multiple_of(*size)).unwrap_or(1);
             preferred().filter(suits).unwrap_or_else(|| fit(largest, USUAL_GROUP, divisor))
         })),
@@ -118,7 +119,12 @@ pub fn resolve(kernel: &Definition, device: &Device, space: &Space) -> Result<Op
     if let Some(group) = local.filter(|group| !divides(*group, global)) {
         return refuse(format!("has work-groups of {}, which do not divide its range {}", shown(group), shown(global)));
     }
-    Ok(Some(Shape { global, local: local.map(|group| group.map(|size| size as u32)), offset: space.offset, local_bytes: 0 }))
+    Ok(Some(Shape {
+        global,
+        local: local.map(|group| group.map(|size| size as u32)),
+        offset: space.offset,
+        local_bytes: 0,
+    }))
 }
 
 #[cfg(test)]

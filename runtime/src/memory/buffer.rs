@@ -146,9 +146,9 @@ impl Shared {
             (state.when, state.written)
         };
         let write_back = self.write_back.filter(|_| when == When::Always || when == When::IfWritten && written);
-        // This claim is forgotten, since dropping it would come back here.
-        let whole = self.part(0..self.bytes);
+        // A count that is never given back keeps the claim below from coming here again.
         self.claims.fetch_add(1, Ordering::Relaxed);
+        let whole = self.part(0..self.bytes);
         let need = Need { buffer: whole, device: &HOST, writes: true, discards: write_back.is_none() };
         let result = Event::hold(need, false);
         let mut state = self.state.lock();
@@ -258,7 +258,13 @@ impl Buffer {
         state.pinned = true;
         let start = match shared.address(&state, device) {
             Some(start) => start,
-            None => state.blocks.push_mut((device, Block::new(device, Memory::Device, shared.bytes, shared.align)?)).1.address,
+            None => {
+                state
+                    .blocks
+                    .push_mut((device, Block::new(device, Memory::Device, shared.bytes, shared.align)?))
+                    .1
+                    .address
+            }
         };
         Ok(start + self.bytes.start)
     }
@@ -268,7 +274,12 @@ impl Buffer {
 ///
 /// Adds the commands that it must follow to `after`, and returns the copies among them, which the caller starts.
 /// Copies to a GPU run in `uploads`.
-pub fn plan(needs: &[Need], command: &Arc<Event>, uploads: &Place, after: &mut Vec<Arc<Event>>) -> Vec<(Arc<Event>, Job)> {
+pub fn plan(
+    needs: &[Need],
+    command: &Arc<Event>,
+    uploads: &Place,
+    after: &mut Vec<Arc<Event>>,
+) -> Vec<(Arc<Event>, Job)> {
     let mut copies = Vec::new();
     let needs = || needs.iter().filter(|need| need.buffer.size() > 0);
     let _planning = PLANNING.lock();

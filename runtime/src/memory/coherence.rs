@@ -64,7 +64,8 @@ impl Coherence {
     pub fn fetch(&mut self, bytes: &Range<usize>, to: &'static Device, mut copy: impl FnMut(Transfer) -> Arc<Event>) {
         for segment in self.covering(bytes) {
             if let Some(source) = segment.holders.first().filter(|_| segment.holders.iter().all(|h| h.device != to)) {
-                let ready = copy(Transfer { bytes: segment.bytes.clone(), from: source.device, after: source.ready.clone() });
+                let ready =
+                    copy(Transfer { bytes: segment.bytes.clone(), from: source.device, after: source.ready.clone() });
                 segment.holders.push(Holder { device: to, ready: Some(ready) });
             }
         }

@@ -66,7 +66,8 @@ pub fn pieces(to: Region, from: Region) -> impl Iterator<Item = Piece> {
     std::iter::from_fn(move || {
         (position < from.size()).then(|| {
             let bytes = (to.bytes - position % to.bytes).min(from.bytes - position % from.bytes);
-            let ((to_pitch, to_rows), (from_pitch, from_rows)) = (to.spacing(position, bytes), from.spacing(position, bytes));
+            let ((to_pitch, to_rows), (from_pitch, from_rows)) =
+                (to.spacing(position, bytes), from.spacing(position, bytes));
             let (to, from) = ((to.address_of(position), to_pitch), (from.address_of(position), from_pitch));
             let rows = to_rows.min(from_rows);
             position += bytes * rows;
@@ -80,7 +81,8 @@ mod tests {
     use super::*;
 
     fn addresses(region: Region) -> Vec<usize> {
-        let rows = (0..region.planes).flat_map(|z| (0..region.rows).map(move |y| z * region.plane_pitch + y * region.row_pitch));
+        let rows = (0..region.planes)
+            .flat_map(|z| (0..region.rows).map(move |y| z * region.plane_pitch + y * region.row_pitch));
         rows.flat_map(|start| (0..region.bytes).map(move |x| region.address + start + x)).collect()
     }
 

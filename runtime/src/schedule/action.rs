@@ -31,12 +31,25 @@ const BRIEF_BYTES: usize = 256 << 10;
 pub enum Action {
     Nothing,
     Launch(Launch),
-    Copy { to: Region, from: Region },
-    Fill { to: Region, pattern: Vec<u8> },
+    Copy {
+        to: Region,
+        from: Region,
+    },
+    Fill {
+        to: Region,
+        pattern: Vec<u8>,
+    },
     /// Brings a buffer to a GPU.
-    Upload { to: Region, from: Region },
+    Upload {
+        to: Region,
+        from: Region,
+    },
     /// Brings a buffer from a GPU to the host.
-    Download { device: &'static Device, to: Region, from: Region },
+    Download {
+        device: &'static Device,
+        to: Region,
+        from: Region,
+    },
     Prefetch(Region),
     Advise(Region, i32),
     HostTask(HostTask),
@@ -140,9 +153,9 @@ impl Action {
         starting()?;
         match self {
             Action::Copy { to, from } | Action::Upload { to, from } => copy_in(stream, *to, *from)?,
-            Action::Fill { to, pattern } => {
-                to.runs().try_for_each(|(start, bytes)| unsafe { stream.fill(start as _, pattern, bytes / pattern.len()) })?
-            }
+            Action::Fill { to, pattern } => to
+                .runs()
+                .try_for_each(|(start, bytes)| unsafe { stream.fill(start as _, pattern, bytes / pattern.len()) })?,
             Action::Prefetch(region) => stream.prefetch(region.address as _, region.bytes)?,
             Action::Advise(region, advice) => stream.advise(region.address as _, region.bytes, *advice)?,
             _ => debug_assert!(matches!(self, Action::Nothing), "the other actions are placed on the host"),
@@ -160,7 +173,10 @@ fn copy_in(stream: &cuda::Stream, to: Region, from: Region) -> cuda::Result<()> 
 
 impl Launch {
     /// Replaces each of the special classes' global pointers that is not null.
-    pub fn map_pointers<E>(&mut self, map: impl Fn(usize) -> std::result::Result<usize, E>) -> std::result::Result<(), E> {
+    pub fn map_pointers<E>(
+        &mut self,
+        map: impl Fn(usize) -> std::result::Result<usize, E>,
+    ) -> std::result::Result<(), E> {
         for &offset in &self.kernel.global_pointers {
             let slot = self.block[offset..].first_chunk_mut().expect("the pointer is in the block");
             if *slot != [0; 8] {
@@ -176,7 +192,8 @@ impl Launch {
     }
 
     fn run_on_cpu(&mut self) -> Result<()> {
-        let scratch = (self.scratch_bytes > 0).then(|| Block::new(&HOST, Memory::Host, self.scratch_bytes, 0)).transpose()?;
+        let scratch =
+            (self.scratch_bytes > 0).then(|| Block::new(&HOST, Memory::Host, self.scratch_bytes, 0)).transpose()?;
         if let Some(scratch) = &scratch {
             unsafe { (scratch.address as *mut u8).write_bytes(0, COUNTER_BYTES) };
             self.place_scratch(scratch.address);

@@ -95,7 +95,12 @@ impl Event {
 
     /// An event that has one user, and cannot complete before it is released.
     pub fn for_hold(origin: Arc<Origin>) -> Arc<Event> {
-        Arc::new(Event { users: 1.into(), blockers: 2.into(), holder: this_thread(), ..Event::unshared(origin, Vec::new()) })
+        Arc::new(Event {
+            users: 1.into(),
+            blockers: 2.into(),
+            holder: this_thread(),
+            ..Event::unshared(origin, Vec::new())
+        })
     }
 
     #[inline]

@@ -126,8 +126,11 @@ impl Streams {
             return self.stream(0);
         }
         // Leaving a dependency's stream gains nothing if it ends there, or has no marker of its own to wait for.
-        let ours = |point: &Point| self.streams.iter().flat_map(OnceLock::get).find(|each| Arc::ptr_eq(each, &point.stream));
-        if let Some(stream) = after.find_map(|point| ours(point).filter(|_| point.is_last() || point.marker.get().is_none())) {
+        let ours =
+            |point: &Point| self.streams.iter().flat_map(OnceLock::get).find(|each| Arc::ptr_eq(each, &point.stream));
+        if let Some(stream) =
+            after.find_map(|point| ours(point).filter(|_| point.is_last() || point.marker.get().is_none()))
+        {
             return Ok(stream);
         }
         let is_idle = |stream: &Arc<Stream>| stream.passed.load(Relaxed) == stream.length.load(Relaxed);
@@ -160,7 +163,8 @@ impl Streams {
         stream.length.store(position, Release);
         end.last = Arc::downgrade(event);
         let start = start.filter(|_| result.is_ok());
-        let point = event.point.get_or_init(|| Point { stream: stream.clone(), position, marker: OnceLock::new(), start });
+        let point =
+            event.point.get_or_init(|| Point { stream: stream.clone(), position, marker: OnceLock::new(), start });
         // Several independent kernels often read what one upload brings.
         if point.start.is_some() || !self.in_order && matches!(action, Action::Upload { .. }) {
             point.mark(&mut end)?;

@@ -60,7 +60,7 @@ public:
     return std::is_same_v<Property, property::no_init> && (this->flags_ & has_no_init);
   }
   template <class Property> Property get_property() const {
-    return (this->flags_ & has_no_init ? property_list(no_init) : property_list()).get_property<Property>();
+    return (this->flags_ & has_no_init ? property_list(no_init) : property_list()).template get_property<Property>();
   }
 
 protected:
@@ -72,7 +72,7 @@ protected:
   buffer_elements(attrrt_buffer *buffer, const range<rank> &whole, const range<rank> &size, const id<rank> &offset,
                   const property_list &properties)
       : base(size, whole), offset_(offset), buffer_(buffer) {
-    if (!detail::fits(offset, size, whole)) fail(errc::invalid, "the accessor's range lies outside its buffer");
+    if (!detail::lies_within(offset, size, whole)) fail(errc::invalid, "the accessor's range lies outside its buffer");
     bool discards = Mode == access_mode::discard_write || Mode == access_mode::discard_read_write;
     if (properties.has_property<property::no_init>()) {
       if (Mode == access_mode::read) fail(errc::invalid, "a read-only accessor cannot have no_init");

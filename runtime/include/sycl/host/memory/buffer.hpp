@@ -116,7 +116,7 @@ template <int Dimensions> std::size_t byte_size_of(const range<Dimensions> &size
 }
 
 template <int Dimensions>
-bool fits(const id<Dimensions> &offset, const range<Dimensions> &part, const range<Dimensions> &whole) {
+bool lies_within(const id<Dimensions> &offset, const range<Dimensions> &part, const range<Dimensions> &whole) {
   for (int d = 0; d < Dimensions; ++d)
     if (part[d] > whole[d] || offset[d] > whole[d] - part[d]) return false;
   return true;
@@ -203,7 +203,7 @@ public:
   buffer(buffer &b, const id<Dimensions> &baseIndex, const range<Dimensions> &subRange)
       : range_(subRange), is_part_(true), allocator_(b.allocator_) {
     if (b.is_part_) detail::fail(errc::invalid, "a sub-buffer cannot be made from a sub-buffer");
-    if (!detail::fits(baseIndex, subRange, b.range_)) detail::fail(errc::invalid, "the sub-buffer lies outside its buffer");
+    if (!detail::lies_within(baseIndex, subRange, b.range_)) detail::fail(errc::invalid, "the sub-buffer lies outside its buffer");
     bool several_rows = false;
     for (int d = 0; d < Dimensions; several_rows |= subRange[d++] > 1)
       if (several_rows && subRange[d] != b.range_[d]) detail::fail(errc::invalid, "the sub-buffer is not contiguous");
