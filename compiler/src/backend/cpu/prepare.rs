@@ -68,13 +68,7 @@ fn describe(function: Value) {
         Some(Barrier | SubGroupBarrier | Shuffle | Ballot) => {
             function.add_attribute(Slot::Function, Attribute::Flag("convergent"));
         }
-        Some(
-            GlobalId | GlobalSize | GlobalOffset | LocalId | LocalSize | GroupId | GroupCount | SubGroupLane
-            | LocalMemory | AddressSpace | RsqrtF32,
-        ) => {
-            mark_pure(function);
-            function.calls().into_iter().for_each(|call| call.remove_attribute(Slot::Function, "convergent"));
-        }
+        Some(builtin) if builtin.pure() => mark_pure(function),
         Some(_) => {}
         None if math_function(&name).is_some() && !function.params().iter().any(|param| param.ty().is_pointer()) => {
             mark_pure(function);
