@@ -215,12 +215,26 @@ pub fn is_exiting() -> bool {
     EXITING.load(Relaxed)
 }
 
-/// Has pending commands finish at exit, before the static objects that exist by now are destroyed.
+/// Has pending commands finish at exit. `once` stands for a back end, whose driver has started by now.
 pub fn drain_at_exit(once: &Once) {
+    // Exit handlers run in reverse: this one before the driver's, but after the destructors of later static objects.
     extern "C" fn at_exit() {
         EXITING.store(true, Relaxed);
         drain(|| false);
     }
-    // SAFETY: the function lasts as long as this library, which runs it when unloaded.
+    // The main thread's own variables go before any of those.
+    struct Early;
+    impl Drop for Early {
+        fn drop(&mut self) {
+            drain(|| false);
+        }
+    }
+    thread_local!(static EARLY: Early = const { Early });
+
+    // SAFETY: the function lasts as long as this library, which is never unloaded.
     once.call_once(|| _ = unsafe { libc::atexit(at_exit) });
+    // SAFETY: neither call can fail.
+    if unsafe { libc::gettid() == libc::getpid() } {
+        _ = EARLY.try_with(|_| ());
+    }
 }
