@@ -11,6 +11,7 @@
 //! an accessor only on the kind of value that its documentation gives.
 #![allow(unsafe_code)]
 
+mod address;
 mod builder;
 mod constant;
 mod function;

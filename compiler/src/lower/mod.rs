@@ -1,6 +1,7 @@
 //! Step 4, lower: splits a checked file into the host's code and portable device code, with an entry for each kernel.
 
 mod constants;
+mod copies;
 mod effects;
 mod entry;
 mod extract;

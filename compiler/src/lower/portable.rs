@@ -1,6 +1,6 @@
 //! From kernel entries to the portable program that the back ends take.
 
-use super::{constants, entry::INLINE_LATE, extract, library};
+use super::{constants, copies, entry::INLINE_LATE, extract, library};
 use crate::{
     backend::{Kernel, Program},
     check::builtin,
@@ -67,6 +67,7 @@ pub fn finish<'c>(
     }
     for (kernel, &function) in kernels.iter_mut().zip(&entries) {
         changed |= constants::lower(module, function, &mut kernel.entry)?;
+        changed |= copies::bypass(module, function);
     }
     if changed {
         module.run_passes(SIMPLIFY, machine)?;

@@ -43,25 +43,6 @@ pub struct Accesses<'c> {
     pub is_opaque: bool,
 }
 
-/// The terms of the offset that a `getelementptr` adds: a constant, and indices with the bytes that each steps by.
-pub fn offset_terms<'c>(module: &Module<'c>, gep: Value<'c>) -> (i64, Vec<(Value<'c>, u64)>) {
-    let (mut ty, mut constant, mut terms) = (gep.indexed_type().array_of(0), 0i64, Vec::new());
-    for index in gep.operands().into_iter().skip(1) {
-        if let Some((element, _)) = ty.elements() {
-            ty = element;
-            match index.as_signed() {
-                Some(index) => constant = constant.wrapping_add(index.wrapping_mul(module.size_of(ty) as i64)),
-                None => terms.push((index, module.size_of(ty))),
-            }
-        } else {
-            let field = index.as_unsigned().unwrap_or(0);
-            constant = constant.wrapping_add(module.offset_of(ty, field as u32) as i64);
-            ty = ty.fields()[field as usize];
-        }
-    }
-    (constant, terms)
-}
-
 /// The pointers that a pointer is computed from.
 pub fn sources(pointer: Value<'_>) -> Vec<Value<'_>> {
     match pointer.opcode() {
@@ -87,7 +68,9 @@ impl<'c> Accesses<'c> {
         let mut accesses = Accesses { arguments: Vec::new(), list: Vec::new(), is_opaque: false };
         let instructions = function.instructions();
         for &load in instructions.iter().filter(|instruction| instruction.is(LLVMLoad)) {
-            accesses.arguments.extend(block_offset(module, block, load.operand(0)).map(|offset| (load, offset)));
+            accesses.arguments.extend(
+                module.constant_offset(block, load.operand(0)).and_then(|at| Some((load, at.try_into().ok()?))),
+            );
         }
         let arguments: HashMap<_, _> = accesses.arguments.iter().copied().collect();
         for instruction in instructions {
@@ -134,16 +117,6 @@ impl<'c> Accesses<'c> {
             }
         }
     }
-}
-
-fn block_offset<'c>(module: &Module<'c>, block: Value<'c>, mut pointer: Value<'c>) -> Option<u32> {
-    let mut offset = 0i64;
-    while pointer.is(LLVMGetElementPtr) {
-        let (constant, terms) = offset_terms(module, pointer);
-        offset = offset.checked_add(constant).filter(|_| terms.is_empty())?;
-        pointer = pointer.operand(0);
-    }
-    u32::try_from(offset).ok().filter(|_| pointer == block)
 }
 
 fn origin<'c>(pointer: Value<'c>, arguments: &HashMap<Value<'c>, u32>) -> Origin {

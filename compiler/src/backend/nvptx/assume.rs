@@ -3,7 +3,7 @@
 
 use super::{
     GLOBAL_SPACE,
-    access::{Access, Accesses, Origin, offset_terms, sources},
+    access::{Access, Accesses, Origin, sources},
     flow::{after, closure},
 };
 use crate::ir::{Builder, IntPredicate, Module, Opcode::*, Value};
@@ -52,7 +52,7 @@ pub fn distinct_allocations<'c>(module: &Module<'c>, accesses: &Accesses<'c>, tu
 pub fn worth_aligning<'c>(module: &Module<'c>, accesses: &Accesses<'c>) -> Vec<u32> {
     let gains = |access: &Access<'c>| {
         let geps = closure([access.pointer], sources).into_iter().filter(|value| value.is(LLVMGetElementPtr));
-        let steps = geps.flat_map(|gep| offset_terms(module, gep).1);
+        let steps = geps.flat_map(|gep| module.offset_terms(gep).1);
         let zeros = steps.map(|(index, bytes)| bytes.trailing_zeros() + scale_zeros(index, 4)).min();
         let is_plain = access.instruction.is(LLVMLoad) || access.instruction.is(LLVMStore);
         let alignment = if is_plain { access.instruction.alignment().into() } else { ALIGNED / 4 };

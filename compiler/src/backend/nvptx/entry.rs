@@ -187,7 +187,11 @@ impl<'a, 'c> Mapping<'a, 'c> {
             };
             let (at, axis, [x, y, z]) = (Builder::before(call), call.operand(0), answers[question]);
             let is = |number| at.icmp(LLVMIntEQ, axis, axis.ty().int(number));
-            call.replace_with(at.resize(at.select(is(0), x, at.select(is(1), y, z)), call.ty()));
+            let answer = match axis.as_unsigned() {
+                Some(axis) => [x, y, z][axis.min(2) as usize],
+                None => at.select(is(0), x, at.select(is(1), y, z)),
+            };
+            call.replace_with(at.resize(answer, call.ty()));
         }
     }
 

@@ -1,7 +1,7 @@
 //! What the runtime is told about a kernel's arguments, so that it can make a launch faster.
 
 use super::{
-    access::{Access, Accesses, Origin, offset_terms, sources},
+    access::{Access, Accesses, Origin, sources},
     flow::closure,
 };
 use crate::ir::{Module, Opcode::*, Value};
@@ -41,7 +41,7 @@ pub fn contended(accesses: &Accesses) -> Vec<u32> {
 /// The pointers that look like a reduction's result: written, never indexed, by groups that synchronise.
 pub fn results<'c>(module: &Module<'c>, kernel: &Kernel, accesses: &Accesses<'c>) -> Vec<u32> {
     let is_index = |value: &Value<'c>| {
-        value.is(LLVMPHI) || value.is(LLVMGetElementPtr) && !offset_terms(module, *value).1.is_empty()
+        value.is(LLVMPHI) || value.is(LLVMGetElementPtr) && !module.offset_terms(*value).1.is_empty()
     };
     let is_scalar =
         |access: &Access<'c>| !access.is_atomic() && !closure([access.pointer], sources).iter().any(is_index);
