@@ -107,7 +107,7 @@ impl<'c> Value<'c> {
         let kind = kind_id(self.context(), kind);
         match (self.is_instruction(), node) {
             (true, _) => unsafe { LLVMSetMetadata(self.0, kind, node.map_or(std::ptr::null_mut(), |node| node.0)) },
-            (false, Some(node)) => unsafe { LLVMGlobalSetMetadata(self.0, kind, node.raw()) },
+            (false, Some(node)) => unsafe { LLVMGlobalSetMetadata(self.0, kind, node.tuple(self.context())) },
             (false, None) => unsafe { LLVMGlobalEraseMetadata(self.0, kind) },
         }
     }
@@ -150,6 +150,14 @@ impl<'c> Node<'c> {
 
     fn raw(self) -> LLVMMetadataRef {
         unsafe { LLVMValueAsMetadata(self.0) }
+    }
+
+    /// The wrapping turns a tuple of one constant into that constant, which cannot be attached. This turns it back.
+    fn tuple(self, context: LLVMContextRef) -> LLVMMetadataRef {
+        if unsafe { LLVMIsAValueAsMetadata(self.0) }.is_null() {
+            return self.raw();
+        }
+        unsafe { LLVMMDNodeInContext2(context, &mut self.raw(), 1) }
     }
 
     /// A node's operands, of which some may be absent.
