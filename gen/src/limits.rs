@@ -18,3 +18,5 @@ pub const EXPRESSION_NESTING: usize = 32;
 pub const EXPRESSION_OPERATORS: usize = 128;
 /// Combinations of the values of the options that one condition, or one attribute, depends on.
 pub const COMBINATIONS: usize = 65_536;
+/// Bytes in a JSON file to import.
+pub const IMPORT_SIZE: u64 = 256 << 20;

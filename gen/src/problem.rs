@@ -135,7 +135,7 @@ impl Report {
         format!("{:#}\n", json!({ "problems": self.values() }))
     }
 
-    pub(crate) fn values(&self) -> Vec<Value> {
+    fn values(&self) -> Vec<Value> {
         let place = |(span, label): &(Span, String)| {
             let (file, line, column) = self.position(*span);
             json!({ "file": file, "line": line, "column": column, "label": label })

@@ -1,57 +1,166 @@
-//! The `attrgen` program.
-#![allow(clippy::print_stdout, clippy::print_stderr)]
+//! The `attrgen` program: reads the command line, calls the library, prints and sets the exit status.
+#![allow(clippy::print_stderr)]
 
-use std::path::PathBuf;
+mod args;
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::{Report, Spec};
+use crate::emit::{rust, template, view};
+use crate::problem::Problems;
+use crate::tools::review::{Class, Review};
+use crate::tools::{cases, explain, git, import, layout, schema};
+use crate::{Files, Report, Spec, limits, load, source, write};
+use args::{Command, Compared, Format, Source};
 
-/// Generates attribute checking, collection and lowering code from TOML specs.
-#[derive(Parser)]
-#[command(version)]
-enum Command {
-    /// Reports every problem in a spec.
-    Check {
-        #[arg(default_value = "specs/attrs.toml")]
-        spec: PathBuf,
-    },
-    /// Writes all outputs.
-    Generate {
-        #[arg(default_value = "specs/attrs.toml")]
-        spec: PathBuf,
-        #[arg(long, default_value = "generated")]
-        out: PathBuf,
-        /// Writes nothing, and exits with 1 if an output is stale.
-        #[arg(long)]
-        check: bool,
-    },
-    /// Prints the resolved model as JSON.
-    Dump {
-        #[arg(default_value = "specs/attrs.toml")]
-        spec: PathBuf,
-    },
-}
+const REFERENCE_HTML: template::BuiltIn = ("attributes.html", include_str!("../../templates/attributes.html.tera"));
+
+/// Whether a command found what it looks for: a breaking change, a stale file.
+type Finding = bool;
 
 /// Runs the program.
 pub fn main() -> ExitCode {
-    run(Command::parse()).unwrap_or_else(|report| {
-        eprint!("{report}");
+    let command = Command::parse();
+    let format = match command {
+        Command::Check { format, .. } | Command::Diff { format, .. } => format,
+        _ => Format::Text,
+    };
+    run(command).map(|finding| u8::from(finding).into()).unwrap_or_else(|report| {
+        show(&report, format).unwrap_or_else(|error| eprint!("{error}"));
         ExitCode::from(2)
     })
 }
 
-fn run(command: Command) -> Result<ExitCode, Report> {
+fn run(command: Command) -> Result<Finding, Report> {
     match command {
-        Command::Check { spec } => eprint!("{}", Spec::load(spec)?.warnings()),
-        Command::Dump { spec } => println!("{:#}", crate::emit::view::spec(&Spec::load(spec)?)),
-        Command::Generate { spec, out, check: false } => Spec::load(spec)?.generate()?.write(out)?,
-        Command::Generate { spec, out, check: true } => {
-            let stale = Spec::load(spec)?.generate()?.stale(out);
-            stale.iter().for_each(|path| eprintln!("stale: {}", path.display()));
-            return Ok(ExitCode::from(u8::from(!stale.is_empty())));
+        Command::Init { spec } => init(&spec)?,
+        Command::Check { spec, format, deny_warnings } => {
+            let warnings = Spec::load(spec.path())?.warnings();
+            show(&warnings, format)?;
+            return Ok(deny_warnings && !warnings.codes().is_empty());
+        }
+        Command::Generate { spec, out, check, rust_only } => {
+            let (out, spec) = (out.unwrap_or_else(|| default_output(&spec.path())), Spec::load(spec.path())?);
+            match (check, rust_only) {
+                (true, _) => return Ok(list(spec.generate()?.stale(out), "is stale; run `attrgen generate`")),
+                (_, true) => rust::crate_sources(&spec).update(&out, false)?,
+                _ => spec.generate()?.write(out)?,
+            }
+        }
+        Command::Diff { specs, format } => {
+            return compare(specs, [Review::to_text, Review::to_json, Review::to_github][format as usize]);
+        }
+        Command::Review { specs } => return compare(specs, Review::to_markdown),
+        Command::Explain { name, spec } => print(&explain::explain(&Spec::load(spec.path())?, &name)?)?,
+        Command::Matrix { spec } => print(&explain::matrix(&Spec::load(spec.path())?.model))?,
+        Command::Dump { spec } => print(&format!("{:#}\n", view::spec(&Spec::load(spec.path())?)))?,
+        Command::Docs { spec, out } => {
+            let context = template::context(&Spec::load(spec.path())?);
+            let pages = [template::REFERENCE_MD, REFERENCE_HTML]
+                .map(|page| (page.0.into(), template::built_in(page, &context)));
+            Files(pages.into()).update(&out, false)?;
+        }
+        Command::Render { spec, template } => {
+            let context = template::context(&Spec::load(spec.path())?);
+            let text = template::render_file(&template, template.to_string_lossy().trim_end_matches(".tera"), &context);
+            print(&text.map_err(|message| Report::failure("template", message, template::HELP))?)?;
+        }
+        Command::Cases { spec, template, out } => cases::render(&Spec::load(spec.path())?, &template)?.write(out)?,
+        Command::Fmt { spec, check } => return format_files(&spec.path(), check),
+        Command::Schema => print(&schema::json_schema())?,
+        Command::Import(Source::Tablegen { file }) => {
+            let import = import::tablegen(&read_json(&file)?)?;
+            print(&import.spec)?;
+            import.losses.lines().for_each(|line| eprintln!("not carried: {line}"));
+            eprintln!("imported {} attributes", import.count);
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(false)
+}
+
+/// A reader that stops early, as `head` does, is no error.
+fn print(text: &str) -> Result<(), Report> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Report::failure("unwritable-file", format!("cannot write the output: {error}"), ""))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn show(report: &Report, format: Format) -> Result<(), Report> {
+    match format {
+        // There is nowhere to report a failure to write here.
+        Format::Text => io::stderr().write_all(report.to_string().as_bytes()).or(Ok(())),
+        Format::Json => print(&report.to_json()),
+        Format::Github => print(&report.to_github()),
+    }
+}
+
+fn list(paths: Vec<PathBuf>, what: &str) -> Finding {
+    paths.iter().for_each(|path| eprintln!("{} {what}", path.display()));
+    !paths.is_empty()
+}
+
+fn default_output(spec: &Path) -> PathBuf {
+    let folder = spec.with_file_name("");
+    let is_in_specs = std::path::absolute(spec).is_ok_and(|spec| spec.with_file_name("").ends_with("specs"));
+    load::tidy(&folder.join(if is_in_specs { "../generated" } else { "generated" }))
+}
+
+fn init(spec: &Path) -> Result<(), Report> {
+    if spec.symlink_metadata().is_ok() {
+        return Err(Report::failure("foreign-file", format!("{} already exists", spec.display()), "name a new file"));
+    }
+    write::replace(spec, include_str!("../../templates/starter.toml"))?;
+    print(&format!("Wrote {}. Try `attrgen check`, `attrgen matrix` and `attrgen generate` on it.\n", spec.display()))
+}
+
+fn compare(specs: Compared, render: fn(&Review) -> String) -> Result<Finding, Report> {
+    let first = specs.old.unwrap_or_else(args::project_spec);
+    let new = Spec::load(specs.new.as_ref().unwrap_or(&first))?;
+    let old = specs.base.map_or_else(|| Spec::load(&first), |revision| git::load_at(&revision, &first))?;
+    let review = Review::new(&old, &new);
+    print(&render(&review))?;
+    Ok(review.count(Class::Breaking) > 0)
+}
+
+/// A spec needs only to be TOML for this, not valid.
+fn format_files(spec: &Path, check: bool) -> Result<Finding, Report> {
+    let mut problems = Problems::default();
+    let (mut sources, document) = load::load(spec, &load::read_from_disk, &mut problems);
+    if document.is_none() {
+        return Err(Report::new(sources, problems));
+    }
+    sources.files.pop();
+    let formatted = sources.files.iter().map(|file| (file, layout::format(&file.text)));
+    let mut changed = formatted.filter(|(file, text)| file.text != *text);
+    if check {
+        return Ok(list(changed.map(|(file, _)| file.path.clone()).collect(), "is not formatted; run `attrgen fmt`"));
+    }
+    changed
+        .try_for_each(|(file, text)| write::replace(&file.path.canonicalize().unwrap_or(file.path.clone()), &text))?;
+    Ok(false)
+}
+
+fn read_json(path: &Path) -> Result<serde_json::Value, Report> {
+    let unreadable = |why: &dyn std::fmt::Display| {
+        Report::failure(
+            "import",
+            format!("cannot read {}: {why}", path.display()),
+            "give the output of `llvm-tblgen --dump-json`",
+        )
+    };
+    let mut text = String::new();
+    let file = std::fs::File::open(path);
+    file.and_then(|file| file.take(limits::IMPORT_SIZE + 1).read_to_string(&mut text))
+        .map_err(|error| unreadable(&error))?;
+    if text.len() as u64 > limits::IMPORT_SIZE {
+        return Err(unreadable(&format_args!("it is larger than the limit of {} MiB", limits::IMPORT_SIZE >> 20)));
+    }
+    serde_json::from_str(&source::normalise(&text)).map_err(|error| unreadable(&error))
 }

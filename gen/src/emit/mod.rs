@@ -1,5 +1,6 @@
 //! The last stage: turns a valid spec into files. Rust comes from `quote`, everything else from templates.
 
+pub mod describe;
 pub mod rust;
 pub mod template;
 pub mod view;
@@ -12,8 +13,20 @@ use crate::spec::Spec;
 use crate::write::{self, Files};
 
 pub fn all(spec: &Spec) -> Result<Files, Report> {
-    let mut files = rust::crate_sources(spec);
-    let context = template::context(spec);
+    let (mut files, context) = std::thread::scope(|scope| {
+        let sources = scope.spawn(|| rust::crate_sources(spec));
+        let context = template::context(spec);
+        let reference = template::built_in(template::REFERENCE_MD, &context);
+        let mut files = sources.join().expect("the emitter does not panic");
+        files.0.insert("docs/attributes.md".into(), reference);
+        (files, context)
+    });
+    add_outputs(spec, &context, &mut files)?;
+    Ok(files)
+}
+
+/// Renders the outputs that the spec declares.
+pub fn add_outputs(spec: &Spec, context: &tera::Context, files: &mut Files) -> Result<(), Report> {
     let mut problems = Problems::default();
     for output in &spec.model.outputs {
         let path = Path::new(&output.path);
@@ -23,12 +36,12 @@ pub fn all(spec: &Spec) -> Result<Files, Report> {
             problems.error("invalid-path", output.span, message).help("choose another path");
             continue;
         }
-        match template::render_file(&template_path(spec, output), &output.path, &context) {
+        match template::render_file(&template_path(spec, output), &output.path, context) {
             Ok(text) => drop(files.0.insert(output.path.clone(), text)),
             Err(message) => drop(problems.error("template", output.span, message).help(template::HELP)),
         }
     }
-    if problems.has_errors() { Err(Report::new(spec.sources.clone(), problems)) } else { Ok(files) }
+    if problems.has_errors() { Err(Report::new(spec.sources.clone(), problems)) } else { Ok(()) }
 }
 
 pub fn template_path(spec: &Spec, output: &Output) -> PathBuf {

@@ -2,13 +2,21 @@
 
 use std::path::Path;
 
-use tera::{Context, Kwargs, State, Tera};
+use tera::{Context, Kwargs, State, Tera, Value};
 
 use super::{banner, view};
 use crate::spec::Spec;
 use crate::{limits, load, source};
 
 pub const HELP: &str = "a template sees `banner` and what `attrgen dump` prints";
+
+/// A template that is part of attrgen: the name of what it gives, and its text.
+pub type BuiltIn = (&'static str, &'static str);
+pub const REFERENCE_MD: BuiltIn = ("attributes.md", include_str!("../../templates/attributes.md.tera"));
+
+pub fn built_in((name, text): BuiltIn, context: &Context) -> String {
+    render(name, text, name, context).unwrap_or_else(|error| panic!("the built-in template is wrong: {error}"))
+}
 
 /// What a template sees.
 pub fn context(spec: &Spec) -> Context {
@@ -35,6 +43,9 @@ pub fn render(name: &str, template: &str, output: &str, context: &Context) -> Re
     tera.register_filter("comment", |text: &str, _: Kwargs, _: &State| comment(text));
     tera.register_filter("c_string", |text: &str, _: Kwargs, _: &State| c_string(text));
     tera.register_filter("markdown", |text: &str, _: Kwargs, _: &State| markdown(text));
+    tera.register_filter("markdown_cell", |text: &str, _: Kwargs, _: &State| markdown(text).replace('|', "\\|"));
+    tera.register_filter("markdown_code", |text: &str, _: Kwargs, _: &State| markdown_code(text));
+    tera.register_filter("html", |text: &str, _: Kwargs, _: &State| Value::safe_string(&html(text)));
     tera.add_raw_template(name, template).and_then(|()| tera.render(name, context)).map_err(|error| error.to_string())
 }
 
@@ -60,15 +71,15 @@ fn c_string(text: &str) -> String {
     format!("\"{}\"", text.chars().map(escape).collect::<String>())
 }
 
-/// Text for one Markdown paragraph or table cell. Code spans stay; nothing else is markup.
+/// Text for one Markdown paragraph. Code spans stay; nothing else is markup.
 pub fn markdown(text: &str) -> String {
     let line = one_line(text);
     let parts: Vec<&str> = line.split('`').collect();
-    let balanced = parts.len() % 2 == 1 && !line.contains("``") && !line.contains("\\|");
+    let balanced = parts.len() % 2 == 1 && !line.contains("``");
     let mut out = String::new();
     for (index, part) in parts.iter().enumerate() {
         if balanced && index % 2 == 1 {
-            out += &format!("`{}`", part.replace('|', "\\|"));
+            out += &format!("`{part}`");
             continue;
         }
         if !balanced && index > 0 {
@@ -78,10 +89,32 @@ pub fn markdown(text: &str) -> String {
             match c {
                 '<' => out += "&lt;",
                 '&' => out += "&amp;",
-                '\\' | '|' | '*' | '[' | ']' | '#' | '~' => out.extend(['\\', c]),
+                '\\' | '*' | '[' | ']' | '#' | '~' => out.extend(['\\', c]),
                 _ => out.push(c),
             }
         }
     }
     out
+}
+
+/// A Markdown code span that holds any text.
+fn markdown_code(text: &str) -> String {
+    let text = one_line(text);
+    let fence = "`".repeat(longest_backtick_run(&text) + 1);
+    let space = if fence.len() > 1 { " " } else { "" };
+    format!("{fence}{space}{text}{space}{fence}")
+}
+
+pub fn longest_backtick_run(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+/// Text as HTML. Code spans become `<code>`; nothing else is markup.
+fn html(text: &str) -> String {
+    let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    if text.matches('`').count() % 2 == 1 {
+        return text;
+    }
+    let part = |(index, part): (usize, &str)| if index % 2 == 1 { format!("<code>{part}</code>") } else { part.into() };
+    text.split('`').enumerate().map(part).collect()
 }

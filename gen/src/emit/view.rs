@@ -2,18 +2,31 @@
 
 use serde_json::{Map, Value, json};
 
+use super::describe;
 use crate::load::format;
-use crate::model::{ColumnType, Item, Scalar, SpecialClass, Table};
+use crate::model::*;
 use crate::spec::Spec;
 
 pub fn spec(spec: &Spec) -> Value {
     let model = &spec.model;
     let tables: Map<_, _> = model.tables.iter().map(|each| (each.item.name.clone(), table(each))).collect();
-    json!({
+    let mut view = json!({
         "format": format::VERSION,
+        "options": list(&model.options, |option| {
+            let default = scalar(&option.values[option.default]);
+            item(&option.item, json!({ "values": list(&option.values, scalar), "default": default }))
+        }),
+        "modes": list(&model.modes, |mode| json!({ "name": mode.item.name, "condition": mode.condition.text })),
+        "subjects": list(&model.subjects, |subject| item(&subject.item, json!({}))),
+        "syntaxes": list(&model.syntaxes, |syntax| item(&syntax.item, json!({ "form": syntax.form }))),
+        "roles": list(&model.roles, |role| item(role, json!({}))),
+        "targets": list(&model.targets, target),
+        "constraints": list(&model.constraints, |each| constraint(model, each)),
         "special_classes": list(&model.special_classes, |class| special_class(spec, class)),
-        "tables": tables,
-    })
+    });
+    view["attrs"] = list(0..model.attrs.len(), |index| attr(spec, index));
+    view["tables"] = tables.into();
+    view
 }
 
 fn list<T>(items: impl IntoIterator<Item = T>, view: impl FnMut(T) -> Value) -> Value {
@@ -27,12 +40,120 @@ fn item(item: &Item, mut fields: Value) -> Value {
     fields
 }
 
-fn scalar(scalar: &Scalar) -> Value {
+pub fn scalar(scalar: &Scalar) -> Value {
     match scalar {
         Scalar::Int(int) => json!(int),
         Scalar::Bool(flag) => json!(flag),
         Scalar::Text(text) => json!(text),
     }
+}
+
+/// An object that takes its values without copying them.
+fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
+    fields.into_iter().collect()
+}
+
+pub fn attr(spec: &Spec, index: usize) -> Value {
+    let model = &spec.model;
+    let attr = &model.attrs[index];
+    let subjects = |subjects: &[usize]| list(subjects, |&subject| json!(model.subjects[subject].item.name));
+    let attrs = |attrs: &[(usize, _)]| list(attrs, |(other, _)| json!(model.attrs[*other].item.name));
+    let mode = |mode: usize| model.modes[mode].item.name.as_str();
+    let ignored = attr.ignored.as_ref().map(|ignored| json!({ "when": ignored.when.text, "reason": ignored.reason }));
+    let records = |call: &EffectCall| model.targets[call.target].effects[call.effect].records;
+    let only_recorded = !model.targets.is_empty() && attr.role.is_none() && attr.lower.iter().all(records);
+    let lower = list(&attr.lower, |call| {
+        let target = &model.targets[call.target];
+        json!({ "target": target.item.name, "effect": target.effects[call.effect].item.name, "text": call.text })
+    });
+    let fields = object([
+        ("origin", spec.sources.origin(attr.item.span).into()),
+        ("bases", list(&attr.bases, |&base| json!(model.bases[base].item.name))),
+        ("spellings", list(&attr.spellings, |each| spelling(model, attr, each))),
+        ("subjects", attr.subjects.as_deref().map(subjects).into()),
+        ("ignored_on", subjects(&attr.ignored_on)),
+        ("args", list(&attr.args, |each| arg(model, each))),
+        ("propagation", attr.propagation.iter().map(|rule| (mode(rule.mode), format!("{:?}", rule.value))).collect()),
+        (
+            "by_mode",
+            list(0..model.modes.len(), |at| json!({ "mode": mode(at), "value": model.behaviour_in(attr, at) })),
+        ),
+        ("ignored", ignored.into()),
+        ("on_misplaced", attr.on_misplaced.name().into()),
+        ("on_repeat", attr.on_repeat.name().into()),
+        ("on_mismatch", attr.on_mismatch.name().into()),
+        ("on_conflict", attr.on_conflict.name().into()),
+        ("excludes", attrs(&attr.excludes)),
+        ("requires", attrs(&attr.requires)),
+        ("role", attr.role.map(|role| model.roles[role].name.as_str()).into()),
+        ("lower", lower),
+        ("only_recorded", only_recorded.into()),
+        ("rules", describe::rules(model, index).into()),
+    ]);
+    item(&attr.item, fields)
+}
+
+fn spelling(model: &Model, attr: &Attr, spelling: &Spelling) -> Value {
+    object([
+        ("name", spelling.full_name().into()),
+        ("syntax", json!(model.syntaxes[spelling.syntax].item.name)),
+        ("count", spelling.count.into()),
+        ("conditions", spelling.rules.iter().map(|(key, condition)| (*key, condition.text.as_str())).collect()),
+        ("usage", describe::usage(model, attr, spelling).into()),
+        ("summary", describe::spelling(spelling).into()),
+    ])
+}
+
+fn arg(model: &Model, arg: &Arg) -> Value {
+    let bound = |is_max: bool, mode: Option<usize>| {
+        json!(arg.bounds.iter().find(|bound| bound.is_max == is_max && bound.mode == mode).map(|bound| bound.value))
+    };
+    let in_modes = |is_max: bool| {
+        let modes = arg.bounds.iter().filter(|bound| bound.is_max == is_max).filter_map(|bound| bound.mode);
+        modes.map(|mode| (model.modes[mode].item.name.as_str(), bound(is_max, Some(mode)))).collect()
+    };
+    let mut view = object([
+        ("type", arg.ty.name().into()),
+        ("optional", (arg.arity == Arity::Optional).into()),
+        ("variadic", (arg.arity == Arity::Variadic).into()),
+        ("default", arg.default.as_ref().map(scalar).into()),
+        ("min", bound(false, None)),
+        ("max", bound(true, None)),
+        ("min_by_mode", in_modes(false)),
+        ("max_by_mode", in_modes(true)),
+        ("summary", describe::arg(model, arg).into()),
+    ]);
+    match &arg.ty {
+        ArgType::Word { words, on_unknown } => {
+            (view["words"], view["on_unknown"]) = (json!(words), json!(on_unknown.name()))
+        }
+        ArgType::Enum { source_type, table, closed } => {
+            view["source_type"] = json!(source_type);
+            view["table"] = json!(model.tables[*table].item.name);
+            view["closed"] = json!(closed.text);
+        }
+        _ => {}
+    }
+    item(&arg.item, view)
+}
+
+fn constraint(model: &Model, constraint: &Constraint) -> Value {
+    json!({
+        "name": constraint.item.name,
+        "attrs": list(&constraint.attrs, |&attr| json!(model.attrs[attr].item.name)),
+        "holds": constraint.text,
+        "message": constraint.item.doc,
+        "severity": constraint.severity.name(),
+        "across_calls": constraint.across_calls,
+    })
+}
+
+fn target(target: &Target) -> Value {
+    let effects = list(&target.effects, |effect| {
+        let params = list(&effect.params, |(name, ty)| json!({ "name": name, "type": ty.name() }));
+        item(&effect.item, json!({ "params": params, "records": effect.records }))
+    });
+    item(&target.item, json!({ "effects": effects }))
 }
 
 fn special_class(spec: &Spec, class: &SpecialClass) -> Value {

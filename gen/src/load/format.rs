@@ -45,6 +45,7 @@ pub const ATTR: &[Key] = &[
     optional("spellings", List(&Either(&[Text, Record(&[SPELLING, RULES])])), "Its names, the preferred one first."),
     optional("subjects", List(&Text), "What it can be written on. Anything, if absent."),
     optional("ignored_on", List(&Text), "Subjects on which it draws a warning and not an error."),
+    optional("on_misplaced", SEVERITY, "The response to any other subject. `error` by default."),
     optional("args", List(&Record(&[ARG])), "Its arguments, in order."),
     optional("propagation", Map(&Word(&["Never", "Direct", "Always"])), "How it reaches a root, for each mode."),
     optional("ignored", Either(&[Text, Bool, Record(&[IGNORED])]), "When it is dropped with a warning."),
@@ -106,7 +107,12 @@ const CONSTRAINT: &[Key] = &[
 
 const NAMESPACE: &[Key] = &[DOC, optional("shared", Bool, "Whether it also holds attributes that are not the spec's.")];
 
-const SUBJECT: &[Key] = &[DOC, optional("sample", Text, "Source code whose first `{}` stands for an attribute.")];
+const SUBJECT: &[Key] = &[
+    DOC,
+    optional("within", Text, "A wider subject. What applies to that applies to this."),
+    optional("sample", Text, "Source code whose first `{}` stands for an attribute."),
+    optional("called_sample", Text, "The same, in which a root calls the subject."),
+];
 
 const SYNTAX: &[Key] = &[DOC, required("form", Text, "How it is written, with `{}` for the name and arguments.")];
 

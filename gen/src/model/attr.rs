@@ -1,13 +1,19 @@
 //! Attributes, and the things that they refer to.
 
+use std::collections::BTreeSet;
+
 use super::{Condition, Expr, Item, Model, Scalar, Setting, Type};
 use crate::source::Span;
 
 #[derive(Debug)]
 pub struct Subject {
     pub item: Item,
+    /// The subjects that are within it, directly or not.
+    pub narrower: Vec<usize>,
     /// Source code whose first `{}` stands for an attribute.
     pub sample: String,
+    /// The same, in which a root calls the subject.
+    pub called_sample: String,
 }
 
 #[derive(Debug)]
@@ -34,6 +40,7 @@ pub struct Attr {
     /// `None` allows any.
     pub subjects: Option<Vec<usize>>,
     pub ignored_on: Vec<usize>,
+    pub on_misplaced: Response,
     pub args: Vec<Arg>,
     pub propagation: Vec<PropagationRule>,
     /// False if a rule was left out of `propagation` for an error.
@@ -74,6 +81,25 @@ impl Attr {
         (required, self.args.iter().all(|arg| arg.arity != Arity::Variadic).then_some(self.args.len()))
     }
 
+    /// `Allow` for a subject that it applies to.
+    pub fn response_to(&self, subject: usize) -> Response {
+        match &self.subjects {
+            Some(subjects) if !subjects.contains(&subject) && self.ignored_on.contains(&subject) => Response::Warning,
+            Some(subjects) if !subjects.contains(&subject) => self.on_misplaced,
+            _ => Response::Allow,
+        }
+    }
+
+    /// [`Attr::counts`] for one of its spellings.
+    pub fn counts_of(&self, spelling: &Spelling) -> (usize, Option<usize>) {
+        spelling.count.map_or(self.counts(), |count| (count, Some(count)))
+    }
+
+    /// The argument that the value at `index` belongs to.
+    pub fn arg(&self, index: usize) -> Option<&Arg> {
+        self.args.get(index).or(self.args.last().filter(|last| last.arity == Arity::Variadic))
+    }
+
     /// The modes and the condition that decide its propagation and whether it is ignored.
     pub fn behaviour_exprs(&self) -> Vec<Expr> {
         let modes = self.propagation.iter().map(|rule| Expr::Mode(rule.mode));
@@ -84,12 +110,7 @@ impl Attr {
     pub fn option_exprs(&self) -> Vec<Expr> {
         let mut exprs = self.behaviour_exprs();
         exprs.extend(self.spellings.iter().flat_map(|spelling| &spelling.rules).map(|rule| rule.1.expr.clone()));
-        for arg in &self.args {
-            exprs.extend(arg.bounds.iter().filter_map(|bound| bound.mode).map(Expr::Mode));
-            if let ArgType::Enum { closed, .. } = &arg.ty {
-                exprs.push(closed.expr.clone());
-            }
-        }
+        exprs.extend(self.args.iter().flat_map(Arg::option_exprs));
         exprs
     }
 }
@@ -102,6 +123,38 @@ impl Model {
 
     pub fn is_ignored(&self, attr: &Attr, setting: &Setting) -> bool {
         attr.ignored.as_ref().is_some_and(|ignored| self.holds(&ignored.when.expr, setting))
+    }
+
+    /// What an attribute does in a mode: `Always`, or `Direct or ignored` if options beyond the mode matter.
+    pub fn behaviour_in(&self, attr: &Attr, mode: usize) -> String {
+        let options = self.options_in(attr.behaviour_exprs().iter().chain([&Expr::Mode(mode)]));
+        let Ok(settings) = self.settings(&options) else { return "varies".into() };
+        let behaviour = |setting| (!self.is_ignored(attr, &setting)).then(|| self.propagation(attr, &setting));
+        let found: BTreeSet<_> = settings.filter(|setting| self.in_mode(mode, setting)).map(behaviour).collect();
+        let show = |found: &Option<Propagation>| found.map_or("ignored".into(), |value| format!("{value:?}"));
+        if found.is_empty() { "-".into() } else { found.iter().rev().map(show).collect::<Vec<_>>().join(" or ") }
+    }
+
+    /// The subjects that an attribute applies to.
+    pub fn subjects_of(&self, attr: &Attr) -> Vec<usize> {
+        attr.subjects.clone().unwrap_or_else(|| (0..self.subjects.len()).collect())
+    }
+
+    /// The least and greatest value of an argument that is a number, where it has them.
+    pub fn range(&self, arg: &Arg, setting: &Setting) -> (Option<i128>, Option<i128>) {
+        let in_force = |is_max: bool| {
+            let applies = move |bound: &&Bound| {
+                bound.is_max == is_max && bound.mode.is_none_or(|mode| self.in_mode(mode, setting))
+            };
+            arg.bounds.iter().filter(applies).map(|bound| bound.value)
+        };
+        match &arg.ty {
+            ArgType::Bool => (Some(0), Some(1)),
+            ArgType::Enum { table, closed, .. } if self.holds(&closed.expr, setting) => {
+                (Some(0), Some(self.tables[*table].rows.len() as i128 - 1))
+            }
+            _ => (in_force(false).max(), in_force(true).min()),
+        }
     }
 
     /// A spelling as a user writes it, with `args` after its name.
@@ -123,6 +176,10 @@ pub struct Spelling {
 }
 
 impl Spelling {
+    pub fn rule(&self, key: &str) -> Option<&Condition> {
+        self.rules.iter().find(|rule| rule.0 == key).map(|rule| &rule.1)
+    }
+
     pub fn full_name(&self) -> String {
         if self.namespace.is_empty() { self.name.clone() } else { format!("{}::{}", self.namespace, self.name) }
     }
@@ -136,6 +193,14 @@ pub struct Arg {
     pub default: Option<Scalar>,
     /// All those whose mode holds apply.
     pub bounds: Vec<Bound>,
+}
+
+impl Arg {
+    /// All that makes its range depend on options.
+    pub fn option_exprs(&self) -> Vec<Expr> {
+        let closed = if let ArgType::Enum { closed, .. } = &self.ty { Some(closed.expr.clone()) } else { None };
+        self.bounds.iter().filter_map(|bound| bound.mode).map(Expr::Mode).chain(closed).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -267,5 +332,4 @@ pub struct EffectCall {
 pub struct Waiver {
     pub change: String,
     pub reason: String,
-    pub span: Span,
 }

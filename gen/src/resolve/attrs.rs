@@ -1,5 +1,7 @@
 //! Resolves bases, attributes and constraints.
 
+use std::collections::BTreeSet;
+
 use super::inherit::{Fields, Inheritance};
 use super::spellings::{self, Spellings};
 use super::typing::{self, Place};
@@ -66,9 +68,14 @@ impl Resolver<'_> {
         if let Some(list) = fields.get("subjects").filter(|list| list.items().is_empty() && !list.is_invalid()) {
             problems.error("empty-list", list.span, "no subject is allowed").help("list some, or remove the key");
         }
-        let mut subjects =
-            |key| references(fields.items(key), &self.subjects, problems).into_iter().map(|found| found.0);
-        let (listed, ignored_on) = (subjects("subjects").collect(), subjects("ignored_on").collect());
+        let mut subjects = |key| {
+            let listed = references(fields.items(key), &self.subjects, problems).into_iter().map(|found| found.0);
+            let mut all: Vec<usize> = listed.collect();
+            let narrower = BTreeSet::from_iter(all.iter().flat_map(|&subject| &self.model.subjects[subject].narrower));
+            all.extend(narrower.into_iter().filter(|subject| !all.contains(subject)).collect::<Vec<_>>());
+            all
+        };
+        let (listed, ignored_on) = (subjects("subjects"), subjects("ignored_on"));
         let origins = fields.fields.iter().map(|field| FieldOrigin {
             key: field.entry.key.clone(),
             base: field.base,
@@ -84,6 +91,7 @@ impl Resolver<'_> {
             spellings: self.spellings.resolve(fields, problems),
             subjects: fields.get("subjects").map(|_| listed),
             ignored_on,
+            on_misplaced: response(fields.get("on_misplaced"), Response::Error),
             args: args::args(fields.items("args"), self.model, &self.modes, problems),
             propagation_is_whole: propagation.len() == rules.len(),
             propagation,

@@ -3,7 +3,8 @@
 use std::mem::discriminant;
 
 use super::typing::{self, Place};
-use super::{distinct, item, scalar};
+use super::{Names, distinct, item, scalar};
+use crate::limits;
 use crate::load::Document;
 use crate::load::node::{Entry, Node};
 use crate::model::{Effect, Item, LanguageOption, Mode, Model, Scalar, Subject, Syntax, Target, Type, Waiver};
@@ -53,10 +54,15 @@ pub fn modes(document: &Document, model: &Model, problems: &mut Problems) -> Vec
 
 /// The declared subjects. If there are none: the defaults, and the others that `users` name, unless they look misspelt.
 pub fn subjects(document: &Document, users: &[&Entry], problems: &mut Problems) -> Vec<Subject> {
-    let subject = |entry: &Entry| Subject { item: item(entry), sample: entry.node.text_at("sample").into() };
+    let subject = |entry: &Entry| Subject {
+        item: item(entry),
+        narrower: Vec::new(),
+        sample: entry.node.text_at("sample").into(),
+        called_sample: entry.node.text_at("called_sample").into(),
+    };
     let declared = document.section("subjects", problems);
     if !declared.is_empty() {
-        return declared.into_iter().map(subject).collect();
+        return nest(declared.iter().copied().map(subject).collect(), &declared, problems);
     }
     let defaults = document.defaults.entries_at("subjects");
     let mut subjects: Vec<Subject> = defaults.iter().map(subject).collect();
@@ -68,8 +74,28 @@ pub fn subjects(document: &Document, users: &[&Entry], problems: &mut Problems) 
             problems
                 .warning("undeclared-subject", span, format!("the subject `{name}` is not declared"))
                 .help(format!("use one of {known}, or declare the language's own under `[subjects]`"));
-            subjects
-                .push(Subject { item: Item { name: name.into(), doc: String::new(), span }, sample: String::new() });
+            subjects.push(Subject {
+                item: Item { name: name.into(), doc: String::new(), span },
+                sample: String::new(),
+                called_sample: String::new(),
+                narrower: Vec::new(),
+            });
+        }
+    }
+    subjects
+}
+
+/// Applies `within`.
+fn nest(mut subjects: Vec<Subject>, entries: &[&Entry], problems: &mut Problems) -> Vec<Subject> {
+    let names = Names::new("subject", entries.iter().map(|entry| &entry.key));
+    let wider: Vec<_> = entries.iter().map(|entry| names.find_node(entry.node.get("within")?, problems)).collect();
+    for (index, entry) in entries.iter().enumerate() {
+        let chain: Vec<_> = std::iter::successors(wider[index], |&at| wider[at]).take(limits::EXTENDS_DEPTH).collect();
+        if chain.len() == limits::EXTENDS_DEPTH {
+            let message = format!("the subjects around `{}` form a cycle, or nest {} deep", entry.key, chain.len());
+            problems.error("within-cycle", entry.span, message).help("remove one `within`");
+        } else {
+            chain.into_iter().for_each(|at| subjects[at].narrower.push(index));
         }
     }
     subjects
@@ -117,7 +143,7 @@ pub fn waivers(document: &Document, problems: &mut Problems) -> Vec<Waiver> {
                 .error("missing-reason", reason.span, "a waiver needs a reason")
                 .help("say why users can live with the change");
         }
-        Waiver { change: node.text_at("change").into(), reason: node.text_at("reason").trim().into(), span: node.span }
+        Waiver { change: node.text_at("change").into(), reason: node.text_at("reason").trim().into() }
     };
     document.files.iter().flat_map(|file| file.items_at("waivers")).map(resolve).collect()
 }

@@ -199,13 +199,7 @@ impl Checker<'_> {
 
     fn argument(&self, attr: usize, name: &str) -> Option<Typed> {
         let args = &self.model.attrs[attr].args;
-        let Some(arg) = args.iter().position(|arg| arg.item.name == name) else {
-            return match name {
-                "args" => Some((Expr::Args(attr), Some(Type::Ints))),
-                "name" => Some((Expr::Text(self.model.attrs[attr].item.name.clone()), Some(Type::Text))),
-                _ => None,
-            };
-        };
+        let Some(arg) = args.iter().position(|arg| arg.item.name == name) else { return self.whole(attr, name) };
         let ty = match (args[arg].arity, args[arg].ty.value_type()) {
             (Arity::Variadic, Some(Type::Int)) => Some(Type::Ints),
             (Arity::Variadic, _) => None,
@@ -213,6 +207,15 @@ impl Checker<'_> {
             (_, ty) => ty,
         };
         Some((Expr::Arg { attr, arg }, ty))
+    }
+
+    /// What every attribute has, whatever its arguments are called.
+    fn whole(&self, attr: usize, name: &str) -> Option<Typed> {
+        match name {
+            "args" => Some((Expr::Args(attr), Some(Type::Ints))),
+            "name" => Some((Expr::Text(self.model.attrs[attr].item.name.clone()), Some(Type::Text))),
+            _ => None,
+        }
     }
 
     fn usable(&mut self, found: Typed, at: &Range<usize>) -> Typed {
@@ -239,6 +242,11 @@ impl Checker<'_> {
     }
 
     fn member(&mut self, attr: &str, arg: &str, at: &Range<usize>) -> Typed {
+        if let (Place::Effect(_, own), "self") = (self.place, attr)
+            && let Some(found) = self.whole(own, arg)
+        {
+            return found;
+        }
         let Place::Constraint(attrs) = self.place else {
             return self.ill_typed(at, "an effect sees only its own attribute's arguments".into(), "use the bare name");
         };
@@ -273,7 +281,7 @@ impl Checker<'_> {
     fn arguments(&mut self, name: &str, args: &[Tree], params: &[Type], span: Span) -> Option<Vec<Expr>> {
         if args.len() != params.len() {
             let types: Vec<_> = params.iter().map(|ty| ty.name()).collect();
-            let message = format!("`{name}` is given {} values but takes {}", args.len(), params.len());
+            let message = format!("the wrong number of values for `{name}`: {}, not {}", args.len(), params.len());
             self.problems.error("ill-typed", span, message).help(format!("call it as `{name}({})`", types.join(", ")));
             return None;
         }

@@ -87,7 +87,8 @@ impl Emitter<'_> {
             quote!(AttrKind::#variant)
         };
         list("subjects", attr.subjects.iter().flatten().map(subject).collect());
-        list("ignored_on", attr.ignored_on.iter().map(subject).collect());
+        let is_lenient = attr.on_misplaced == Response::Warning;
+        list("ignored_on", attr.ignored_on.iter().filter(|_| !is_lenient).map(subject).collect());
         list("params", attr.args.iter().map(|arg| self.param(arg)).collect());
         let propagation = attr.propagation.iter().map(|rule| {
             let (value, mode) = (format!("{:?}", rule.value), &self.model.modes[rule.mode].item.name);
@@ -103,6 +104,7 @@ impl Emitter<'_> {
             quote!((#kind, #rule))
         });
         list("requires", requires.collect());
+        fields.extend(is_lenient.then(|| quote!(ignored_on: Subject::ALL)));
         if let Some(ignored) = &attr.ignored {
             let (condition, rule) = (self.condition(&ignored.when.expr), self.rule(&ignored.reason, ignored.when.span));
             fields.push(quote!(ignored: Some((#condition, #rule))));

@@ -35,7 +35,7 @@ impl Scope {
         if !base.starts_with(|first: char| first.is_ascii_alphabetic()) {
             base.insert_str(0, prefix);
         }
-        if KEYWORDS.split(' ').any(|keyword| keyword == base) {
+        if base.len() <= 8 && KEYWORDS.split(' ').any(|keyword| keyword == base) {
             base.push('_');
         }
         let mut name = base.clone();
@@ -51,7 +51,7 @@ impl Scope {
 
 /// Variants for these names, in a scope of their own.
 pub fn variants<'a>(names: impl IntoIterator<Item = &'a String>) -> Vec<Ident> {
-    let mut scope = Scope::default();
+    let mut scope = Scope::with("ALL");
     names.into_iter().map(|name| scope.camel(name)).collect()
 }
 

@@ -1,0 +1,3 @@
+fn main() {
+    attrgen::build::generate("attrs.toml");
+}

@@ -1,0 +1,196 @@
+//! `attrgen cases`: derives test cases and their verdicts from a spec. A project's template turns them into programs.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::sample::{self, Use};
+use crate::emit::{template, view};
+use crate::model::{ArgType, Expr, Model, Propagation, Response, Scalar, Setting};
+use crate::{Files, Report, Spec};
+
+/// One file for each mode, setting and stage: `MODE-STAGE.EXT` from the template `NAME.EXT.tera`.
+pub fn render(spec: &Spec, template: &Path) -> Result<Files, Report> {
+    let extension = Path::new(template.file_stem().unwrap_or_default()).extension().unwrap_or("txt".as_ref());
+    let (mut files, mut context) = (Files::default(), template::context(spec));
+    for suite in suites(&spec.model) {
+        let options = spec.model.options.iter().zip(&suite.setting);
+        let options: Value =
+            options.map(|(option, &at)| (&option.item.name, view::scalar(&option.values[at]))).collect();
+        for (stage, cases) in suite.stages {
+            context.insert("suite", &json!({ "mode": suite.mode, "options": options, "stage": stage, "cases": cases }));
+            let path = format!("{}-{stage}.{}", suite.name, extension.display());
+            let text = template::render_file(template, &path, &context);
+            files.0.insert(path, text.map_err(|message| Report::failure("template", message, template::HELP))?);
+        }
+    }
+    Ok(files)
+}
+
+/// The cases for one setting, by the stage that rejects them. A compiler may stop after any stage that finds errors.
+struct Suite<'a> {
+    model: &'a Model,
+    name: String,
+    mode: &'a str,
+    setting: Setting,
+    stages: BTreeMap<&'static str, Vec<Value>>,
+}
+
+/// For each mode, the setting nearest the default; then further ones for the attributes that it ignores.
+fn suites(model: &Model) -> Vec<Suite<'_>> {
+    let mut suites = Vec::new();
+    let named = model.modes.iter().enumerate().map(|(at, mode)| (mode.item.name.as_str(), Expr::Mode(at)));
+    for (mode, condition) in named.chain(model.modes.is_empty().then_some(("default", Expr::Bool(true)))) {
+        let find = |attr: Option<&crate::model::Attr>| {
+            let ignored = attr.iter().flat_map(|attr| &attr.ignored).map(|ignored| &ignored.when.expr);
+            let mut settings = model.settings(&model.options_in(ignored.chain([&condition]))).ok()?;
+            settings.find(|setting| {
+                model.holds(&condition, setting) && attr.is_none_or(|attr| !model.is_ignored(attr, setting))
+            })
+        };
+        let Some(usual) = find(None) else { continue };
+        let mut of_mode =
+            vec![Suite { model, name: mode.into(), mode, setting: usual.clone(), stages: BTreeMap::new() }];
+        for (index, attr) in model.attrs.iter().enumerate().filter(|(_, attr)| !attr.spellings.is_empty()) {
+            of_mode[0].attribute(index);
+            let Some(setting) = find(Some(attr)).filter(|_| model.is_ignored(attr, &usual)) else { continue };
+            if of_mode.iter().all(|suite| suite.setting != setting) {
+                let name = format!("{mode}-{}", of_mode.len() + 1);
+                of_mode.push(Suite { model, name, mode, setting: setting.clone(), stages: BTreeMap::new() });
+            }
+            of_mode.iter_mut().filter(|suite| suite.setting == setting).for_each(|suite| suite.attribute(index));
+        }
+        suites.extend(of_mode);
+    }
+    suites
+}
+
+/// Where a case puts its attribute.
+#[derive(Clone, Copy)]
+enum Site {
+    /// On a function this many calls below a root.
+    Depth(usize),
+    /// On the sample of a subject.
+    Subject(usize),
+}
+
+impl<'a> Suite<'a> {
+    fn attribute(&mut self, index: usize) {
+        let (model, setting) = (self.model, self.setting.clone());
+        let (attr, usual) = (&model.attrs[index], Use::new(model, index, &setting));
+        let subjects = model.subjects_of(attr);
+        let has_sample = |at: &usize| model.subjects[*at].sample.contains("{}");
+        let is_callable =
+            subjects.iter().any(|&at| !model.subjects[at].called_sample.is_empty()) && attr.role.is_none();
+        let Some(site) =
+            is_callable.then_some(Site::Depth(0)).or(subjects.into_iter().find(has_sample).map(Site::Subject))
+        else {
+            return;
+        };
+        if model.is_ignored(attr, &setting) {
+            return self.add("ignored", &usual, site, Response::Warning);
+        }
+        for at in (0..model.subjects.len()).filter(has_sample) {
+            self.add("subject", &usual, Site::Subject(at), attr.response_to(at));
+        }
+        for spelling in &attr.spellings {
+            let spelled = usual.clone().spelled(Some(spelling), &setting);
+            let (fewest, most) = spelled.counts();
+            let longest = most.unwrap_or(fewest + 2);
+            for count in fewest.saturating_sub(1)..=most.map_or(longest, |most| most + 1) {
+                let response = if (fewest..=longest).contains(&count) { Response::Allow } else { Response::Error };
+                self.add("count", &spelled.clone().with_count(count, &setting), site, response);
+            }
+            for depth in (1..=2).filter(|_| is_callable) {
+                self.add("propagation", &spelled, Site::Depth(depth), Response::Allow);
+            }
+        }
+        for (at, arg) in attr.args.iter().enumerate().take(usual.counts().1.unwrap_or(usize::MAX)) {
+            let mut values = Vec::new();
+            if let ArgType::Word { words, on_unknown } = &arg.ty {
+                values.extend(words.iter().map(|word| (Scalar::Text(word.clone()), Response::Allow)));
+                values.push((Scalar::Text(format!("not_{}", words.concat())), *on_unknown));
+            }
+            let (min, max) = model.range(arg, &setting);
+            for (bound, step, far) in [(min, -1, -1), (max, 1, 1 << 32)] {
+                values.extend(bound.map(|bound| (Scalar::Int(bound), Response::Allow)));
+                values.extend(bound.map(|bound| (Scalar::Int(bound + step), Response::Error)));
+                let is_inside = (min.unwrap_or(far)..=max.unwrap_or(far)).contains(&far);
+                let is_open = bound.is_none() && is_inside && matches!(arg.ty, ArgType::Int);
+                values.extend(is_open.then_some((Scalar::Int(far), Response::Allow)));
+            }
+            for (value, response) in values {
+                self.add("value", &usual.clone().with_value(at, value, &setting), site, response);
+            }
+        }
+    }
+
+    /// A use, and those that it requires.
+    fn with_required(&self, usage: &Use<'a>) -> Vec<Use<'a>> {
+        let (mut uses, mut done) = (vec![usage.clone()], 0);
+        while let Some(attr) = uses.get(done).map(Use::attr) {
+            for (required, _) in &attr.requires {
+                if uses.iter().all(|each| each.index != *required) {
+                    uses.push(Use::new(self.model, *required, &self.setting));
+                }
+            }
+            done += 1;
+        }
+        uses
+    }
+
+    /// `response` is that of the check under test. The spec's other rules are applied here.
+    fn add(&mut self, check: &str, usage: &Use<'a>, site: Site, response: Response) {
+        let (model, setting) = (self.model, &self.setting);
+        // A role makes demands of its subject that the spec does not know.
+        if usage.attr().role.is_some() && response != Response::Error {
+            return;
+        }
+        let uses = if response == Response::Allow { self.with_required(usage) } else { vec![usage.clone()] };
+        let reaches = |each: &Use| match (site, model.propagation(each.attr(), setting)) {
+            (Site::Depth(0), Propagation::Direct) | (Site::Depth(_), Propagation::Always) => {
+                response == Response::Allow
+            }
+            _ => false,
+        };
+        let has_rule =
+            |key| usage.spelling.and_then(|each| each.rule(key)).is_some_and(|rule| model.holds(&rule.expr, setting));
+        let is_left = matches!(site, Site::Depth(1..)) && !reaches(usage);
+        let violated = model.constraints.iter().filter(|constraint| sample::violates(constraint, &uses, setting));
+        let (stage, response) = match violated.map(|constraint| constraint.severity).max() {
+            _ if response == Response::Error => (if check == "value" { "bad-values" } else { "bad-uses" }, response),
+            _ if response == Response::Warning => ("accepted", response),
+            Some(Response::Error) => ("bad-values", Response::Error),
+            _ if is_left && has_rule("callee_must_match") => ("bad-calls", Response::Error),
+            None if !(has_rule("deprecated") || has_rule("extension") || is_left && has_rule("callee_warning")) => {
+                ("accepted", response)
+            }
+            _ => ("accepted", Response::Warning),
+        };
+        let arrival = |each: &Use| {
+            let is_plain =
+                |at| each.attr().arg(at).is_some_and(|arg| matches!(arg.ty, ArgType::Int | ArgType::Word { .. }));
+            let args: Vec<_> = each.values.iter().map(view::scalar).collect();
+            json!({ "name": each.attr().item.name, "args": args, "plain": (0..args.len()).all(is_plain) })
+        };
+        let (depth, subject) = match site {
+            Site::Depth(depth) => (Some(depth), None),
+            Site::Subject(at) => (None, Some(at)),
+        };
+        let case = json!({
+            "attr": usage.attr().item.name,
+            "check": check,
+            "written": sample::fill("{}", &uses),
+            "depth": depth,
+            "code": subject.map(|at| sample::code(&uses, Some(at))),
+            "response": response.name(),
+            "arrives": uses.iter().filter(|each| reaches(each)).map(arrival).collect::<Vec<_>>(),
+        });
+        let cases = self.stages.entry(stage).or_default();
+        let is_same = |other: &Value| ["written", "depth", "code"].iter().all(|key| other[key] == case[key]);
+        if !cases.iter().rev().take_while(|other| other["attr"] == case["attr"]).any(is_same) {
+            cases.push(case);
+        }
+    }
+}

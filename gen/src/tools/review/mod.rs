@@ -1,0 +1,191 @@
+//! Compares the meanings of two specs. The policy: once released, an attribute may only become more permissive.
+
+mod args;
+mod attrs;
+mod data;
+mod joint;
+mod relations;
+mod report;
+
+use std::collections::HashMap;
+
+use crate::model::{Attr, Model};
+use crate::source::Span;
+use crate::spec::Spec;
+use joint::{Joint, Region};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Class {
+    Breaking,
+    Waived,
+    Compatible,
+}
+
+/// A file, line and column.
+type Place = (String, usize, usize);
+
+/// One change in meaning.
+#[derive(Debug)]
+struct Change {
+    class: Class,
+    /// The stable name of this kind of change.
+    rule: &'static str,
+    /// What tells it from others of its kind on one owner, so that a waiver covers no later change.
+    detail: String,
+    message: String,
+    /// The attribute, base or other item that was edited.
+    owner: String,
+    /// Whether the owner is a base.
+    through_base: bool,
+    attrs: Vec<String>,
+    region: Region,
+    place: Place,
+    example: String,
+    before: String,
+    after: String,
+    reason: String,
+}
+
+impl Change {
+    fn compatible(rule: &'static str, detail: impl ToString, message: impl Into<String>) -> Change {
+        Change {
+            class: Class::Compatible,
+            rule,
+            detail: detail.to_string(),
+            message: message.into(),
+            owner: String::new(),
+            through_base: false,
+            attrs: Vec::new(),
+            region: Region::default(),
+            place: Place::default(),
+            example: String::new(),
+            before: String::new(),
+            after: String::new(),
+            reason: String::new(),
+        }
+    }
+
+    /// Makes it a breaking change: `example` is user code, and the others say what becomes of it.
+    fn breaks(self, example: impl Into<String>, before: impl Into<String>, after: impl Into<String>) -> Change {
+        Change { class: Class::Breaking, example: example.into(), before: before.into(), after: after.into(), ..self }
+    }
+
+    fn rejects(self, example: String) -> Change {
+        self.breaks(example, "accepted", "an error")
+    }
+
+    fn within(self, region: Region) -> Change {
+        Change { region, ..self }
+    }
+
+    /// What a waiver names.
+    fn id(&self) -> String {
+        let separator = if self.detail.is_empty() { "" } else { ":" };
+        format!("{}:{}{separator}{}", self.rule, self.owner, self.detail)
+    }
+}
+
+/// The changes from one spec to another.
+pub struct Review {
+    changes: Vec<Change>,
+    unused_waivers: Vec<String>,
+}
+
+impl Review {
+    pub fn new(old: &Spec, new: &Spec) -> Review {
+        let joint = Joint { old: &old.model, new: &new.model };
+        let mut differ = Differ { specs: (old, new), old: joint.old, new: joint.new, joint, changes: Vec::new() };
+        differ.options();
+        differ.attrs();
+        differ.constraints();
+        differ.special_classes();
+        differ.tables();
+        let mut changes = group(differ.changes);
+        let mut unused_waivers = Vec::new();
+        for waiver in &new.model.waivers {
+            let mut is_used = false;
+            for change in
+                changes.iter_mut().filter(|change| change.class == Class::Breaking && change.id() == waiver.change)
+            {
+                (change.class, change.reason, is_used) = (Class::Waived, waiver.reason.clone(), true);
+            }
+            unused_waivers.extend((!is_used).then(|| waiver.change.clone()));
+        }
+        changes.sort_by_key(|change| change.class);
+        Review { changes, unused_waivers }
+    }
+
+    pub fn count(&self, class: Class) -> usize {
+        self.changes.iter().filter(|change| change.class == class).count()
+    }
+}
+
+/// Makes one change of those that an edit to a base causes in several attributes.
+fn group(changes: Vec<Change>) -> Vec<Change> {
+    let (mut groups, mut positions) = (Vec::<Change>::new(), HashMap::new());
+    for change in changes {
+        let key = (change.id(), change.through_base, change.message.clone(), change.region.values.clone());
+        let at = *positions.entry(key).or_insert(groups.len());
+        match groups.get_mut(at) {
+            Some(group) if group.attrs.ends_with(&change.attrs) => {}
+            Some(group) => group.attrs.extend(change.attrs),
+            None => groups.push(change),
+        }
+    }
+    groups
+}
+
+/// One attribute in both specs.
+#[derive(Clone, Copy)]
+struct Pair<'a> {
+    old: &'a Attr,
+    new: &'a Attr,
+    old_index: usize,
+}
+
+struct Differ<'a> {
+    specs: (&'a Spec, &'a Spec),
+    old: &'a Model,
+    new: &'a Model,
+    joint: Joint<'a>,
+    changes: Vec<Change>,
+}
+
+fn place(spec: &Spec, span: Span) -> Place {
+    let file = &spec.sources.files[span.file];
+    (file.path.display().to_string(), file.line(span.start), file.column(span.start))
+}
+
+impl Differ<'_> {
+    /// Records a change to an item of the new spec.
+    fn add(&mut self, owner: &str, span: Span, change: Change) {
+        self.changes.push(Change { owner: owner.into(), place: place(self.specs.1, span), ..change });
+    }
+
+    /// Records the loss of an item of the old spec.
+    fn add_loss(&mut self, owner: &str, span: Span, change: Change) {
+        self.changes.push(Change { owner: owner.into(), place: place(self.specs.0, span), ..change });
+    }
+
+    /// Records a change to one of an attribute's fields, against the base that gives or gave it that field.
+    fn add_to_field(&mut self, pair: Pair, key: &str, change: Change) {
+        let (model, field) = match pair.new.field(key) {
+            Some(field) => (self.new, Some(field)),
+            None => (self.old, pair.old.field(key)),
+        };
+        let base = field.and_then(|field| field.base).map(|base| &model.bases[base].item.name);
+        let change = Change { through_base: base.is_some(), attrs: vec![pair.new.item.name.clone()], ..change };
+        self.add(base.unwrap_or(&pair.new.item.name), pair.new.span_of(key), change);
+    }
+}
+
+/// Matches two lists by a key: each old item with its new self if it has one, then the items that are only new.
+fn matched<'a, T, K: std::hash::Hash + Eq>(
+    old: &'a [T],
+    new: &'a [T],
+    key: impl Fn(&'a T) -> K,
+) -> (Vec<(&'a T, Option<&'a T>)>, Vec<&'a T>) {
+    let mut unmatched: HashMap<K, &T> = new.iter().map(|item| (key(item), item)).collect();
+    let pairs = old.iter().map(|item| (item, unmatched.remove(&key(item)))).collect();
+    (pairs, new.iter().filter(|item| unmatched.contains_key(&key(item))).collect())
+}

@@ -1,0 +1,43 @@
+//! A compiler in small: function 0 is the root, 1 is its own, and 2, which 1 calls, has the attribute.
+
+#[path = "generated/src/lib.rs"]
+mod generated;
+use generated::*;
+
+struct Chain(AttrSet<()>);
+
+impl CallGraph for Chain {
+    type Node = u8;
+    type Place = ();
+
+    fn attrs(&self, node: u8) -> Option<&AttrSet<()>> {
+        (node == 2).then_some(&self.0)
+    }
+
+    fn callees(&self, node: u8) -> Vec<u8> {
+        (node + 1..3).take(1).collect()
+    }
+
+    fn name(&self, node: u8) -> String {
+        node.to_string()
+    }
+}
+
+fn main() {
+    assert_eq!((SpecialClass::Queue.fields()[1].offset, SpecialClass::Queue.size()), (8, 16));
+    let (mut options, mut diagnostics) = (Options::default(), Vec::new());
+    let spelling = Spelling::find(&options, Syntax::Standard, "acme", "memory_banks").unwrap();
+    assert!(Spelling::owns_namespace("acme"));
+    assert_eq!(spelling.kind.check_values(&options, &[Value::Int(17)], &(), &mut diagnostics), None);
+    println!("{}", diagnostics[0].message);
+    for version in ["1", "2"] {
+        options.set("version", version).unwrap();
+        let attr = spelling.kind.check_values(&options, &[Value::Int(4)], &(), &mut diagnostics).unwrap();
+        let attrs = vec![Placed { attr, spelling: Some(spelling), place: () }];
+        let set = AttrSet::merge(&options, [Declaration { place: (), attrs, is_definition: true }], &mut diagnostics);
+        match collect(&options, &Chain(set), 0, &[1], &()).arrived.first() {
+            Some(found) => println!("{version}: {} via {:?}", found.attr, found.path),
+            None => println!("{version}: nothing"),
+        }
+    }
+}
