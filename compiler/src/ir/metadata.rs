@@ -36,9 +36,11 @@ impl<'c> Module<'c> {
     }
 
     /// A new `llvm.loop` attachment with one property, such as `llvm.loop.unroll.disable`.
-    pub fn loop_node(&self, property: &str) -> Node<'c> {
+    pub fn loop_node(&self, property: &str, value: Option<u64>) -> Node<'c> {
         let itself = unsafe { LLVMTemporaryMDNode(self.context(), std::ptr::null_mut(), 0) };
-        let mut operands = [itself, self.node(&[self.text_node(property)]).raw()];
+        let mut property = vec![self.text_node(property)];
+        property.extend(value.map(|value| self.int(32).int(value).as_node()));
+        let mut operands = [itself, self.node(&property).raw()];
         let node = unsafe { LLVMMDNodeInContext2(self.context(), operands.as_mut_ptr(), 2) };
         unsafe { LLVMMetadataReplaceAllUsesWith(itself, node) };
         Node::wrap(self.context(), node)

@@ -66,14 +66,30 @@ impl<'c> Module<'c> {
 
     /// Moves another module of the same context into this one. Its `linkonce` definitions come only if used.
     pub fn link(&self, other: Self) -> Result<(), String> {
-        self.0.link_in_module(other.0).map_err(|message| message.to_string())
+        self.diagnosed(|| self.0.link_in_module(other.0).map_err(|message| message.to_string()))
+    }
+
+    /// Makes the first error that LLVM reports during `work` its result, and drops LLVM's warnings. By itself LLVM
+    /// prints both, and exits on an error.
+    pub(super) fn diagnosed<T>(&self, work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+        extern "C" fn keep(report: LLVMDiagnosticInfoRef, first: *mut std::ffi::c_void) {
+            if unsafe { LLVMGetDiagInfoSeverity(report) } == llvm_sys::LLVMDiagnosticSeverity::LLVMDSError {
+                let message = super::owned_text(unsafe { LLVMGetDiagInfoDescription(report) });
+                unsafe { &mut *first.cast::<Option<String>>() }.get_or_insert(message);
+            }
+        }
+        let mut first: Option<String> = None;
+        unsafe { LLVMContextSetDiagnosticHandler(self.context(), Some(keep), (&raw mut first).cast()) };
+        let result = work();
+        unsafe { LLVMContextSetDiagnosticHandler(self.context(), None, std::ptr::null_mut()) };
+        first.map_or(result, Err)
     }
 
     /// Runs a pipeline as `opt -passes=` spells it. The default pipelines unroll and vectorise.
     pub fn run_passes(&self, pipeline: &str, machine: &Machine) -> Result<(), String> {
         let options = PassBuilderOptions::create();
         options.set_loop_slp_vectorization(true);
-        self.0.run_passes(pipeline, &machine.0, options).map_err(|message| message.to_string())
+        self.diagnosed(|| self.0.run_passes(pipeline, &machine.0, options).map_err(|message| message.to_string()))
     }
 
     /// Runs a pipeline of function passes on one function.
@@ -88,6 +104,17 @@ impl<'c> Module<'c> {
         let text = unsafe { std::ffi::CStr::from_ptr(message) }.to_string_lossy().into_owned();
         unsafe { llvm_sys::error::LLVMDisposeErrorMessage(message) };
         Err(text)
+    }
+
+    /// Runs a pipeline that leaves 32-bit arithmetic as it is. LLVM would redo `int i = id; a[i + 1]` with 64-bit
+    /// shifts, which forgets that it cannot overflow.
+    pub fn simplify(&self, pipeline: &str, machine: &Machine) -> Result<(), String> {
+        let layout = self.0.get_data_layout().as_str().to_string_lossy().into_owned();
+        let set = |layout: &str| unsafe { LLVMSetDataLayout(self.raw(), c_text(layout).as_ptr()) };
+        set(&layout.replace("16:32:64", "16:32"));
+        let result = self.run_passes(pipeline, machine);
+        set(&layout);
+        result
     }
 
     /// Takes a machine's triple and data layout.

@@ -40,7 +40,8 @@ impl Machine {
     }
 
     fn emit(&self, module: &Module, kind: FileType) -> Result<Vec<u8>, String> {
-        let buffer = self.0.write_to_memory_buffer(&module.0, kind).map_err(|message| message.to_string())?;
+        let buffer = module
+            .diagnosed(|| self.0.write_to_memory_buffer(&module.0, kind).map_err(|message| message.to_string()))?;
         Ok(buffer_bytes(&buffer))
     }
 }

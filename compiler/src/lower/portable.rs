@@ -58,7 +58,7 @@ pub fn finish<'c>(
             inline_always(function);
         }
     }
-    module.run_passes(&format!("{INLINE},{SIMPLIFY}"), machine)?;
+    module.simplify(&format!("{INLINE},{SIMPLIFY}"), machine)?;
 
     let mut changed = !late.is_empty();
     if changed {
@@ -70,7 +70,7 @@ pub fn finish<'c>(
         changed |= copies::bypass(module, function);
     }
     if changed {
-        module.run_passes(SIMPLIFY, machine)?;
+        module.simplify(SIMPLIFY, machine)?;
     }
     let sees_groups = callers_of(module, BuiltinSees::Group);
     for (kernel, function) in kernels.iter_mut().zip(&entries) {

@@ -4,6 +4,7 @@
 use super::{
     GLOBAL_SPACE,
     access::{Access, Accesses, Origin, sources},
+    builtin,
     flow::{after, closure},
 };
 use crate::ir::{Builder, IntPredicate, Module, Opcode::*, Value};
@@ -13,13 +14,20 @@ use std::collections::BTreeSet;
 /// Each pair of pointers costs a check at launch and metadata here.
 const MOST_POINTERS: usize = 32;
 
-/// Assumes that written pointers have allocations to themselves, if a read could then move above a write.
-pub fn distinct_allocations<'c>(module: &Module<'c>, accesses: &Accesses<'c>, tuned: &mut Tuned) {
+/// Assumes that written pointers have allocations to themselves, if a read could then move above a write or
+/// a barrier.
+pub fn distinct_allocations<'c>(module: &Module<'c>, function: Value<'c>, accesses: &Accesses<'c>, tuned: &mut Tuned) {
     let roots = accesses.by_argument();
-    let is_in_the_way = |(root, own): (&u32, &Vec<Access>)| {
-        let writes: Vec<Value> = own.iter().filter(|access| access.writes).map(|access| access.instruction).collect();
-        let later_blocks = after(writes.iter().map(|write| write.block()));
-        let later = closure(writes.iter().filter_map(|write| write.next()), |value| value.next().into_iter().collect());
+    let is_barrier = |call: &Value| call.callee().is_some_and(|callee| callee.name().starts_with("llvm.nvvm.barrier"));
+    let barriers: Vec<Value> = function.instructions().into_iter().filter(is_barrier).collect();
+    let is_in_the_way = |(root, own): (&u32, &Vec<Access<'c>>)| {
+        let mut obstacles: Vec<Value> =
+            own.iter().filter(|access| access.writes).map(|write| write.instruction).collect();
+        if !obstacles.is_empty() && !accesses.is_opaque {
+            obstacles.extend(&barriers);
+        }
+        let later_blocks = after(obstacles.iter().map(|obstacle| obstacle.block()));
+        let later = closure(obstacles, |value| value.next().into_iter().collect());
         let mut others = roots.iter().filter(|(other, _)| *other != root).flat_map(|(_, accesses)| accesses);
         others.any(|other| {
             !other.writes && (later.contains(&other.instruction) || later_blocks.contains(&other.instruction.block()))
@@ -74,21 +82,24 @@ fn scale_zeros(index: Value, depth: u32) -> u32 {
 }
 
 /// The 64-bit arguments that are sizes or offsets, to judge by their uses.
-pub fn worth_narrowing(accesses: &Accesses) -> Vec<u32> {
+pub fn worth_narrowing<'c>(function: Value<'c>, accesses: &Accesses<'c>) -> Vec<u32> {
     let is_arithmetic = |value: &Value| {
         matches!(value.opcode(), Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMPHI | LLVMSelect | LLVMFreeze))
     };
-    let sizes = |user: Value, value: Value| match user.opcode() {
+    let ids = function.instructions().into_iter().filter(|call| builtin::called(*call).is_some());
+    let indices = closure(ids, |value| value.users().into_iter().filter(is_arithmetic).collect());
+    let sizes = |user: Value<'c>, value: Value<'c>| match user.opcode() {
         Some(LLVMGetElementPtr) => true,
         Some(LLVMUDiv | LLVMURem | LLVMSDiv | LLVMSRem) => user.operand(1) == value,
         Some(LLVMICmp) => {
             let is_data = |operand: &Value| *operand != value && operand.is(LLVMLoad);
             let is_test = matches!(user.int_predicate(), IntPredicate::LLVMIntEQ | IntPredicate::LLVMIntNE);
-            !is_test && !user.operands().iter().any(is_data)
+            user.operands().iter().any(|operand| indices.contains(operand))
+                || !is_test && !user.operands().iter().any(is_data)
         }
         _ => false,
     };
-    let is_size = |load: Value| {
+    let is_size = |load: Value<'c>| {
         let derived = closure([load], |value| value.users().into_iter().filter(is_arithmetic).collect());
         derived.into_iter().any(|value| value.users().into_iter().any(|user| sizes(user, value)))
     };

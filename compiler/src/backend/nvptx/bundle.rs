@@ -8,9 +8,9 @@
 //! nothing has been written, and cheap only if little was done, which [`choose`] makes sure of.
 
 use super::{
-    access::{Accesses, Origin},
+    access::Accesses,
     builtin,
-    flow::{after, closure, reverse_postorder},
+    flow::{closure, loops, reverse_postorder},
 };
 use crate::ir::{Block, Builder, IntPredicate, Opcode::*, Value};
 use attrrt_abi::gpu::Bundle;
@@ -56,10 +56,10 @@ pub fn choose<'c>(function: Value<'c>, accesses: &Accesses<'c>) -> Option<Lockst
     let ids = instructions.iter().copied().filter(|instruction| is_id(*instruction, axis));
     let varying = closure(ids.chain(writes()), Value::users);
 
-    let reads = accesses.list.iter().filter(|access| !access.writes && access.origin != Origin::Private);
+    let reads = accesses.list.iter().filter(|access| !access.writes);
     let (own, shared): (Vec<_>, Vec<_>) =
         reads.map(|access| access.instruction).partition(|read| varying.contains(read));
-    let loops: HashSet<Block> = blocks.iter().copied().filter(|block| after([*block]).contains(block)).collect();
+    let loops: HashSet<Block> = loops(function).into_iter().flat_map(|each| each.blocks).collect();
     let too_late = closure(writes().map(Value::block).chain(loops.iter().copied()), Block::successors);
     let from_data = closure(own.iter().copied(), Value::users);
     let mut partings = blocks.iter().filter_map(|block| block.terminator()).filter(|branch| varying.contains(branch));

@@ -31,11 +31,11 @@ pub fn build_tuned<'c>(module: &Module<'c>, function: Value<'c>, kernel: &Kernel
     code.tuned = Tuned {
         entry: Entry { name: kernel.function.clone(), ..Entry::default() },
         axes: axes(kernel, function),
-        narrow: assume::worth_narrowing(&accesses),
+        narrow: assume::worth_narrowing(function, &accesses),
         aligned: assume::worth_aligning(module, &accesses),
         ..Tuned::default()
     };
-    assume::distinct_allocations(module, &accesses, &mut code.tuned);
+    assume::distinct_allocations(module, function, &accesses, &mut code.tuned);
     assume::describe_arguments(module, &accesses, &code.tuned);
     let limits = &kernel.entry.limits;
     let is_free = !kernel.entry.uses_groups && limits.exact_group.is_none() && limits.largest_group.is_none();
@@ -76,8 +76,9 @@ impl<'a, 'c> Mapping<'a, 'c> {
         function.set_name("");
         let entry = module.add_function(name, module.void().function(&[module.pointer(); 2]));
         entry.set_calling_convention(llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv);
-        entry.add_attribute(Slot::Function, Attribute::Flag("convergent"));
-        entry.add_attribute(Slot::Function, Attribute::Flag("nounwind"));
+        for name in ["convergent", "nounwind", "mustprogress"] {
+            entry.add_attribute(Slot::Function, Attribute::Flag(name));
+        }
         for (key, value) in &kernel.nvptx_attributes {
             entry.add_attribute(Slot::Function, Attribute::Text(key, value));
         }
@@ -221,7 +222,7 @@ impl<'a, 'c> Mapping<'a, 'c> {
         at.move_to_end(next);
         let following = at.add_nuw(id, self.index.int(stride));
         let repeat = at.branch(at.icmp(LLVMIntULT, following, end), item, done);
-        repeat.set_metadata("llvm.loop", Some(self.module.loop_node("llvm.loop.unroll.disable")));
+        repeat.set_metadata("llvm.loop", Some(self.module.loop_node("llvm.loop.unroll.disable", None)));
         id.add_incoming(first, apart);
         id.add_incoming(following, next);
         id

@@ -37,3 +37,24 @@ pub fn reverse_postorder(function: Value<'_>) -> Vec<Block<'_>> {
     order.reverse();
     order
 }
+
+/// A cycle of blocks.
+pub struct Loop<'c> {
+    /// The branch that goes back to the start.
+    pub repeat: Value<'c>,
+    pub blocks: HashSet<Block<'c>>,
+}
+
+/// A function's loops, each before those around it.
+pub fn loops(function: Value<'_>) -> Vec<Loop<'_>> {
+    let (mut seen, mut loops) = (HashSet::new(), Vec::new());
+    for block in reverse_postorder(function) {
+        seen.insert(block);
+        for start in block.successors().into_iter().filter(|next| seen.contains(next)) {
+            let blocks = closure([block], |block| if block == start { Vec::new() } else { block.predecessors() });
+            loops.extend(block.terminator().map(|repeat| Loop { repeat, blocks }));
+        }
+    }
+    loops.sort_by_key(|each| each.blocks.len());
+    loops
+}

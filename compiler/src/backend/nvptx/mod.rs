@@ -20,6 +20,7 @@ mod math;
 mod ptx;
 #[cfg(test)]
 mod tests;
+mod unroll;
 
 use super::{Error, Kernel, Options, Program};
 use crate::ir::{Attribute, Context, Linkage, Machine, Module, Slot, Value};
@@ -37,9 +38,11 @@ const CLASSIC_PARAMETERS: usize = 4096;
 
 const GLOBAL_SPACE: u32 = 1;
 
-/// Unrolls the short loops over dimensions and elements, so that the kernel's accesses can be told apart.
-const PREPARE: &str = "function(loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),instcombine<no-verify-fixpoint>,\
-                       loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn,instcombine<no-verify-fixpoint>,\
+/// Gives loops the form in which their lengths can be read.
+const SHAPE_LOOPS: &str =
+    "function(loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),instcombine<no-verify-fixpoint>,simplifycfg)";
+/// Unrolls the loops over dimensions and private arrays, so that the kernel's accesses can be told apart.
+const FLATTEN: &str = "function(loop(loop-deletion,loop-unroll-full),sroa,gvn,instcombine<no-verify-fixpoint>,\
                        simplifycfg,dse,adce)";
 
 /// A program's GPU code.
@@ -55,7 +58,7 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
     let context = Context::create();
     let module = read(&context, program, options)?;
     module.retarget(&machine);
-    for function in module.functions().into_iter().filter(|function| !function.is_declaration()) {
+    for function in definitions(&module) {
         lower(&module, function).map_err(|message| unsupported(&module, program, function, message))?;
     }
 
@@ -65,7 +68,9 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
         let local_bytes = local_bytes.map_err(|message| Error::Unsupported { kernel: index, message })?;
         codes.push(Code { index: index as u32, local_bytes, ..Code::default() });
     }
-    module.run_passes(PREPARE, &machine).map_err(Error::Llvm)?;
+    module.simplify(SHAPE_LOOPS, &machine).map_err(Error::Llvm)?;
+    definitions(&module).for_each(|function| unroll::for_registers(&module, function));
+    module.simplify(FLATTEN, &machine).map_err(Error::Llvm)?;
 
     let general = module.duplicate();
     for (kernel, code) in program.kernels.iter().zip(&mut codes) {
@@ -83,6 +88,7 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
     internalize(&module);
     internalize(&general);
     module.link(general).map_err(Error::Llvm)?;
+    definitions(&module).for_each(|function| unroll::for_loads(&module, function));
     libdevice::link(&context, &module, &machine, sm, options)?;
     internalize(&module);
     if options.fast_math {
@@ -95,6 +101,10 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
     libc::split_long_copies(&module);
     let ptx = ptx::arrange(&machine.assembly(&module).map_err(Error::Llvm)?, &mut codes);
     Ok(Output { ptx, codes })
+}
+
+fn definitions<'c>(module: &Module<'c>) -> impl Iterator<Item = Value<'c>> + use<'c> {
+    module.functions().into_iter().filter(|function| !function.is_declaration())
 }
 
 fn find<'c>(module: &Module<'c>, kernel: &Kernel) -> Result<Value<'c>, Error> {

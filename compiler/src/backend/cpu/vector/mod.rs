@@ -80,7 +80,7 @@ pub fn vectorise<'c>(
 ) -> Result<Outcome, String> {
     if let Some(reason) = refusal::refusal(function) {
         gang::lower_indices(module, function, layout, 1);
-passes(OPTIMISE)?;
+        passes(OPTIMISE)?;
         return Ok(Outcome::Refused(reason));
     }
     let fixed = layout.needs.sub_groups.then(|| layout.sub_group.max(target.lanes()));
