@@ -69,6 +69,8 @@ public:
   using iterator = const value_type *;
   using const_iterator = const value_type *;
 
+  exception_list() = default;
+
   size_type size() const { return errors_.size(); }
   iterator begin() const { return errors_.data(); }
   iterator end() const { return errors_.data() + errors_.size(); }

@@ -34,10 +34,10 @@ template <class KernelName> kernel_id get_kernel_id() {
   return detail::factory::make<kernel_id>(found);
 }
 
-template <class Id = kernel_id> std::vector<Id> get_kernel_ids() {
-  std::vector<Id> ids;
+inline std::vector<kernel_id> get_kernel_ids() {
+  std::vector<kernel_id> ids;
   for (const attrrt_kernel *found; detail::check(attrrt_kernel_at(ids.size(), &found)), found;)
-    ids.push_back(detail::factory::make<Id>(found));
+    ids.push_back(detail::factory::make<kernel_id>(found));
   return ids;
 }
 
@@ -256,7 +256,7 @@ private:
 template <bundle_state State, class Selector, __ATTRCC_IF(std::is_invocable_v<Selector &, const device_image<State> &>)>
 kernel_bundle<State> get_kernel_bundle(const context &ctxt, const std::vector<device> &devs, Selector selector) {
   kernel_bundle<State> bundle = detail::empty_bundle<State>(ctxt, devs);
-  for (const kernel_id &id : sycl::get_kernel_ids<detail::dependent<kernel_id, Selector>>()) {
+  for (const kernel_id &id : sycl::get_kernel_ids()) {
     const auto image = detail::factory::make<device_image<State>>(id);
     if (detail::runs_on_any(id, devs) && selector(image)) detail::handle_of(bundle)->add(id);
   }

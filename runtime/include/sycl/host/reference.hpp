@@ -13,9 +13,6 @@ struct handles {
 };
 template <class T> auto handle_of(const T &object) noexcept { return handles::of(object); }
 
-// T, in a form that keeps a template from using it before it is instantiated itself.
-template <class T, class On> using dependent = std::conditional_t<true, T, On>;
-
 template <class T> struct hash_by_handle {
   std::size_t operator()(const T &object) const noexcept { return std::size_t(handles::of(object)); }
 };

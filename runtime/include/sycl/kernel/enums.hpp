@@ -5,7 +5,18 @@ namespace sycl {
 
 enum class access_mode : int { read, write, read_write, discard_write, discard_read_write, atomic };
 
-enum class target : int { device, host_task, constant_buffer, local, host_buffer, global_buffer = device };
+enum class target : int {
+  device,
+  host_task,
+  constant_buffer,
+  local,
+  host_buffer,
+  // SYCL 1.2.1's targets for images, which no device has.
+  image,
+  host_image,
+  image_array,
+  global_buffer = device
+};
 
 namespace access {
 using mode = access_mode;

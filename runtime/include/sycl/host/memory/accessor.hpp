@@ -140,6 +140,7 @@ template <class DataT, int Dimensions = 1, access_mode AccessMode = detail::defa
 class accessor : public detail::buffer_elements<DataT, Dimensions, AccessMode, detail::device_pointer> {
   using base = detail::buffer_elements<DataT, Dimensions, AccessMode, detail::device_pointer>;
   using tag = mode_target_tag_t<AccessMode, AccessTarget>;
+  static_assert(AccessTarget < target::image, "images are not supported");
 
 public:
   using typename base::value_type;
