@@ -4,6 +4,7 @@ use super::{
     clang::Clang,
     command_line::{Input, Report},
     features, join, messages,
+    precompiled::{Precompiled, Split},
     scratch::Scratch,
     spawn,
 };
@@ -31,6 +32,9 @@ use std::{
 const UNFOLD: [&str; 4] = ["-Xclang", "-fprofile-instrument=clang", "-Xclang", "-fcoverage-mcdc"];
 const INSTRUMENT_NOTHING: &str = "[clang]\ndefault:forbid\n";
 
+/// A shorter prefix is parsed as quickly as it is loaded.
+const MIN_PRECOMPILED_BYTES: usize = 200_000;
+
 /// What to make of a file.
 #[derive(Clone, Copy)]
 pub enum Product<'a> {
@@ -50,29 +54,26 @@ pub fn compile(
 ) -> Result<()> {
     let scratch = Scratch::new()?;
     let input = &readable_twice(input, &scratch)?;
-    let preprocessed = preprocess(clang, input, dependencies, &[])?;
-    let answered = {
-        let source = Source::new(&preprocessed.stdout);
-        let reporter = Reporter::new(&clang.line.policy, Some(&source.lines));
-        let changed = if input.is_preprocessed() { Vec::new() } else { features::inspect(&source, &reporter) };
-        reporter.checkpoint()?;
-        changed
-    };
+    let first = preprocess(clang, input, dependencies, &[])?;
+    let first_source = Source::new(&first.stdout);
+    let reporter = Reporter::new(&clang.line.policy, Some(&first_source.lines));
+    let answered = if input.is_preprocessed() { Vec::new() } else { features::inspect(&first_source, &reporter) };
+    reporter.checkpoint()?;
     let mut overlay = Vec::new();
     for (index, (file, text)) in answered.iter().enumerate() {
         let copy = scratch.write(&format!("overlay{index}"), text)?;
         overlay
             .extend(["-Xclang", "-remap-file", "-Xclang", &format!("{file};{}", copy.display())].map(OsString::from));
     }
-    let preprocessed =
-        if overlay.is_empty() { preprocessed } else { preprocess(clang, input, dependencies, &overlay)? };
+    let second = (!overlay.is_empty()).then(|| preprocess(clang, input, dependencies, &overlay)).transpose()?;
+    let preprocessed = second.as_ref().unwrap_or(&first);
     let original = || {
         let mut command = clang.reading(input);
         command.args(&overlay);
         command
     };
 
-    let source = Source::new(&preprocessed.stdout);
+    let source = second.as_ref().map_or(first_source, |second| Source::new(&second.stdout));
     let reporter = Reporter::new(&clang.line.policy, Some(&source.lines));
     let scan = scan::scan(&source, options, &reporter);
     if scan.is_plain() && preprocessed.status.success() {
@@ -131,21 +132,29 @@ fn tag(source: &Source) -> String {
 
 /// Step 2. An attribute that comes from any function a kernel reaches needs a second, unfolded parse.
 fn parse(clang: &Clang, rewritten: &Rewritten, file: &File, scratch: &Scratch) -> Result<(Output, Option<Vec<u8>>)> {
-    let mut attributes = file.scan.declarations.iter().flat_map(|declaration| &declaration.attributes);
-    let mut unfolding = None;
-    if attributes.any(|attribute| attribute.kind.propagation(file.options) == Propagation::Always) {
-        let list =
-            format!("-fprofile-list={}", scratch.write("profile.list", INSTRUMENT_NOTHING.as_bytes())?.display());
-        unfolding.insert(clang.parsing()).args(UNFOLD).args(["-Xclang", &list, "-w"]);
-    }
+    let Source { lines, tokens, .. } = file.source;
+    let end = lines.end_of_headers(&clang.installation.include).filter(|&end| tokens.is_between_declarations(end));
+    let end = end.and_then(|end| rewritten.offset_of(end)).filter(|&end| end > MIN_PRECOMPILED_BYTES);
     let text = &rewritten.text;
+    let precompiled = end.and_then(|end| Precompiled::of(clang, Split::new(text, end)));
+    let run = |flags: &[&str]| {
+        let command = || {
+            let mut command = clang.parsing();
+            command.args(flags);
+            command
+        };
+        let quick = precompiled.as_ref().and_then(|precompiled| precompiled.parse(clang, command()));
+        quick.map_or_else(|| clang.capture(&mut command(), Some(text)), Ok)
+    };
+
+    let mut attributes = file.scan.declarations.iter().flat_map(|declaration| &declaration.attributes);
+    if !attributes.any(|attribute| attribute.kind.propagation(file.options) == Propagation::Always) {
+        return Ok((run(&[])?, None));
+    }
+    let list = format!("-fprofile-list={}", scratch.write("profile.list", INSTRUMENT_NOTHING.as_bytes())?.display());
     std::thread::scope(|scope| {
-        let unfolded = unfolding.map(|mut command| spawn(scope, move || clang.capture(&mut command, Some(text))));
-        let parsed = clang.capture(&mut clang.parsing(), Some(text))?;
-        Ok((
-            parsed,
-            unfolded.map(join).transpose()?.filter(|output| output.status.success()).map(|output| output.stdout),
-        ))
+        let unfolded = spawn(scope, || run(&[&UNFOLD[..], &["-Xclang", &list, "-w"]].concat()));
+        Ok((run(&[])?, Some(join(unfolded)?).filter(|output| output.status.success()).map(|output| output.stdout)))
     })
 }
 

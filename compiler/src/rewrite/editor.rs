@@ -131,6 +131,12 @@ impl<'s> Editor<'s> {
 }
 
 impl Rewritten {
+    /// Where a byte of the preprocessed text went.
+    pub fn offset_of(&self, origin: usize) -> Option<usize> {
+        let segment = self.segments.iter().rfind(|segment| segment.piece.is_none() && segment.origin <= origin)?;
+        Some(segment.start + origin - segment.origin)
+    }
+
     /// The offset in the preprocessed text that a line and column stand for, and the piece that they are in.
     pub fn origin(&self, line: usize, column: usize) -> Option<(usize, Option<&Piece>)> {
         let line_starts = self.line_starts.get_or_init(|| {

@@ -1,6 +1,13 @@
 //! Line markers: which file and line each part of the preprocessed text came from.
 
-use std::{cell::RefCell, collections::BTreeMap, fmt, ops::Range, sync::Arc};
+use std::{
+    cell::RefCell,
+    collections::BTreeMap,
+    fmt,
+    ops::Range,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 /// A position in a user's file. Columns count bytes, from 1, in the preprocessed line; 0 means unknown.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -96,6 +103,16 @@ impl<'t> Lines<'t> {
     /// The files that are not system headers.
     pub fn user_files(&self) -> impl Iterator<Item = &Arc<str>> {
         self.files.iter().filter(|(name, system)| !**system && !name.starts_with('<')).map(|(name, _)| name)
+    }
+
+    /// Where the text leaves the system headers after the last file of these folders: the start of a line marker.
+    pub fn end_of_headers(&self, folders: &[PathBuf]) -> Option<usize> {
+        let last = self
+            .markers
+            .iter()
+            .rposition(|marker| folders.iter().any(|folder| Path::new(&*marker.file).starts_with(folder)))?;
+        let next = self.markers[last..].iter().find(|marker| !marker.system && !marker.file.starts_with('<'))?;
+        Some(self.text[..next.quoted.start].iter().rposition(|&byte| byte == b'\n')? + 1)
     }
 
     /// Each stretch of text, with the marker that describes it.

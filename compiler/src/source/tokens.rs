@@ -37,6 +37,14 @@ impl<'t> Tokens<'t> {
         0..self.tokens.len()
     }
 
+    /// Whether a byte offset lies between two declarations at file scope.
+    pub fn is_between_declarations(&self, offset: usize) -> bool {
+        let before = self.tokens.partition_point(|token| token.span.start < offset).wrapping_sub(1);
+        matches!(self.get(before), ";" | "}")
+            && self.get(before.wrapping_add(1)) != ";"
+            && self.enclosing(before).is_none()
+    }
+
     /// A token's bytes in the text.
     pub fn span(&self, at: usize) -> Range<usize> {
         self.tokens.get(at).map_or(self.text.len()..self.text.len(), |token| token.span.clone())
