@@ -98,7 +98,8 @@ fn cases_cover_bounds_counts_subjects_and_propagation() {
     let project = started();
     let line = "{{ case.check }} {{ case.code or case.written }} {{ case.depth }} {{ case.response }} {{ case.arrives | length }}";
     project.write("t.txt.tera", format!("{{% for case in suite.cases %}}{line}\n{{% endfor %}}"));
-    project.attrgen("cases --template t.txt.tera --out cases").expect(0, "");
+    let output = "[[outputs]]\ntemplate = '../t.txt.tera'\npath = 'cases'\ncases = true\n";
+    project.write("specs/attrs.toml", project.read("specs/attrs.toml") + output).attrgen("generate").expect(0, "");
     for (file, case) in [
         ("first_edition-accepted", "propagation [[lang::stack_size(256)]] 2 allow 1"),
         ("current-accepted", "propagation [[lang::stack_size(256)]] 1 allow 0"),
@@ -107,7 +108,7 @@ fn cases_cover_bounds_counts_subjects_and_propagation() {
         ("current-bad-uses", "count [[lang::no_stack(1)]] 0 error 0"),
         ("current-bad-uses", "subject struct [[lang::no_stack]] S {};"),
     ] {
-        assert!(project.read(&format!("cases/{file}.txt")).contains(case), "{file} lacks {case}");
+        assert!(project.read(&format!("generated/cases/{file}.txt")).contains(case), "{file} lacks {case}");
     }
 }
 

@@ -9,125 +9,125 @@ use super::{AttrKind, Value, ops};
 pub enum Attr {
     /// The only work-group size that the kernel may be launched with; the last size is x. Another local
     /// size throws `errc::nd_range`, and one that the device lacks throws `errc::kernel_not_supported`.
-    /// (attrs.toml:77)
+    /// (attrs.toml:83)
     ReqdWorkGroupSize {
-        /// dim0
+        /// `dim0`
         dim0: i128,
-        /// dim1
+        /// `dim1`
         dim1: Option<i128>,
-        /// dim2
+        /// `dim2`
         dim2: Option<i128>,
     },
-    /// A work-group size to prefer where the launch gives none; the last size is x. (attrs.toml:95)
+    /// A work-group size to prefer where the launch gives none; the last size is x. (attrs.toml:101)
     WorkGroupSizeHint {
-        /// dim0
+        /// `dim0`
         dim0: i128,
-        /// dim1
+        /// `dim1`
         dim1: Option<i128>,
-        /// dim2
+        /// `dim2`
         dim2: Option<i128>,
     },
     /// The largest work-group size that the kernel may be launched with; the last size is x. A local size
-    /// above it in any dimension throws `errc::nd_range`. (attrs.toml:104)
+    /// above it in any dimension throws `errc::nd_range`. (attrs.toml:110)
     MaxWorkGroupSize {
-        /// dim0
+        /// `dim0`
         dim0: i128,
-        /// dim1
+        /// `dim1`
         dim1: i128,
-        /// dim2
+        /// `dim2`
         dim2: i128,
     },
     /// The fewest work-groups that should fit on a multiprocessor at once, which bounds the registers
-    /// used. (attrs.toml:121)
+    /// used. (attrs.toml:127)
     MinWorkGroupsPerCu {
-        /// count
+        /// `count`
         count: i128,
     },
-    /// The most work-groups in one cluster. (attrs.toml:130)
+    /// The most work-groups in one cluster. (attrs.toml:136)
     MaxWorkGroupsPerMp {
-        /// count
+        /// `count`
         count: i128,
     },
     /// The only sub-group size that the kernel may run with. One that the device lacks throws
-    /// `errc::kernel_not_supported`. (attrs.toml:146)
+    /// `errc::kernel_not_supported`. (attrs.toml:152)
     ReqdSubGroupSize {
-        /// size
+        /// `size`
         size: i128,
     },
     /// Asks for the device's own sub-group size, which every kernel gets unless it requires another.
-    /// (attrs.toml:164)
+    /// (attrs.toml:170)
     NamedSubGroupSize {
-        /// size
+        /// `size`
         size: String,
     },
-    /// Marks code for Intel's explicit SIMD library, which needs an Intel GPU. (attrs.toml:175)
+    /// Marks code for Intel's explicit SIMD library, which needs an Intel GPU. (attrs.toml:181)
     SyclExplicitSimd,
-    /// How many work-items to run side by side in vector lanes. (attrs.toml:183)
+    /// How many work-items to run side by side in vector lanes. (attrs.toml:189)
     NumSimdWorkItems {
-        /// count
+        /// `count`
         count: i128,
     },
-    /// The type that the kernel mostly computes with. (attrs.toml:193)
+    /// The type that the kernel mostly computes with. (attrs.toml:199)
     VecTypeHint {
-        /// hint
+        /// `hint`
         hint: String,
     },
     /// The aspects that the kernel needs. A device that lacks one throws `errc::kernel_not_supported`.
-    /// (attrs.toml:204)
+    /// (attrs.toml:210)
     DeviceHas {
-        /// aspects
+        /// `aspects`
         aspects: Vec<i128>,
     },
-    /// Promises that no two of the kernel's pointers and accessors reach the same memory. (attrs.toml:214)
+    /// Promises that no two of the kernel's pointers and accessors reach the same memory. (attrs.toml:220)
     KernelArgsRestrict,
-    /// Promises that no launch has an offset, unless the argument is 0. (attrs.toml:220)
+    /// Promises that no launch has an offset, unless the argument is 0. (attrs.toml:226)
     NoGlobalWorkOffset {
-        /// enabled
+        /// `enabled`
         enabled: Option<i128>,
     },
-    /// Promises the most dimensions that a launch has. 0 means a single task. (attrs.toml:227)
+    /// Promises the most dimensions that a launch has. 0 means a single task. (attrs.toml:233)
     MaxGlobalWorkDim {
-        /// dims
+        /// `dims`
         dims: i128,
     },
-    /// The clock rate that an FPGA's scheduler aims for. (attrs.toml:243)
+    /// The clock rate that an FPGA's scheduler aims for. (attrs.toml:249)
     SchedulerTargetFmaxMhz {
-        /// mhz
+        /// `mhz`
         mhz: i128,
     },
-    /// The most iterations or invocations in an FPGA's pipeline at once. (attrs.toml:249)
+    /// The most iterations or invocations in an FPGA's pipeline at once. (attrs.toml:255)
     MaxConcurrency {
-        /// count
+        /// `count`
         count: i128,
     },
-    /// The clock cycles between two entries into an FPGA's pipeline. (attrs.toml:255)
+    /// The clock cycles between two entries into an FPGA's pipeline. (attrs.toml:261)
     InitiationInterval {
-        /// cycles
+        /// `cycles`
         cycles: i128,
     },
-    /// Turns an FPGA's pipelining off. (attrs.toml:261)
+    /// Turns an FPGA's pipelining off. (attrs.toml:267)
     DisableLoopPipelining,
-    /// Asks an FPGA compiler to fuse adjacent loops, down to a depth. (attrs.toml:268)
+    /// Asks an FPGA compiler to fuse adjacent loops, down to a depth. (attrs.toml:274)
     LoopFuse {
-        /// depth
+        /// `depth`
         depth: Option<i128>,
     },
     /// Asks an FPGA compiler to fuse adjacent loops, and promises that no dependency forbids it.
-    /// (attrs.toml:275)
+    /// (attrs.toml:281)
     LoopFuseIndependent {
-        /// depth
+        /// `depth`
         depth: Option<i128>,
     },
     /// Makes a function's body a kernel. On the host, the body becomes a call of `sycl_kernel_launch`.
     /// (source-attrs.toml:10)
     SyclKernelEntryPoint {
-        /// kernel_name
+        /// `kernel_name`
         kernel_name: String,
     },
     /// Passes an object to a kernel as the parameters of its `__init`. The argument is a kind, which goes
     /// into the kernel table as it is. (source-attrs.toml:18)
     SyclSpecialClass {
-        /// kind
+        /// `kind`
         kind: Option<Value>,
     },
     /// Checks a class with no launch in sight: it has one call operator, which is const, returns void and
@@ -170,15 +170,9 @@ impl Attr {
     /// Its arguments as they were written, with no default filled in.
     pub fn args(&self) -> Vec<Value> {
         match self {
-            Self::ReqdWorkGroupSize { dim0, dim1, dim2 } => {
-                [ops::ints([dim0]), ops::ints(dim1), ops::ints(dim2)].concat()
-            }
-            Self::WorkGroupSizeHint { dim0, dim1, dim2 } => {
-                [ops::ints([dim0]), ops::ints(dim1), ops::ints(dim2)].concat()
-            }
-            Self::MaxWorkGroupSize { dim0, dim1, dim2 } => {
-                [ops::ints([dim0]), ops::ints([dim1]), ops::ints([dim2])].concat()
-            }
+            Self::ReqdWorkGroupSize { dim0, dim1, dim2 } => [ops::ints([dim0]), ops::ints(dim1), ops::ints(dim2)].concat(),
+            Self::WorkGroupSizeHint { dim0, dim1, dim2 } => [ops::ints([dim0]), ops::ints(dim1), ops::ints(dim2)].concat(),
+            Self::MaxWorkGroupSize { dim0, dim1, dim2 } => [ops::ints([dim0]), ops::ints([dim1]), ops::ints([dim2])].concat(),
             Self::MinWorkGroupsPerCu { count } => ops::ints([count]),
             Self::MaxWorkGroupsPerMp { count } => ops::ints([count]),
             Self::ReqdSubGroupSize { size } => ops::ints([size]),
@@ -199,115 +193,43 @@ impl Attr {
         }
     }
     pub(super) fn from_checked(kind: AttrKind, values: &[Value]) -> Option<Self> {
-        Some(
-            match kind {
-                AttrKind::ReqdWorkGroupSize => {
-                    Self::ReqdWorkGroupSize {
-                        dim0: values.first().and_then(ops::int)?,
-                        dim1: values.get(1).and_then(ops::int),
-                        dim2: values.get(2).and_then(ops::int),
-                    }
-                }
-                AttrKind::WorkGroupSizeHint => {
-                    Self::WorkGroupSizeHint {
-                        dim0: values.first().and_then(ops::int)?,
-                        dim1: values.get(1).and_then(ops::int),
-                        dim2: values.get(2).and_then(ops::int),
-                    }
-                }
-                AttrKind::MaxWorkGroupSize => {
-                    Self::MaxWorkGroupSize {
-                        dim0: values.first().and_then(ops::int)?,
-                        dim1: values.get(1).and_then(ops::int)?,
-                        dim2: values.get(2).and_then(ops::int)?,
-                    }
-                }
-                AttrKind::MinWorkGroupsPerCu => {
-                    Self::MinWorkGroupsPerCu {
-                        count: values.first().and_then(ops::int)?,
-                    }
-                }
-                AttrKind::MaxWorkGroupsPerMp => {
-                    Self::MaxWorkGroupsPerMp {
-                        count: values.first().and_then(ops::int)?,
-                    }
-                }
-                AttrKind::ReqdSubGroupSize => {
-                    Self::ReqdSubGroupSize {
-                        size: values.first().and_then(ops::int)?,
-                    }
-                }
-                AttrKind::NamedSubGroupSize => {
-                    Self::NamedSubGroupSize {
-                        size: values.first().and_then(ops::text)?,
-                    }
-                }
-                AttrKind::SyclExplicitSimd => Self::SyclExplicitSimd,
-                AttrKind::NumSimdWorkItems => {
-                    Self::NumSimdWorkItems {
-                        count: values.first().and_then(ops::int)?,
-                    }
-                }
-                AttrKind::VecTypeHint => {
-                    Self::VecTypeHint {
-                        hint: values.first().and_then(ops::text)?,
-                    }
-                }
-                AttrKind::DeviceHas => {
-                    Self::DeviceHas {
-                        aspects: values.iter().filter_map(ops::int).collect(),
-                    }
-                }
-                AttrKind::KernelArgsRestrict => Self::KernelArgsRestrict,
-                AttrKind::NoGlobalWorkOffset => {
-                    Self::NoGlobalWorkOffset {
-                        enabled: values.first().and_then(ops::int),
-                    }
-                }
-                AttrKind::MaxGlobalWorkDim => {
-                    Self::MaxGlobalWorkDim {
-                        dims: values.first().and_then(ops::int)?,
-                    }
-                }
-                AttrKind::SchedulerTargetFmaxMhz => {
-                    Self::SchedulerTargetFmaxMhz {
-                        mhz: values.first().and_then(ops::int)?,
-                    }
-                }
-                AttrKind::MaxConcurrency => {
-                    Self::MaxConcurrency {
-                        count: values.first().and_then(ops::int)?,
-                    }
-                }
-                AttrKind::InitiationInterval => {
-                    Self::InitiationInterval {
-                        cycles: values.first().and_then(ops::int)?,
-                    }
-                }
-                AttrKind::DisableLoopPipelining => Self::DisableLoopPipelining,
-                AttrKind::LoopFuse => {
-                    Self::LoopFuse {
-                        depth: values.first().and_then(ops::int),
-                    }
-                }
-                AttrKind::LoopFuseIndependent => {
-                    Self::LoopFuseIndependent {
-                        depth: values.first().and_then(ops::int),
-                    }
-                }
-                AttrKind::SyclKernelEntryPoint => {
-                    Self::SyclKernelEntryPoint {
-                        kernel_name: values.first().and_then(ops::text)?,
-                    }
-                }
-                AttrKind::SyclSpecialClass => {
-                    Self::SyclSpecialClass {
-                        kind: values.first().and_then(ops::any),
-                    }
-                }
-                AttrKind::Kernel => Self::Kernel,
-                AttrKind::KernelParameter => Self::KernelParameter,
+        Some(match kind {
+            AttrKind::ReqdWorkGroupSize => Self::ReqdWorkGroupSize {
+                dim0: values.first().and_then(ops::int)?,
+                dim1: values.get(1).and_then(ops::int),
+                dim2: values.get(2).and_then(ops::int),
             },
-        )
+            AttrKind::WorkGroupSizeHint => Self::WorkGroupSizeHint {
+                dim0: values.first().and_then(ops::int)?,
+                dim1: values.get(1).and_then(ops::int),
+                dim2: values.get(2).and_then(ops::int),
+            },
+            AttrKind::MaxWorkGroupSize => Self::MaxWorkGroupSize {
+                dim0: values.first().and_then(ops::int)?,
+                dim1: values.get(1).and_then(ops::int)?,
+                dim2: values.get(2).and_then(ops::int)?,
+            },
+            AttrKind::MinWorkGroupsPerCu => Self::MinWorkGroupsPerCu { count: values.first().and_then(ops::int)? },
+            AttrKind::MaxWorkGroupsPerMp => Self::MaxWorkGroupsPerMp { count: values.first().and_then(ops::int)? },
+            AttrKind::ReqdSubGroupSize => Self::ReqdSubGroupSize { size: values.first().and_then(ops::int)? },
+            AttrKind::NamedSubGroupSize => Self::NamedSubGroupSize { size: values.first().and_then(ops::text)? },
+            AttrKind::SyclExplicitSimd => Self::SyclExplicitSimd,
+            AttrKind::NumSimdWorkItems => Self::NumSimdWorkItems { count: values.first().and_then(ops::int)? },
+            AttrKind::VecTypeHint => Self::VecTypeHint { hint: values.first().and_then(ops::text)? },
+            AttrKind::DeviceHas => Self::DeviceHas { aspects: values.iter().filter_map(ops::int).collect() },
+            AttrKind::KernelArgsRestrict => Self::KernelArgsRestrict,
+            AttrKind::NoGlobalWorkOffset => Self::NoGlobalWorkOffset { enabled: values.first().and_then(ops::int) },
+            AttrKind::MaxGlobalWorkDim => Self::MaxGlobalWorkDim { dims: values.first().and_then(ops::int)? },
+            AttrKind::SchedulerTargetFmaxMhz => Self::SchedulerTargetFmaxMhz { mhz: values.first().and_then(ops::int)? },
+            AttrKind::MaxConcurrency => Self::MaxConcurrency { count: values.first().and_then(ops::int)? },
+            AttrKind::InitiationInterval => Self::InitiationInterval { cycles: values.first().and_then(ops::int)? },
+            AttrKind::DisableLoopPipelining => Self::DisableLoopPipelining,
+            AttrKind::LoopFuse => Self::LoopFuse { depth: values.first().and_then(ops::int) },
+            AttrKind::LoopFuseIndependent => Self::LoopFuseIndependent { depth: values.first().and_then(ops::int) },
+            AttrKind::SyclKernelEntryPoint => Self::SyclKernelEntryPoint { kernel_name: values.first().and_then(ops::text)? },
+            AttrKind::SyclSpecialClass => Self::SyclSpecialClass { kind: values.first().and_then(ops::any) },
+            AttrKind::Kernel => Self::Kernel,
+            AttrKind::KernelParameter => Self::KernelParameter,
+        })
     }
 }

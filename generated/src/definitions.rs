@@ -36,115 +36,46 @@ pub(super) static DEFINITIONS: &[&Definition] = &[
 const REQD_WORK_GROUP_SIZE: Definition = Definition {
     subjects: &[Subject::Function],
     params: &[
-        Param {
-            min: &[(1, ops::always)],
-            ..ops::param("dim0", ArgType::Int, Arity::Required)
-        },
-        Param {
-            min: &[(1, ops::always)],
-            ..ops::param("dim1", ArgType::Int, Arity::Optional)
-        },
-        Param {
-            min: &[(1, ops::always)],
-            ..ops::param("dim2", ArgType::Int, Arity::Optional)
-        },
+        Param { min: &[(1, ops::always)], ..ops::param("dim0", ArgType::Int, Arity::Required) },
+        Param { min: &[(1, ops::always)], ..ops::param("dim1", ArgType::Int, Arity::Optional) },
+        Param { min: &[(1, ops::always)], ..ops::param("dim2", ArgType::Int, Arity::Optional) },
     ],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Always,
-            Rule {
-                text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:46",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:46",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
     ],
     on_mismatch: Some(Severity::Error),
     on_conflict: Some(Severity::Error),
-    ..ops::attribute("attrs.toml:77")
+    ..ops::attribute("attrs.toml:83")
 };
 
 const WORK_GROUP_SIZE_HINT: Definition = Definition {
     subjects: &[Subject::Function],
     params: &[
-        Param {
-            min: &[(1, ops::always)],
-            ..ops::param("dim0", ArgType::Int, Arity::Required)
-        },
-        Param {
-            min: &[(1, ops::always)],
-            ..ops::param("dim1", ArgType::Int, Arity::Optional)
-        },
-        Param {
-            min: &[(1, ops::always)],
-            ..ops::param("dim2", ArgType::Int, Arity::Optional)
-        },
+        Param { min: &[(1, ops::always)], ..ops::param("dim0", ArgType::Int, Arity::Required) },
+        Param { min: &[(1, ops::always)], ..ops::param("dim1", ArgType::Int, Arity::Optional) },
+        Param { min: &[(1, ops::always)], ..ops::param("dim2", ArgType::Int, Arity::Optional) },
     ],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Always,
-            Rule {
-                text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:46",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:46",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
     ],
     on_conflict: Some(Severity::Error),
-    ..ops::attribute("attrs.toml:95")
+    ..ops::attribute("attrs.toml:101")
 };
 
 const MAX_WORK_GROUP_SIZE: Definition = Definition {
     subjects: &[Subject::Function],
     params: &[
-        Param {
-            min: &[(1, ops::always)],
-            ..ops::param("dim0", ArgType::Int, Arity::Required)
-        },
-        Param {
-            min: &[(1, ops::always)],
-            ..ops::param("dim1", ArgType::Int, Arity::Required)
-        },
-        Param {
-            min: &[(1, ops::always)],
-            ..ops::param("dim2", ArgType::Int, Arity::Required)
-        },
+        Param { min: &[(1, ops::always)], ..ops::param("dim0", ArgType::Int, Arity::Required) },
+        Param { min: &[(1, ops::always)], ..ops::param("dim1", ArgType::Int, Arity::Required) },
+        Param { min: &[(1, ops::always)], ..ops::param("dim2", ArgType::Int, Arity::Required) },
     ],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Always,
-            Rule {
-                text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:46",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:46",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
     ],
-    ..ops::attribute("attrs.toml:104")
+    ..ops::attribute("attrs.toml:110")
 };
 
 const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
@@ -157,40 +88,14 @@ const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
         },
     ],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Always,
-            Rule {
-                text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:46",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:46",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
     ],
+    ignored: Some((|options| !options.nvptx, ops::rule("it needs an NVPTX target", "attrs.toml:132"))),
     requires: &[
-        (
-            AttrKind::MaxWorkGroupSize,
-            Rule {
-                text: "it needs 'max_work_group_size'",
-                origin: "attrs.toml:127",
-            },
-        ),
+        (AttrKind::MaxWorkGroupSize, ops::rule("it needs 'max_work_group_size'", "attrs.toml:133")),
     ],
-    ignored: Some((
-        |options| !options.nvptx,
-        Rule {
-            text: "it needs an NVPTX target",
-            origin: "attrs.toml:126",
-        },
-    )),
-    ..ops::attribute("attrs.toml:121")
+    ..ops::attribute("attrs.toml:127")
 };
 
 const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
@@ -203,47 +108,15 @@ const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
         },
     ],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Always,
-            Rule {
-                text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:46",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:46",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
     ],
+    ignored: Some((|options| !options.nvptx || options.sm < 90, ops::rule("it needs an NVPTX target of sm_90 or later", "attrs.toml:141"))),
     requires: &[
-        (
-            AttrKind::MaxWorkGroupSize,
-            Rule {
-                text: "it needs 'max_work_group_size'",
-                origin: "attrs.toml:136",
-            },
-        ),
-        (
-            AttrKind::MinWorkGroupsPerCu,
-            Rule {
-                text: "it needs 'min_work_groups_per_cu'",
-                origin: "attrs.toml:136",
-            },
-        ),
+        (AttrKind::MaxWorkGroupSize, ops::rule("it needs 'max_work_group_size'", "attrs.toml:142")),
+        (AttrKind::MinWorkGroupsPerCu, ops::rule("it needs 'min_work_groups_per_cu'", "attrs.toml:142")),
     ],
-    ignored: Some((
-        |options| !options.nvptx || options.sm < 90,
-        Rule {
-            text: "it needs an NVPTX target of sm_90 or later",
-            origin: "attrs.toml:135",
-        },
-    )),
-    ..ops::attribute("attrs.toml:130")
+    ..ops::attribute("attrs.toml:136")
 };
 
 const REQD_SUB_GROUP_SIZE: Definition = Definition {
@@ -256,26 +129,12 @@ const REQD_SUB_GROUP_SIZE: Definition = Definition {
         },
     ],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Always,
-            Rule {
-                text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:46",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:46",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
     ],
-    excludes: &[AttrKind::NamedSubGroupSize, AttrKind::SyclExplicitSimd],
     on_conflict: Some(Severity::Error),
-    ..ops::attribute("attrs.toml:146")
+    excludes: &[AttrKind::NamedSubGroupSize, AttrKind::SyclExplicitSimd],
+    ..ops::attribute("attrs.toml:152")
 };
 
 const NAMED_SUB_GROUP_SIZE: Definition = Definition {
@@ -283,110 +142,48 @@ const NAMED_SUB_GROUP_SIZE: Definition = Definition {
     params: &[
         Param {
             on_unknown: Severity::Warning,
-            ..ops::param(
-                "size",
-                ArgType::Word(&["primary", "automatic"]),
-                Arity::Required,
-            )
+            ..ops::param("size", ArgType::Word(&["primary", "automatic"]), Arity::Required)
         },
     ],
     propagation: &[
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:169",
-            },
-        ),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:175")),
     ],
+    ignored: Some((Options::is_sycl2017, ops::rule("it needs SYCL 2020", "attrs.toml:176"))),
     excludes: &[AttrKind::SyclExplicitSimd, AttrKind::ReqdSubGroupSize],
-    ignored: Some((
-        Options::is_sycl2017,
-        Rule {
-            text: "it needs SYCL 2020",
-            origin: "attrs.toml:170",
-        },
-    )),
-    ..ops::attribute("attrs.toml:164")
+    ..ops::attribute("attrs.toml:170")
 };
 
 const SYCL_EXPLICIT_SIMD: Definition = Definition {
     subjects: &[Subject::Function, Subject::GlobalVariable],
     ignored_on: &[Subject::Class, Subject::Field, Subject::Parameter],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Always,
-            Rule {
-                text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:46",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:46",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
     ],
     excludes: &[AttrKind::ReqdSubGroupSize, AttrKind::NamedSubGroupSize],
-    ..ops::attribute("attrs.toml:175")
+    ..ops::attribute("attrs.toml:181")
 };
 
 const NUM_SIMD_WORK_ITEMS: Definition = Definition {
     subjects: &[Subject::Function],
     params: &[
-        Param {
-            min: &[(1, ops::always)],
-            ..ops::param("count", ArgType::Int, Arity::Required)
-        },
+        Param { min: &[(1, ops::always)], ..ops::param("count", ArgType::Int, Arity::Required) },
     ],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Always,
-            Rule {
-                text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:46",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:46",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
     ],
-    ..ops::attribute("attrs.toml:183")
+    ..ops::attribute("attrs.toml:189")
 };
 
 const VEC_TYPE_HINT: Definition = Definition {
     subjects: &[Subject::Function],
     params: &[ops::param("hint", ArgType::Type, Arity::Required)],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Always,
-            Rule {
-                text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:198",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Never,
-            Rule {
-                text: "it is Never in mode sycl2020",
-                origin: "attrs.toml:198",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:204")),
+        (Options::is_sycl2020, Propagation::Never, ops::rule("it is Never in mode sycl2020", "attrs.toml:204")),
     ],
-    ..ops::attribute("attrs.toml:193")
+    ..ops::attribute("attrs.toml:199")
 };
 
 const DEVICE_HAS: Definition = Definition {
@@ -395,59 +192,24 @@ const DEVICE_HAS: Definition = Definition {
         Param {
             min: &[(0, Options::is_sycl2020)],
             max: &[(18, Options::is_sycl2020)],
-            ..ops::param(
-                "aspects",
-                ArgType::Enum {
-                    source_type: "::sycl::aspect",
-                    count: 19,
-                },
-                Arity::Variadic,
-            )
+            ..ops::param("aspects", ArgType::Enum { source_type: "::sycl::aspect", count: 19 }, Arity::Variadic)
         },
     ],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:51",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:51",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:57")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:57")),
     ],
     on_repeat: Some(Severity::Warning),
-    ..ops::attribute("attrs.toml:204")
+    ..ops::attribute("attrs.toml:210")
 };
 
 const KERNEL_ARGS_RESTRICT: Definition = Definition {
     subjects: &[Subject::Function],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Always,
-            Rule {
-                text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:46",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:46",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
     ],
-    ..ops::attribute("attrs.toml:214")
+    ..ops::attribute("attrs.toml:220")
 };
 
 const NO_GLOBAL_WORK_OFFSET: Definition = Definition {
@@ -459,24 +221,10 @@ const NO_GLOBAL_WORK_OFFSET: Definition = Definition {
         },
     ],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Always,
-            Rule {
-                text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:46",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:46",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
     ],
-    ..ops::attribute("attrs.toml:220")
+    ..ops::attribute("attrs.toml:226")
 };
 
 const MAX_GLOBAL_WORK_DIM: Definition = Definition {
@@ -489,137 +237,58 @@ const MAX_GLOBAL_WORK_DIM: Definition = Definition {
         },
     ],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Always,
-            Rule {
-                text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:46",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:46",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
     ],
-    ..ops::attribute("attrs.toml:227")
+    ..ops::attribute("attrs.toml:233")
 };
 
 const SCHEDULER_TARGET_FMAX_MHZ: Definition = Definition {
     subjects: &[Subject::Function],
     params: &[
-        Param {
-            min: &[(0, ops::always)],
-            ..ops::param("mhz", ArgType::Int, Arity::Required)
-        },
+        Param { min: &[(0, ops::always)], ..ops::param("mhz", ArgType::Int, Arity::Required) },
     ],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Always,
-            Rule {
-                text: "it is Always in mode sycl2017",
-                origin: "attrs.toml:46",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:46",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
     ],
-    ..ops::attribute("attrs.toml:243")
+    ..ops::attribute("attrs.toml:249")
 };
 
 const MAX_CONCURRENCY: Definition = Definition {
     subjects: &[Subject::Function, Subject::Loop],
     params: &[
-        Param {
-            min: &[(0, ops::always)],
-            ..ops::param("count", ArgType::Int, Arity::Required)
-        },
+        Param { min: &[(0, ops::always)], ..ops::param("count", ArgType::Int, Arity::Required) },
     ],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:51",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:51",
-            },
-        ),
-    ],
-    excludes: &[AttrKind::DisableLoopPipelining],
-    ..ops::attribute("attrs.toml:249")
-};
-
-const INITIATION_INTERVAL: Definition = Definition {
-    subjects: &[Subject::Function, Subject::Loop],
-    params: &[
-        Param {
-            min: &[(1, ops::always)],
-            ..ops::param("cycles", ArgType::Int, Arity::Required)
-        },
-    ],
-    propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:51",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:51",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:57")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:57")),
     ],
     excludes: &[AttrKind::DisableLoopPipelining],
     ..ops::attribute("attrs.toml:255")
 };
 
+const INITIATION_INTERVAL: Definition = Definition {
+    subjects: &[Subject::Function, Subject::Loop],
+    params: &[
+        Param { min: &[(1, ops::always)], ..ops::param("cycles", ArgType::Int, Arity::Required) },
+    ],
+    propagation: &[
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:57")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:57")),
+    ],
+    excludes: &[AttrKind::DisableLoopPipelining],
+    ..ops::attribute("attrs.toml:261")
+};
+
 const DISABLE_LOOP_PIPELINING: Definition = Definition {
     subjects: &[Subject::Function, Subject::Loop],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:51",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:51",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:57")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:57")),
     ],
     excludes: &[AttrKind::InitiationInterval, AttrKind::MaxConcurrency],
-    ..ops::attribute("attrs.toml:261")
+    ..ops::attribute("attrs.toml:267")
 };
 
 const LOOP_FUSE: Definition = Definition {
@@ -632,25 +301,11 @@ const LOOP_FUSE: Definition = Definition {
         },
     ],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:51",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:51",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:57")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:57")),
     ],
     excludes: &[AttrKind::LoopFuseIndependent],
-    ..ops::attribute("attrs.toml:268")
+    ..ops::attribute("attrs.toml:274")
 };
 
 const LOOP_FUSE_INDEPENDENT: Definition = Definition {
@@ -663,25 +318,11 @@ const LOOP_FUSE_INDEPENDENT: Definition = Definition {
         },
     ],
     propagation: &[
-        (
-            Options::is_sycl2017,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2017",
-                origin: "attrs.toml:51",
-            },
-        ),
-        (
-            Options::is_sycl2020,
-            Propagation::Direct,
-            Rule {
-                text: "it is Direct in mode sycl2020",
-                origin: "attrs.toml:51",
-            },
-        ),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:57")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:57")),
     ],
     excludes: &[AttrKind::LoopFuse],
-    ..ops::attribute("attrs.toml:275")
+    ..ops::attribute("attrs.toml:281")
 };
 
 const SYCL_KERNEL_ENTRY_POINT: Definition = Definition {

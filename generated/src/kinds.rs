@@ -214,12 +214,7 @@ pub enum Role {
 
 impl Role {
     /// Every one, in the spec's order.
-    pub const ALL: &'static [Self] = &[
-        Self::Entry,
-        Self::InitialisedClass,
-        Self::CallableClass,
-        Self::OwnParameter,
-    ];
+    pub const ALL: &'static [Self] = &[Self::Entry, Self::InitialisedClass, Self::CallableClass, Self::OwnParameter];
     /// Its name in the spec.
     pub const fn name(self) -> &'static str {
         match self {

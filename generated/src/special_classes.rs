@@ -41,6 +41,9 @@ impl SpecialClass {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl SpecialClass {
     /// Its leading data members, which are also the parameters that initialise it.
     pub const fn fields(self) -> &'static [Field] {
         match self {

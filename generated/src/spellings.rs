@@ -12,140 +12,65 @@ pub(super) static SPELLINGS: &[Spelling] = &[
         compatibility: Options::is_sycl2020,
         first_declaration: Options::is_sycl2020,
         callee_warning: Options::is_sycl2020,
-        ..ops::spelling(
-            AttrKind::ReqdWorkGroupSize,
-            Syntax::Standard,
-            "sycl",
-            "reqd_work_group_size",
-        )
+        ..ops::spelling(AttrKind::ReqdWorkGroupSize, Syntax::Standard, "sycl", "reqd_work_group_size")
     },
     Spelling {
         count: Some(3),
         deprecated: Options::is_sycl2020,
         callee_warning: Options::is_sycl2020,
-        ..ops::spelling(
-            AttrKind::ReqdWorkGroupSize,
-            Syntax::Standard,
-            "cl",
-            "reqd_work_group_size",
-        )
+        ..ops::spelling(AttrKind::ReqdWorkGroupSize, Syntax::Standard, "cl", "reqd_work_group_size")
     },
     Spelling {
         count: Some(3),
         deprecated: Options::is_sycl2020,
         callee_warning: Options::is_sycl2020,
-        ..ops::spelling(
-            AttrKind::ReqdWorkGroupSize,
-            Syntax::Gnu,
-            "",
-            "reqd_work_group_size",
-        )
+        ..ops::spelling(AttrKind::ReqdWorkGroupSize, Syntax::Gnu, "", "reqd_work_group_size")
     },
     Spelling {
         extension: Options::is_sycl2017,
         compatibility: Options::is_sycl2020,
         first_declaration: Options::is_sycl2020,
         callee_warning: Options::is_sycl2020,
-        ..ops::spelling(
-            AttrKind::WorkGroupSizeHint,
-            Syntax::Standard,
-            "sycl",
-            "work_group_size_hint",
-        )
+        ..ops::spelling(AttrKind::WorkGroupSizeHint, Syntax::Standard, "sycl", "work_group_size_hint")
     },
     Spelling {
         count: Some(3),
         deprecated: Options::is_sycl2020,
         callee_warning: Options::is_sycl2020,
-        ..ops::spelling(
-            AttrKind::WorkGroupSizeHint,
-            Syntax::Gnu,
-            "",
-            "work_group_size_hint",
-        )
+        ..ops::spelling(AttrKind::WorkGroupSizeHint, Syntax::Gnu, "", "work_group_size_hint")
     },
-    ops::spelling(
-        AttrKind::MaxWorkGroupSize,
-        Syntax::Standard,
-        "intel",
-        "max_work_group_size",
-    ),
-    ops::spelling(
-        AttrKind::MinWorkGroupsPerCu,
-        Syntax::Standard,
-        "intel",
-        "min_work_groups_per_cu",
-    ),
-    ops::spelling(
-        AttrKind::MaxWorkGroupsPerMp,
-        Syntax::Standard,
-        "intel",
-        "max_work_groups_per_mp",
-    ),
+    ops::spelling(AttrKind::MaxWorkGroupSize, Syntax::Standard, "intel", "max_work_group_size"),
+    ops::spelling(AttrKind::MinWorkGroupsPerCu, Syntax::Standard, "intel", "min_work_groups_per_cu"),
+    ops::spelling(AttrKind::MaxWorkGroupsPerMp, Syntax::Standard, "intel", "max_work_groups_per_mp"),
     Spelling {
         extension: Options::is_sycl2017,
         compatibility: Options::is_sycl2020,
         first_declaration: Options::is_sycl2020,
         callee_warning: Options::is_sycl2020,
-        ..ops::spelling(
-            AttrKind::ReqdSubGroupSize,
-            Syntax::Standard,
-            "sycl",
-            "reqd_sub_group_size",
-        )
+        ..ops::spelling(AttrKind::ReqdSubGroupSize, Syntax::Standard, "sycl", "reqd_sub_group_size")
     },
     Spelling {
         deprecated: Options::is_sycl2020,
         callee_warning: Options::is_sycl2020,
-        ..ops::spelling(
-            AttrKind::ReqdSubGroupSize,
-            Syntax::Standard,
-            "intel",
-            "reqd_sub_group_size",
-        )
+        ..ops::spelling(AttrKind::ReqdSubGroupSize, Syntax::Standard, "intel", "reqd_sub_group_size")
     },
     Spelling {
         deprecated: Options::is_sycl2020,
         callee_must_match: Options::is_sycl2020,
-        ..ops::spelling(
-            AttrKind::ReqdSubGroupSize,
-            Syntax::Standard,
-            "intel",
-            "sub_group_size",
-        )
+        ..ops::spelling(AttrKind::ReqdSubGroupSize, Syntax::Standard, "intel", "sub_group_size")
     },
     Spelling {
         deprecated: Options::is_sycl2020,
         callee_warning: Options::is_sycl2020,
-        ..ops::spelling(
-            AttrKind::ReqdSubGroupSize,
-            Syntax::Gnu,
-            "",
-            "intel_reqd_sub_group_size",
-        )
+        ..ops::spelling(AttrKind::ReqdSubGroupSize, Syntax::Gnu, "", "intel_reqd_sub_group_size")
     },
     Spelling {
         callee_must_match: Options::is_sycl2020,
-        ..ops::spelling(
-            AttrKind::NamedSubGroupSize,
-            Syntax::Standard,
-            "intel",
-            "named_sub_group_size",
-        )
+        ..ops::spelling(AttrKind::NamedSubGroupSize, Syntax::Standard, "intel", "named_sub_group_size")
     },
-    ops::spelling(
-        AttrKind::SyclExplicitSimd,
-        Syntax::Standard,
-        "intel",
-        "sycl_explicit_simd",
-    ),
+    ops::spelling(AttrKind::SyclExplicitSimd, Syntax::Standard, "intel", "sycl_explicit_simd"),
     ops::spelling(AttrKind::SyclExplicitSimd, Syntax::Gnu, "", "sycl_explicit_simd"),
-    ops::spelling(
-        AttrKind::NumSimdWorkItems,
-        Syntax::Standard,
-        "intel",
-        "num_simd_work_items",
-    ),
+    ops::spelling(AttrKind::NumSimdWorkItems, Syntax::Standard, "intel", "num_simd_work_items"),
     Spelling {
         deprecated: Options::is_sycl2020,
         extension: Options::is_sycl2017,
@@ -163,77 +88,22 @@ pub(super) static SPELLINGS: &[Spelling] = &[
         first_declaration: Options::is_sycl2020,
         ..ops::spelling(AttrKind::DeviceHas, Syntax::Standard, "sycl", "device_has")
     },
-    ops::spelling(
-        AttrKind::KernelArgsRestrict,
-        Syntax::Standard,
-        "intel",
-        "kernel_args_restrict",
-    ),
-    ops::spelling(
-        AttrKind::NoGlobalWorkOffset,
-        Syntax::Standard,
-        "intel",
-        "no_global_work_offset",
-    ),
-    ops::spelling(
-        AttrKind::MaxGlobalWorkDim,
-        Syntax::Standard,
-        "intel",
-        "max_global_work_dim",
-    ),
-    ops::spelling(
-        AttrKind::SchedulerTargetFmaxMhz,
-        Syntax::Standard,
-        "intel",
-        "scheduler_target_fmax_mhz",
-    ),
-    ops::spelling(
-        AttrKind::MaxConcurrency,
-        Syntax::Standard,
-        "intel",
-        "max_concurrency",
-    ),
-    ops::spelling(
-        AttrKind::InitiationInterval,
-        Syntax::Standard,
-        "intel",
-        "initiation_interval",
-    ),
+    ops::spelling(AttrKind::KernelArgsRestrict, Syntax::Standard, "intel", "kernel_args_restrict"),
+    ops::spelling(AttrKind::NoGlobalWorkOffset, Syntax::Standard, "intel", "no_global_work_offset"),
+    ops::spelling(AttrKind::MaxGlobalWorkDim, Syntax::Standard, "intel", "max_global_work_dim"),
+    ops::spelling(AttrKind::SchedulerTargetFmaxMhz, Syntax::Standard, "intel", "scheduler_target_fmax_mhz"),
+    ops::spelling(AttrKind::MaxConcurrency, Syntax::Standard, "intel", "max_concurrency"),
+    ops::spelling(AttrKind::InitiationInterval, Syntax::Standard, "intel", "initiation_interval"),
     Spelling {
         deprecated: ops::always,
         ..ops::spelling(AttrKind::InitiationInterval, Syntax::Standard, "intel", "ii")
     },
-    ops::spelling(
-        AttrKind::DisableLoopPipelining,
-        Syntax::Standard,
-        "intel",
-        "disable_loop_pipelining",
-    ),
+    ops::spelling(AttrKind::DisableLoopPipelining, Syntax::Standard, "intel", "disable_loop_pipelining"),
     ops::spelling(AttrKind::LoopFuse, Syntax::Standard, "intel", "loop_fuse"),
-    ops::spelling(
-        AttrKind::LoopFuseIndependent,
-        Syntax::Standard,
-        "intel",
-        "loop_fuse_independent",
-    ),
-    ops::spelling(
-        AttrKind::SyclKernelEntryPoint,
-        Syntax::Standard,
-        "clang",
-        "sycl_kernel_entry_point",
-    ),
-    ops::spelling(
-        AttrKind::SyclSpecialClass,
-        Syntax::Standard,
-        "clang",
-        "sycl_special_class",
-    ),
+    ops::spelling(AttrKind::LoopFuseIndependent, Syntax::Standard, "intel", "loop_fuse_independent"),
+    ops::spelling(AttrKind::SyclKernelEntryPoint, Syntax::Standard, "clang", "sycl_kernel_entry_point"),
+    ops::spelling(AttrKind::SyclSpecialClass, Syntax::Standard, "clang", "sycl_special_class"),
     ops::spelling(AttrKind::SyclSpecialClass, Syntax::Gnu, "", "sycl_special_class"),
     ops::spelling(AttrKind::Kernel, Syntax::Standard, "sycl", "kernel"),
-    ops::spelling(
-        AttrKind::KernelParameter,
-        Syntax::Standard,
-        "opencl",
-        "kernel_parameter",
-    ),
+    ops::spelling(AttrKind::KernelParameter, Syntax::Standard, "opencl", "kernel_parameter"),
 ];

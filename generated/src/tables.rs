@@ -97,6 +97,9 @@ impl Aspect {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl Aspect {
     /// The row's `cpu`.
     pub const fn cpu(self) -> AspectCpu {
         match self {
@@ -355,6 +358,9 @@ impl Builtin {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl Builtin {
     /// The row's `returns`.
     pub const fn returns(self) -> &'static str {
         match self {
@@ -711,13 +717,7 @@ pub enum PlatformInfo {
 
 impl PlatformInfo {
     /// Every one, in the spec's order.
-    pub const ALL: &'static [Self] = &[
-        Self::Name,
-        Self::Vendor,
-        Self::Version,
-        Self::Profile,
-        Self::Extensions,
-    ];
+    pub const ALL: &'static [Self] = &[Self::Name, Self::Vendor, Self::Version, Self::Profile, Self::Extensions];
     /// Its name in the spec.
     pub const fn name(self) -> &'static str {
         match self {
@@ -732,6 +732,9 @@ impl PlatformInfo {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl PlatformInfo {
     /// The row's `returns`.
     pub const fn returns(self) -> &'static str {
         match self {
@@ -1087,15 +1090,16 @@ impl DeviceInfo {
             Self::PartitionAffinityDomains => "partition_affinity_domains",
             Self::PartitionTypeProperty => "partition_type_property",
             Self::PartitionTypeAffinityDomain => "partition_type_affinity_domain",
-            Self::SubGroupIndependentForwardProgress => {
-                "sub_group_independent_forward_progress"
-            }
+            Self::SubGroupIndependentForwardProgress => "sub_group_independent_forward_progress",
         }
     }
     /// The one that has this name in the spec.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl DeviceInfo {
     /// The row's `returns`.
     pub const fn returns(self) -> &'static str {
         match self {
@@ -1230,6 +1234,9 @@ impl ContextInfo {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl ContextInfo {
     /// The row's `returns`.
     pub const fn returns(self) -> &'static str {
         match self {
@@ -1266,6 +1273,9 @@ impl QueueInfo {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl QueueInfo {
     /// The row's `returns`.
     pub const fn returns(self) -> &'static str {
         match self {
@@ -1295,6 +1305,9 @@ impl EventInfo {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl EventInfo {
     /// The row's `returns`.
     pub const fn returns(self) -> &'static str {
         match self {
@@ -1316,11 +1329,7 @@ pub enum EventProfilingInfo {
 
 impl EventProfilingInfo {
     /// Every one, in the spec's order.
-    pub const ALL: &'static [Self] = &[
-        Self::CommandSubmit,
-        Self::CommandStart,
-        Self::CommandEnd,
-    ];
+    pub const ALL: &'static [Self] = &[Self::CommandSubmit, Self::CommandStart, Self::CommandEnd];
     /// Its name in the spec.
     pub const fn name(self) -> &'static str {
         match self {
@@ -1333,6 +1342,9 @@ impl EventProfilingInfo {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl EventProfilingInfo {
     /// The row's `returns`.
     pub const fn returns(self) -> &'static str {
         match self {
@@ -1366,6 +1378,9 @@ impl KernelInfo {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl KernelInfo {
     /// The row's `returns`.
     pub const fn returns(self) -> &'static str {
         match self {
@@ -1429,6 +1444,9 @@ impl KernelDeviceSpecificInfo {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl KernelDeviceSpecificInfo {
     /// The row's `returns`.
     pub const fn returns(self) -> &'static str {
         match self {
@@ -1565,6 +1583,9 @@ impl Problem {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl Problem {
     /// The row's `flag`.
     pub const fn flag(self) -> &'static str {
         match self {
@@ -1655,197 +1676,197 @@ impl ProblemLevel {
 /// A function in the namespace `sycl`, on scalars, `vec`, swizzles and `marray`. (functions.toml:4)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum SyclFunction {
-    /// acos
+    /// `acos`
     Acos,
-    /// acosh
+    /// `acosh`
     Acosh,
-    /// acospi
+    /// `acospi`
     Acospi,
-    /// asin
+    /// `asin`
     Asin,
-    /// asinh
+    /// `asinh`
     Asinh,
-    /// asinpi
+    /// `asinpi`
     Asinpi,
-    /// atan
+    /// `atan`
     Atan,
-    /// atan2
+    /// `atan2`
     Atan2,
-    /// atan2pi
+    /// `atan2pi`
     Atan2pi,
-    /// atanh
+    /// `atanh`
     Atanh,
-    /// atanpi
+    /// `atanpi`
     Atanpi,
-    /// cbrt
+    /// `cbrt`
     Cbrt,
-    /// ceil
+    /// `ceil`
     Ceil,
-    /// copysign
+    /// `copysign`
     Copysign,
-    /// cos
+    /// `cos`
     Cos,
-    /// cosh
+    /// `cosh`
     Cosh,
-    /// cospi
+    /// `cospi`
     Cospi,
-    /// erf
+    /// `erf`
     Erf,
-    /// erfc
+    /// `erfc`
     Erfc,
-    /// exp
+    /// `exp`
     Exp,
-    /// exp10
+    /// `exp10`
     Exp10,
-    /// exp2
+    /// `exp2`
     Exp2,
-    /// expm1
+    /// `expm1`
     Expm1,
-    /// fabs
+    /// `fabs`
     Fabs,
-    /// fdim
+    /// `fdim`
     Fdim,
-    /// floor
+    /// `floor`
     Floor,
-    /// fma
+    /// `fma`
     Fma,
-    /// fmax
+    /// `fmax`
     Fmax,
-    /// fmin
+    /// `fmin`
     Fmin,
-    /// fmod
+    /// `fmod`
     Fmod,
-    /// hypot
+    /// `hypot`
     Hypot,
-    /// ilogb
+    /// `ilogb`
     Ilogb,
-    /// lgamma
+    /// `lgamma`
     Lgamma,
-    /// log
+    /// `log`
     Log,
-    /// log10
+    /// `log10`
     Log10,
-    /// log1p
+    /// `log1p`
     Log1p,
-    /// log2
+    /// `log2`
     Log2,
-    /// logb
+    /// `logb`
     Logb,
-    /// mad
+    /// `mad`
     Mad,
-    /// maxmag
+    /// `maxmag`
     Maxmag,
-    /// minmag
+    /// `minmag`
     Minmag,
-    /// nextafter
+    /// `nextafter`
     Nextafter,
-    /// pow
+    /// `pow`
     Pow,
-    /// powr
+    /// `powr`
     Powr,
-    /// remainder
+    /// `remainder`
     Remainder,
-    /// rint
+    /// `rint`
     Rint,
-    /// round
+    /// `round`
     Round,
-    /// rsqrt
+    /// `rsqrt`
     Rsqrt,
-    /// sin
+    /// `sin`
     Sin,
-    /// sinh
+    /// `sinh`
     Sinh,
-    /// sinpi
+    /// `sinpi`
     Sinpi,
-    /// sqrt
+    /// `sqrt`
     Sqrt,
-    /// tan
+    /// `tan`
     Tan,
-    /// tanh
+    /// `tanh`
     Tanh,
-    /// tanpi
+    /// `tanpi`
     Tanpi,
-    /// tgamma
+    /// `tgamma`
     Tgamma,
-    /// trunc
+    /// `trunc`
     Trunc,
-    /// isequal
+    /// `isequal`
     Isequal,
-    /// isnotequal
+    /// `isnotequal`
     Isnotequal,
-    /// isgreater
+    /// `isgreater`
     Isgreater,
-    /// isgreaterequal
+    /// `isgreaterequal`
     Isgreaterequal,
-    /// isless
+    /// `isless`
     Isless,
-    /// islessequal
+    /// `islessequal`
     Islessequal,
-    /// islessgreater
+    /// `islessgreater`
     Islessgreater,
-    /// isordered
+    /// `isordered`
     Isordered,
-    /// isunordered
+    /// `isunordered`
     Isunordered,
-    /// isfinite
+    /// `isfinite`
     Isfinite,
-    /// isinf
+    /// `isinf`
     Isinf,
-    /// isnan
+    /// `isnan`
     Isnan,
-    /// signbit
+    /// `signbit`
     Signbit,
-    /// isnormal
+    /// `isnormal`
     Isnormal,
-    /// bitselect
+    /// `bitselect`
     Bitselect,
-    /// abs
+    /// `abs`
     Abs,
-    /// clamp
+    /// `clamp`
     Clamp,
-    /// max
+    /// `max`
     Max,
-    /// min
+    /// `min`
     Min,
-    /// degrees
+    /// `degrees`
     Degrees,
-    /// radians
+    /// `radians`
     Radians,
-    /// mix
+    /// `mix`
     Mix,
-    /// sign
+    /// `sign`
     Sign,
-    /// smoothstep
+    /// `smoothstep`
     Smoothstep,
-    /// step
+    /// `step`
     Step,
-    /// abs_diff
+    /// `abs_diff`
     AbsDiff,
-    /// add_sat
+    /// `add_sat`
     AddSat,
-    /// clz
+    /// `clz`
     Clz,
-    /// ctz
+    /// `ctz`
     Ctz,
-    /// hadd
+    /// `hadd`
     Hadd,
-    /// mad_hi
+    /// `mad_hi`
     MadHi,
-    /// mad_sat
+    /// `mad_sat`
     MadSat,
-    /// mul_hi
+    /// `mul_hi`
     MulHi,
-    /// popcount
+    /// `popcount`
     Popcount,
-    /// rhadd
+    /// `rhadd`
     Rhadd,
-    /// rotate
+    /// `rotate`
     Rotate,
-    /// sub_sat
+    /// `sub_sat`
     SubSat,
-    /// mad24
+    /// `mad24`
     Mad24,
-    /// mul24
+    /// `mul24`
     Mul24,
 }
 
@@ -2054,6 +2075,9 @@ impl SyclFunction {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl SyclFunction {
     /// The row's `params`.
     pub const fn params(self) -> &'static str {
         match self {
@@ -2582,13 +2606,7 @@ pub enum SyclFunctionTakes {
 
 impl SyclFunctionTakes {
     /// Every one, in the spec's order.
-    pub const ALL: &'static [Self] = &[
-        Self::Real,
-        Self::AnyReal,
-        Self::Integer,
-        Self::Integer32,
-        Self::Number,
-    ];
+    pub const ALL: &'static [Self] = &[Self::Real, Self::AnyReal, Self::Integer, Self::Integer32, Self::Number];
     /// Its name in the spec.
     pub const fn name(self) -> &'static str {
         match self {
@@ -2637,33 +2655,33 @@ impl SyclFunctionGives {
 /// (functions.toml:117)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ApproximateFunction {
-    /// cos
+    /// `cos`
     Cos,
-    /// divide
+    /// `divide`
     Divide,
-    /// exp
+    /// `exp`
     Exp,
-    /// exp10
+    /// `exp10`
     Exp10,
-    /// exp2
+    /// `exp2`
     Exp2,
-    /// log
+    /// `log`
     Log,
-    /// log10
+    /// `log10`
     Log10,
-    /// log2
+    /// `log2`
     Log2,
-    /// powr
+    /// `powr`
     Powr,
-    /// recip
+    /// `recip`
     Recip,
-    /// rsqrt
+    /// `rsqrt`
     Rsqrt,
-    /// sin
+    /// `sin`
     Sin,
-    /// sqrt
+    /// `sqrt`
     Sqrt,
-    /// tan
+    /// `tan`
     Tan,
 }
 
@@ -2708,6 +2726,9 @@ impl ApproximateFunction {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl ApproximateFunction {
     /// The row's `params`.
     pub const fn params(self) -> &'static str {
         match self {
@@ -2771,127 +2792,127 @@ impl ApproximateFunction {
 /// (math.toml:4)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum MathFunction {
-    /// acos
+    /// `acos`
     Acos,
-    /// acosh
+    /// `acosh`
     Acosh,
-    /// asin
+    /// `asin`
     Asin,
-    /// asinh
+    /// `asinh`
     Asinh,
-    /// atan
+    /// `atan`
     Atan,
-    /// atan2
+    /// `atan2`
     Atan2,
-    /// atanh
+    /// `atanh`
     Atanh,
-    /// cbrt
+    /// `cbrt`
     Cbrt,
-    /// ceil
+    /// `ceil`
     Ceil,
-    /// copysign
+    /// `copysign`
     Copysign,
-    /// cos
+    /// `cos`
     Cos,
-    /// cosh
+    /// `cosh`
     Cosh,
-    /// erf
+    /// `erf`
     Erf,
-    /// erfc
+    /// `erfc`
     Erfc,
-    /// exp
+    /// `exp`
     Exp,
-    /// exp10
+    /// `exp10`
     Exp10,
-    /// exp2
+    /// `exp2`
     Exp2,
-    /// expm1
+    /// `expm1`
     Expm1,
-    /// fabs
+    /// `fabs`
     Fabs,
-    /// fdim
+    /// `fdim`
     Fdim,
-    /// floor
+    /// `floor`
     Floor,
-    /// fma
+    /// `fma`
     Fma,
-    /// fmax
+    /// `fmax`
     Fmax,
-    /// fmin
+    /// `fmin`
     Fmin,
-    /// fmod
+    /// `fmod`
     Fmod,
-    /// frexp
+    /// `frexp`
     Frexp,
-    /// hypot
+    /// `hypot`
     Hypot,
-    /// ilogb
+    /// `ilogb`
     Ilogb,
-    /// j0
+    /// `j0`
     J0,
-    /// j1
+    /// `j1`
     J1,
-    /// ldexp
+    /// `ldexp`
     Ldexp,
-    /// lgamma
+    /// `lgamma`
     Lgamma,
-    /// llrint
+    /// `llrint`
     Llrint,
-    /// llround
+    /// `llround`
     Llround,
-    /// log
+    /// `log`
     Log,
-    /// log10
+    /// `log10`
     Log10,
-    /// log1p
+    /// `log1p`
     Log1p,
-    /// log2
+    /// `log2`
     Log2,
-    /// logb
+    /// `logb`
     Logb,
-    /// lrint
+    /// `lrint`
     Lrint,
-    /// lround
+    /// `lround`
     Lround,
-    /// modf
+    /// `modf`
     Modf,
-    /// nan
+    /// `nan`
     Nan,
-    /// nearbyint
+    /// `nearbyint`
     Nearbyint,
-    /// nextafter
+    /// `nextafter`
     Nextafter,
-    /// pow
+    /// `pow`
     Pow,
-    /// remainder
+    /// `remainder`
     Remainder,
-    /// remquo
+    /// `remquo`
     Remquo,
-    /// rint
+    /// `rint`
     Rint,
-    /// round
+    /// `round`
     Round,
-    /// scalbn
+    /// `scalbn`
     Scalbn,
-    /// sin
+    /// `sin`
     Sin,
-    /// sincos
+    /// `sincos`
     Sincos,
-    /// sinh
+    /// `sinh`
     Sinh,
-    /// sqrt
+    /// `sqrt`
     Sqrt,
-    /// tan
+    /// `tan`
     Tan,
-    /// tanh
+    /// `tanh`
     Tanh,
-    /// tgamma
+    /// `tgamma`
     Tgamma,
-    /// trunc
+    /// `trunc`
     Trunc,
-    /// y0
+    /// `y0`
     Y0,
-    /// y1
+    /// `y1`
     Y1,
 }
 
@@ -3030,6 +3051,9 @@ impl MathFunction {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl MathFunction {
     /// The row's `shape`.
     pub const fn shape(self) -> MathFunctionShape {
         match self {
@@ -3129,37 +3153,37 @@ impl MathFunctionShape {
 /// An element of a `vec`, by position. (vectors.toml:4)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum VectorElement {
-    /// s0
+    /// `s0`
     S0,
-    /// s1
+    /// `s1`
     S1,
-    /// s2
+    /// `s2`
     S2,
-    /// s3
+    /// `s3`
     S3,
-    /// s4
+    /// `s4`
     S4,
-    /// s5
+    /// `s5`
     S5,
-    /// s6
+    /// `s6`
     S6,
-    /// s7
+    /// `s7`
     S7,
-    /// s8
+    /// `s8`
     S8,
-    /// s9
+    /// `s9`
     S9,
-    /// sA
+    /// `sA`
     SA,
-    /// sB
+    /// `sB`
     SB,
-    /// sC
+    /// `sC`
     SC,
-    /// sD
+    /// `sD`
     SD,
-    /// sE
+    /// `sE`
     SE,
-    /// sF
+    /// `sF`
     SF,
 }
 
@@ -3208,6 +3232,9 @@ impl VectorElement {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl VectorElement {
     /// The row's `point`.
     pub const fn point(self) -> &'static str {
         match self {
@@ -3255,29 +3282,29 @@ impl VectorElement {
 /// The stem of type aliases such as `int4` and `mint4`. (vectors.toml:27)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum VectorAlias {
-    /// char
+    /// `char`
     Char,
-    /// uchar
+    /// `uchar`
     Uchar,
-    /// short
+    /// `short`
     Short,
-    /// ushort
+    /// `ushort`
     Ushort,
-    /// int
+    /// `int`
     Int,
-    /// uint
+    /// `uint`
     Uint,
-    /// long
+    /// `long`
     Long,
-    /// ulong
+    /// `ulong`
     Ulong,
-    /// half
+    /// `half`
     Half,
-    /// float
+    /// `float`
     Float,
-    /// double
+    /// `double`
     Double,
-    /// bool
+    /// `bool`
     Bool,
 }
 
@@ -3318,6 +3345,9 @@ impl VectorAlias {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|each| each.name() == name)
     }
+}
+
+impl VectorAlias {
     /// The row's `element`.
     pub const fn element(self) -> &'static str {
         match self {

@@ -89,17 +89,6 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         template: PathBuf,
     },
-    /// Write test cases for every attribute's bounds, counts, subjects and propagation
-    Cases {
-        #[command(flatten)]
-        spec: SpecPath,
-        /// NAME.EXT.tera, which turns a group of cases into one test file
-        #[arg(long, value_name = "FILE")]
-        template: PathBuf,
-        /// The folder for the files
-        #[arg(long, value_name = "DIR")]
-        out: PathBuf,
-    },
     /// Format a spec and its includes, keeping comments
     Fmt {
         #[command(flatten)]

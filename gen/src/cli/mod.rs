@@ -12,7 +12,7 @@ use clap::Parser;
 use crate::emit::{rust, template, view};
 use crate::problem::Problems;
 use crate::tools::review::{Class, Review};
-use crate::tools::{cases, explain, git, import, layout, schema};
+use crate::tools::{explain, git, import, layout, schema};
 use crate::{Files, Report, Spec, limits, load, source, write};
 use args::{Command, Compared, Format, Source};
 
@@ -68,7 +68,6 @@ fn run(command: Command) -> Result<Finding, Report> {
             let text = template::render_file(&template, template.to_string_lossy().trim_end_matches(".tera"), &context);
             print(&text.map_err(|message| Report::failure("template", message, template::HELP))?)?;
         }
-        Command::Cases { spec, template, out } => cases::render(&Spec::load(spec.path())?, &template)?.write(out)?,
         Command::Fmt { spec, check } => return format_files(&spec.path(), check),
         Command::Schema => print(&schema::json_schema())?,
         Command::Import(Source::Tablegen { file }) => {

@@ -1,7 +1,9 @@
 //! The last stage: turns a valid spec into files. Rust comes from `quote`, everything else from templates.
 
+mod cases;
 pub mod describe;
 pub mod rust;
+pub mod sample;
 pub mod template;
 pub mod view;
 
@@ -36,8 +38,15 @@ pub fn add_outputs(spec: &Spec, context: &tera::Context, files: &mut Files) -> R
             problems.error("invalid-path", output.span, message).help("choose another path");
             continue;
         }
-        match template::render_file(&template_path(spec, output), &output.path, context) {
-            Ok(text) => drop(files.0.insert(output.path.clone(), text)),
+        let template = template_path(spec, output);
+        let rendered = match output.cases {
+            true => cases::render(&spec.model, &template, &output.path, context.clone()),
+            false => {
+                template::render_file(&template, &output.path, context).map(|text| vec![(output.path.clone(), text)])
+            }
+        };
+        match rendered {
+            Ok(rendered) => files.0.extend(rendered),
             Err(message) => drop(problems.error("template", output.span, message).help(template::HELP)),
         }
     }

@@ -62,5 +62,7 @@ pub struct Output {
     /// Relative to the file of `span`.
     pub template: String,
     pub path: String,
+    /// Whether `path` is a folder, with a file for each group of test cases.
+    pub cases: bool,
     pub span: Span,
 }

@@ -120,7 +120,7 @@ pub fn outputs(document: &Document, problems: &mut Problems) -> Vec<Output> {
                 .help("use a relative path without `..`");
         }
         let path = path.to_string_lossy().replace('\\', "/");
-        outputs.push(Output { template: node.text_at("template").into(), path, span });
+        outputs.push(Output { template: node.text_at("template").into(), path, cases: node.flag("cases"), span });
     }
     distinct("output", outputs.iter().map(|output| (&output.path, output.span)), problems);
     outputs

@@ -1,21 +1,22 @@
 //! Rust for tables and special classes.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::Ident;
 use quote::quote;
 
 use super::names::{Scope, variants};
-use super::{Emitter, doc, ident, int, named_enum};
+use super::text::named_enum;
+use super::{Emitter, doc, int, pretty};
 use crate::model::{ColumnType, Scalar, Table};
 
 impl Emitter<'_> {
     /// `types` holds the names at the crate's root.
-    pub fn tables(&self, types: &mut Scope) -> Vec<TokenStream> {
+    pub fn tables(&self, types: &mut Scope) -> Vec<String> {
         let tables = &self.model.tables;
         let names: Vec<_> = tables.iter().map(|table| types.camel(&table.item.name)).collect();
         tables.iter().zip(&names).flat_map(|(table, name)| self.table(table, name, types)).collect()
     }
 
-    fn table(&self, table: &Table, name: &Ident, types: &mut Scope) -> Vec<TokenStream> {
+    fn table(&self, table: &Table, name: &Ident, types: &mut Scope) -> Vec<String> {
         let rows = variants(table.rows.iter().map(|row| &row.item.name));
         let mut methods = Scope::with("name from_name");
         let (mut accessors, mut word_enums) = (Vec::new(), Vec::new());
@@ -26,9 +27,9 @@ impl Emitter<'_> {
                 ColumnType::Bool => (quote!(bool), Vec::new()),
                 ColumnType::Words(words) => {
                     let ty = types.camel(&format!("{}_{}", table.item.name, column.name));
-                    let about = doc(&format!("A value of the column `{}` of [`{name}`].", column.name));
-                    let members = words.iter().map(|word| (word, doc(&format!("`{word}`"))));
-                    word_enums.extend(named_enum(&ty, about, members, Vec::new()));
+                    let about = format!("A value of the column `{}` of [`{name}`].", column.name);
+                    let members = words.iter().map(|word| (word, format!("`{word}`")));
+                    word_enums.push(named_enum(&ty, &about, members));
                     let values = words.iter().zip(variants(words)).map(|(word, value)| (word, quote!(#ty::#value)));
                     (quote!(#ty), values.collect())
                 }
@@ -48,11 +49,12 @@ impl Emitter<'_> {
                 }
             });
         }
-        let members = table.rows.iter().map(|row| (&row.item.name, doc(self.summary(&row.item))));
-        named_enum(name, self.doc(&table.item), members, accessors).into_iter().chain(word_enums).collect()
+        let members = table.rows.iter().map(|row| (&row.item.name, self.summary(&row.item)));
+        let accessors = (!accessors.is_empty()).then(|| pretty(quote!(impl #name { #(#accessors)* })));
+        [named_enum(name, &self.about(&table.item), members)].into_iter().chain(accessors).chain(word_enums).collect()
     }
 
-    pub fn special_classes(&self) -> Vec<TokenStream> {
+    pub fn special_classes(&self) -> Vec<String> {
         let (classes, field_types) = (&self.model.special_classes, &self.model.field_types);
         let names = variants(classes.iter().map(|class| &class.item.name));
         let types = variants(field_types.iter().map(|ty| &ty.item.name));
@@ -80,10 +82,11 @@ impl Emitter<'_> {
                 match self { #(Self::#names => #finalize,)* }
             }
         };
-        let members = classes.iter().map(|class| (&class.item.name, self.doc(&class.item)));
-        let about = doc("A class that is passed as its fields, and rebuilt from them.");
-        let mut items = named_enum(&ident("SpecialClass"), about, members, vec![methods]);
-        items.push(quote! {
+        let members = classes.iter().map(|class| (&class.item.name, self.about(&class.item)));
+        let about = "A class that is passed as its fields, and rebuilt from them.";
+        let mut items =
+            vec![named_enum("SpecialClass", about, members), pretty(quote!(impl SpecialClass { #methods }))];
+        items.push(pretty(quote! {
             /// A data member of a special class.
             #[derive(Clone, Copy, Debug, PartialEq, Eq)]
             pub struct Field {
@@ -96,9 +99,9 @@ impl Emitter<'_> {
                 /// Its size in bytes.
                 pub size: usize,
             }
-        });
-        let members = field_types.iter().map(|ty| (&ty.item.name, doc(self.summary(&ty.item))));
-        items.extend(named_enum(&ident("FieldType"), doc("The type of a [`Field`]."), members, Vec::new()));
+        }));
+        let members = field_types.iter().map(|ty| (&ty.item.name, self.summary(&ty.item)));
+        items.push(named_enum("FieldType", "The type of a [`Field`].", members));
         items
     }
 }

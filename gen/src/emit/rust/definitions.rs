@@ -1,169 +1,152 @@
 //! Rust for what the spec says about each attribute: constants that the fixed checks read.
 
-use proc_macro2::TokenStream;
-use quote::quote;
-
+use super::Emitter;
 use super::names::{Scope, variants};
-use super::{Emitter, ident, int};
-use crate::model::{Arg, ArgType, Attr, Expr, Response, Scalar};
+use super::text::{record, slice};
+use crate::model::{Arg, ArgType, Attr, Expr, Response, Scalar, Spelling};
 use crate::source::Span;
 
-pub fn severity(response: Response) -> TokenStream {
-    if response == Response::Error { quote!(Severity::Error) } else { quote!(Severity::Warning) }
+/// `base`, with these fields changed.
+fn with(ty: &str, mut fields: Vec<String>, base: String) -> String {
+    if fields.is_empty() {
+        return base;
+    }
+    fields.push(format!("..{base}"));
+    record(ty, fields)
 }
 
-/// `base`, with these fields changed.
-fn with(ty: &str, fields: &[TokenStream], base: TokenStream) -> TokenStream {
-    let ty = ident(ty);
-    if fields.is_empty() { base } else { quote!(#ty { #(#fields,)* ..#base }) }
+/// A field that holds a list, unless it is empty.
+fn list(key: &str, items: impl Iterator<Item = String>) -> Option<String> {
+    let mut items = items.peekable();
+    items.peek().is_some().then(|| format!("{key}: {}", slice(items)))
 }
 
 impl Emitter<'_> {
-    pub fn spellings(&self) -> Vec<TokenStream> {
-        let syntaxes = variants(self.model.syntaxes.iter().map(|syntax| &syntax.item.name));
-        let mut spellings = Vec::new();
-        for (attr, names) in self.model.attrs.iter().zip(&self.attrs) {
-            for spelling in &attr.spellings {
-                let count = spelling.count.map(|count| int(count as i128)).map(|count| quote!(count: Some(#count)));
-                let rules = spelling.rules.iter().map(|(key, condition)| {
-                    let (key, condition) = (ident(key), self.condition(&condition.expr));
-                    quote!(#key: #condition)
-                });
-                let (kind, syntax) = (&names.variant, &syntaxes[spelling.syntax]);
-                let (namespace, name) = (&spelling.namespace, &spelling.name);
-                let plain = quote!(ops::spelling(AttrKind::#kind, Syntax::#syntax, #namespace, #name));
-                spellings.push(with("Spelling", &count.into_iter().chain(rules).collect::<Vec<_>>(), plain));
-            }
-        }
-        let owned = &self.model.owned_namespaces;
+    pub fn spellings(&self) -> Vec<String> {
+        let syntaxes = &variants(self.model.syntaxes.iter().map(|syntax| &syntax.item.name));
+        let spellings = self.model.attrs.iter().zip(&self.attrs).flat_map(|(attr, names)| {
+            attr.spellings.iter().map(|Spelling { syntax, namespace, name, count, rules, .. }| {
+                let rules = rules.iter().map(|(key, condition)| format!("{key}: {}", self.condition(&condition.expr)));
+                let fields = count.iter().map(|count| format!("count: Some({count})")).chain(rules).collect();
+                let (kind, syntax) = (&names.variant, &syntaxes[*syntax]);
+                with(
+                    "Spelling",
+                    fields,
+                    format!("ops::spelling(AttrKind::{kind}, Syntax::{syntax}, {namespace:?}, {name:?})"),
+                )
+            })
+        });
+        let owned = slice(self.model.owned_namespaces.iter().map(|namespace| format!("{namespace:?}")));
         vec![
-            quote!(
-                use super::*;
-            ),
-            quote!(pub(super) static OWNED_NAMESPACES: &[&str] = &[#(#owned),*];),
-            quote!(pub(super) static SPELLINGS: &[Spelling] = &[#(#spellings),*];),
+            "use super::*;\n".into(),
+            format!("pub(super) static OWNED_NAMESPACES: &[&str] = {owned};\n"),
+            format!("pub(super) static SPELLINGS: &[Spelling] = {};\n", slice(spellings)),
         ]
     }
 
-    pub fn definitions(&self) -> Vec<TokenStream> {
+    pub fn definitions(&self) -> Vec<String> {
         let mut scope = Scope::with("definitions");
-        let constant = |attr: &Attr| ident(&scope.snake(&attr.item.name).to_string().to_uppercase());
+        let constant = |attr: &Attr| scope.snake(&attr.item.name).to_string().to_uppercase();
         let constants: Vec<_> = self.model.attrs.iter().map(constant).collect();
+        let all = slice(constants.iter().map(|constant| format!("&{constant}")));
         let mut items = vec![
-            quote! {
-                use super::schema::Definition;
-                use super::*;
-            },
-            quote! {
-                /// In the order of [`AttrKind`].
-                pub(super) static DEFINITIONS: &[&Definition] = &[#(&#constants),*];
-            },
+            "use super::schema::Definition;\nuse super::*;\n".into(),
+            format!("/// In the order of [`AttrKind`].\npub(super) static DEFINITIONS: &[&Definition] = {all};\n"),
         ];
         for (attr, constant) in self.model.attrs.iter().zip(&constants) {
-            let origin = self.origin(attr.item.span);
-            let definition = with("Definition", &self.fields(attr), quote!(ops::attribute(#origin)));
-            items.push(quote!(const #constant: Definition = #definition;));
+            let plain = format!("ops::attribute({:?})", self.origin(attr.item.span));
+            items.push(format!("const {constant}: Definition = {};\n", with("Definition", self.fields(attr), plain)));
         }
         items
     }
 
-    fn rule(&self, text: &str, span: Span) -> TokenStream {
-        let origin = self.origin(span);
-        quote!(Rule { text: #text, origin: #origin })
+    fn rule(&self, text: &str, span: Span) -> String {
+        format!("ops::rule({text:?}, {:?})", self.origin(span))
     }
 
-    fn fields(&self, attr: &Attr) -> Vec<TokenStream> {
-        let mut fields = Vec::new();
-        let mut list = |key: &str, items: Vec<TokenStream>| {
-            let key = ident(key);
-            fields.extend((!items.is_empty()).then(|| quote!(#key: &[#(#items),*])));
-        };
-        let subject = |&subject: &usize| {
-            let variant = &self.subjects[subject];
-            quote!(Subject::#variant)
-        };
-        let kind = |attr: usize| {
-            let variant = &self.attrs[attr].variant;
-            quote!(AttrKind::#variant)
-        };
-        list("subjects", attr.subjects.iter().flatten().map(subject).collect());
-        let is_lenient = attr.on_misplaced == Response::Warning;
-        list("ignored_on", attr.ignored_on.iter().filter(|_| !is_lenient).map(subject).collect());
-        list("params", attr.args.iter().map(|arg| self.param(arg)).collect());
+    fn fields(&self, attr: &Attr) -> Vec<String> {
+        let subject = |&subject: &usize| format!("Subject::{}", self.subjects[subject]);
+        let kind = |attr: usize| format!("AttrKind::{}", self.attrs[attr].variant);
         let propagation = attr.propagation.iter().map(|rule| {
-            let (value, mode) = (format!("{:?}", rule.value), &self.model.modes[rule.mode].item.name);
-            let reason = self.rule(&format!("it is {value} in mode {mode}"), rule.span);
-            let (condition, value) = (self.condition(&Expr::Mode(rule.mode)), ident(&value));
-            quote!((#condition, Propagation::#value, #reason))
+            let (value, mode) = (rule.value, &self.model.modes[rule.mode].item.name);
+            let reason = self.rule(&format!("it is {value:?} in mode {mode}"), rule.span);
+            format!("({}, Propagation::{value:?}, {reason})", self.condition(&Expr::Mode(rule.mode)))
         });
-        list("propagation", propagation.collect());
-        list("excludes", attr.excludes.iter().map(|excluded| kind(excluded.0)).collect());
         let requires = attr.requires.iter().map(|&(required, span)| {
-            let rule = self.rule(&format!("it needs '{}'", self.model.attrs[required].item.name), span);
-            let kind = kind(required);
-            quote!((#kind, #rule))
+            format!(
+                "({}, {})",
+                kind(required),
+                self.rule(&format!("it needs '{}'", self.model.attrs[required].item.name), span)
+            )
         });
-        list("requires", requires.collect());
-        fields.extend(is_lenient.then(|| quote!(ignored_on: Subject::ALL)));
-        if let Some(ignored) = &attr.ignored {
-            let (condition, rule) = (self.condition(&ignored.when.expr), self.rule(&ignored.reason, ignored.when.span));
-            fields.push(quote!(ignored: Some((#condition, #rule))));
-        }
-        let responses =
-            [("on_repeat", attr.on_repeat), ("on_mismatch", attr.on_mismatch), ("on_conflict", attr.on_conflict)];
-        for (key, response) in responses.into_iter().filter(|(key, _)| attr.field(key).is_some()) {
-            let (key, severity) = (ident(key), severity(response));
-            fields.push(if response == Response::Allow { quote!(#key: None) } else { quote!(#key: Some(#severity)) });
-        }
-        if let Some(role) = attr.role {
-            let role = &variants(self.model.roles.iter().map(|role| &role.name))[role];
-            fields.push(quote!(role: Some(Role::#role)));
-        }
-        fields
+        let ignored = attr.ignored.as_ref().map(|ignored| {
+            format!(
+                "ignored: Some(({}, {}))",
+                self.condition(&ignored.when.expr),
+                self.rule(&ignored.reason, ignored.when.span)
+            )
+        });
+        let response = |key: &str, response| {
+            attr.field(key).map(|_| match response {
+                Response::Allow => format!("{key}: None"),
+                severity => format!("{key}: Some(Severity::{severity:?})"),
+            })
+        };
+        let fields = [
+            list("subjects", attr.subjects.iter().flatten().map(subject)),
+            match attr.on_misplaced {
+                Response::Warning => Some("ignored_on: Subject::ALL".into()),
+                _ => list("ignored_on", attr.ignored_on.iter().map(subject)),
+            },
+            list("params", attr.args.iter().map(|arg| self.param(arg))),
+            list("propagation", propagation),
+            ignored,
+            response("on_repeat", attr.on_repeat),
+            response("on_mismatch", attr.on_mismatch),
+            response("on_conflict", attr.on_conflict),
+            list("excludes", attr.excludes.iter().map(|excluded| kind(excluded.0))),
+            list("requires", requires),
+            attr.role.map(|role| {
+                format!("role: Some(Role::{})", variants(self.model.roles.iter().map(|role| &role.name))[role])
+            }),
+        ];
+        fields.into_iter().flatten().collect()
     }
 
-    fn param(&self, arg: &Arg) -> TokenStream {
+    fn param(&self, arg: &Arg) -> String {
         let always = Expr::Bool(true);
         let bounds =
             arg.bounds.iter().map(|bound| (bound.is_max, bound.value, bound.mode.map_or(always.clone(), Expr::Mode)));
         let (mut bounds, mut fields): (Vec<_>, Vec<_>) = (bounds.collect(), Vec::new());
         let ty = match &arg.ty {
-            ArgType::Int => quote!(Int),
+            ArgType::Int => "Int".into(),
             ArgType::Bool => {
                 bounds = vec![(false, 0, always.clone()), (true, 1, always)];
-                quote!(Int)
+                "Int".into()
             }
             ArgType::Word { words, on_unknown } => {
-                fields.extend((*on_unknown != Response::Error).then(|| quote!(on_unknown: Severity::Warning)));
-                quote!(Word(&[#(#words),*]))
+                fields.extend((*on_unknown != Response::Error).then(|| "on_unknown: Severity::Warning".into()));
+                format!("Word({})", slice(words.iter().map(|word| format!("{word:?}"))))
             }
-            ArgType::String | ArgType::Identifier => quote!(Word(&[])),
-            ArgType::Type => quote!(Type),
+            ArgType::String | ArgType::Identifier => "Word(&[])".into(),
+            ArgType::Type => "Type".into(),
             ArgType::Enum { source_type, table, closed } => {
                 let rows = self.model.tables[*table].rows.len() as i128;
                 bounds = vec![(false, 0, closed.expr.clone()), (true, rows - 1, closed.expr.clone())];
-                let count = int(rows);
-                quote!(Enum { source_type: #source_type, count: #count })
+                format!("Enum {{ source_type: {source_type:?}, count: {rows} }}")
             }
-            ArgType::Label | ArgType::Expr => quote!(Label),
+            ArgType::Label | ArgType::Expr => "Label".into(),
         };
-        for (key, is_max) in [(quote!(min), false), (quote!(max), true)] {
-            let (values, conditions): (Vec<_>, Vec<_>) = bounds
-                .iter()
-                .filter(|bound| bound.0 == is_max)
-                .map(|bound| (int(bound.1), self.condition(&bound.2)))
-                .unzip();
-            fields.extend((!values.is_empty()).then(|| quote!(#key: &[#((#values, #conditions)),*])));
+        for (key, is_max) in [("min", false), ("max", true)] {
+            let side = bounds.iter().filter(|bound| bound.0 == is_max);
+            fields.extend(list(key, side.map(|(_, value, when)| format!("({value}, {})", self.condition(when)))));
         }
         let default = arg.default.as_ref().map(|default| match (default, &arg.ty) {
-            (Scalar::Int(value), _) => (quote!(Int), int(*value)),
-            (other, ty) => {
-                let text = other.to_string();
-                (if matches!(ty, ArgType::Type) { quote!(Type) } else { quote!(Word) }, quote!(#text.to_owned()))
-            }
+            (Scalar::Int(value), _) => format!("Int({value})"),
+            (text, ArgType::Type) => format!("Type({:?}.to_owned())", text.to_string()),
+            (text, _) => format!("Word({:?}.to_owned())", text.to_string()),
         });
-        fields.extend(default.map(|(variant, value)| quote!(default: Some(|| Value::#variant(#value)))));
-        let (name, arity) = (&arg.item.name, ident(&format!("{:?}", arg.arity)));
-        with("Param", &fields, quote!(ops::param(#name, ArgType::#ty, Arity::#arity)))
+        fields.extend(default.map(|value| format!("default: Some(|| Value::{value})")));
+        with("Param", fields, format!("ops::param({:?}, ArgType::{ty}, Arity::{:?})", arg.item.name, arg.arity))
     }
 }

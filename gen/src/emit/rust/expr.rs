@@ -6,7 +6,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 use super::names::Scope;
-use super::{Emitter, ident, int};
+use super::{Emitter, ident, int, pretty};
 use crate::model::{ArgType, Arity, Expr, Operator, Scalar, Type};
 
 /// Translates the expressions of one Rust function, in which `options` and `attrs` are in scope.
@@ -151,17 +151,15 @@ impl Emitter<'_> {
         if is_used { quote!(options) } else { quote!(_) }
     }
 
-    /// A condition as a `fn(&Options) -> bool`.
-    pub fn condition(&self, expr: &Expr) -> TokenStream {
+    /// The text of a condition as a `fn(&Options) -> bool`.
+    pub fn condition(&self, expr: &Expr) -> String {
         match expr {
-            Expr::Bool(true) => quote!(ops::always),
-            Expr::Mode(mode) => {
-                let method = &self.modes[*mode];
-                quote!(Options::#method)
-            }
+            Expr::Bool(true) => "ops::always".into(),
+            Expr::Mode(mode) => format!("Options::{}", self.modes[*mode]),
             _ => {
                 let (options, body) = (self.options_pattern([expr]), Translator::new(self).expr(expr));
-                quote!(|#options| #body)
+                let constant = pretty(quote!(const _: F = |#options| #body;));
+                constant.trim_start_matches("const _: F = ").trim_end_matches([';', '\n']).into()
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Writes the Rust modules. Each emitter gives a list of items, which are parsed and formatted here.
+//! Writes the Rust modules. Logic is built with `quote`, then parsed and formatted; plain lists are written as text.
 
 mod attrs;
 mod data;
@@ -7,6 +7,7 @@ mod expr;
 pub mod names;
 mod options;
 mod rules;
+mod text;
 
 use std::sync::Mutex;
 
@@ -72,7 +73,7 @@ fn exports(modules: &[Module], prefix: &str) -> String {
 }
 
 fn modules(spec: &Spec) -> Vec<Module> {
-    type Items = fn(&Emitter) -> Vec<TokenStream>;
+    type Items = fn(&Emitter) -> Vec<String>;
     let mut pending: Vec<(_, _, _, Items)> = vec![
         ("options", true, "The language options and modes.", |emitter| emitter.options()),
         ("special_classes", true, "The layouts of the special classes.", |emitter| emitter.special_classes()),
@@ -100,7 +101,8 @@ fn modules(spec: &Spec) -> Vec<Module> {
     let work = || {
         let emitter = Emitter::new(spec);
         while let Some((name, is_public, about, items)) = { pending.lock().expect(POISONED).pop() } {
-            let text = format(items(&emitter));
+            let text = items(&emitter).join("\n");
+            debug_assert!(syn::parse_file(&text).is_ok(), "not Rust: {text}");
             modules.lock().expect(POISONED).extend((!text.is_empty()).then_some(Module {
                 name,
                 is_public,
@@ -123,9 +125,10 @@ fn modules(spec: &Spec) -> Vec<Module> {
 
 const POISONED: &str = "no worker panics";
 
-fn format(items: Vec<TokenStream>) -> String {
-    let format = |item| prettyplease::unparse(&syn::parse2(item).expect("a valid spec gives valid Rust"));
-    items.into_iter().map(format).collect::<Vec<_>>().join("\n").replace(&format!(" /// {COMMENT}"), " // ")
+/// Parses and formats some items.
+fn pretty(items: TokenStream) -> String {
+    let file = syn::parse2(items).expect("a valid spec gives valid Rust");
+    prettyplease::unparse(&file).replace(&format!(" /// {COMMENT}"), " // ")
 }
 
 /// Tokens have no plain comments, so one travels as a doc comment that starts with this. No spec's text has it.
@@ -186,27 +189,22 @@ impl<'a> Emitter<'a> {
         self.spec.sources.origin(span)
     }
 
-    fn summary<'i>(&self, item: &'i Item) -> &'i str {
-        if item.doc.is_empty() { &item.name } else { &item.doc }
+    fn summary(&self, item: &Item) -> String {
+        if item.doc.is_empty() { format!("`{}`", item.name) } else { item.doc.clone() }
     }
 
     /// An item's documentation, with the spec line that declares it.
+    fn about(&self, item: &Item) -> String {
+        format!("{} ({})", self.summary(item), self.origin(item.span))
+    }
+
     fn doc(&self, item: &Item) -> TokenStream {
-        doc(&format!("{} ({})", self.summary(item), self.origin(item.span)))
+        doc(&self.about(item))
     }
 }
 
-/// A doc comment of one paragraph. No text can make it a code block, which rustdoc would run.
 fn doc(text: &str) -> TokenStream {
-    let mut lines = vec![String::new()];
-    for word in one_line(text).replace("```", "`").replace("~~~", "~").split(' ') {
-        let last = lines.len() - 1;
-        if lines[last].len() + word.len() < 100 || lines[last].is_empty() {
-            lines[last].extend([" ", word]);
-        } else {
-            lines.push(format!(" {word}"));
-        }
-    }
+    let lines = text::doc_lines(text);
     quote!(#(#[doc = #lines])*)
 }
 
@@ -217,36 +215,4 @@ fn ident(name: &str) -> Ident {
 fn int(value: i128) -> TokenStream {
     let magnitude = Literal::u128_unsuffixed(value.unsigned_abs());
     if value < 0 { quote!(-#magnitude) } else { quote!(#magnitude) }
-}
-
-/// An enum with `ALL`, `name` and `from_name`, and these further methods.
-fn named_enum<'a>(
-    name: &Ident,
-    about: TokenStream,
-    members: impl IntoIterator<Item = (&'a String, TokenStream)>,
-    methods: Vec<TokenStream>,
-) -> Vec<TokenStream> {
-    let (names, docs): (Vec<_>, Vec<_>) = members.into_iter().unzip();
-    let variants = variants(names.iter().copied());
-    let declaration = quote! {
-        #about
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum #name { #(#docs #variants,)* }
-    };
-    let implementation = quote! {
-        impl #name {
-            /// Every one, in the spec's order.
-            pub const ALL: &'static [Self] = &[#(Self::#variants),*];
-            /// Its name in the spec.
-            pub const fn name(self) -> &'static str {
-                match self { #(Self::#variants => #names,)* }
-            }
-            /// The one that has this name in the spec.
-            pub fn from_name(name: &str) -> Option<Self> {
-                Self::ALL.iter().copied().find(|each| each.name() == name)
-            }
-            #(#methods)*
-        }
-    };
-    vec![declaration, implementation]
 }

@@ -4,9 +4,14 @@ use std::collections::HashSet;
 
 use proc_macro2::{Ident, Span};
 
-const KEYWORDS: &str = "Self abstract as async await become box break const continue crate do dyn else enum extern \
-    false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self static \
-    struct super trait true try type typeof unsafe unsized use virtual where while yield";
+/// Sorted.
+#[rustfmt::skip]
+const KEYWORDS: [&str; 52] = [
+    "Self", "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "crate", "do", "dyn", "else",
+    "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let", "loop", "macro", "match", "mod",
+    "move", "mut", "override", "priv", "pub", "ref", "return", "self", "static", "struct", "super", "trait", "true", "try",
+    "type", "typeof", "unsafe", "unsized", "use", "virtual", "where", "while", "yield",
+];
 
 /// The identifiers of one Rust scope.
 #[derive(Default)]
@@ -35,7 +40,7 @@ impl Scope {
         if !base.starts_with(|first: char| first.is_ascii_alphabetic()) {
             base.insert_str(0, prefix);
         }
-        if base.len() <= 8 && KEYWORDS.split(' ').any(|keyword| keyword == base) {
+        if KEYWORDS.binary_search(&base.as_str()).is_ok() {
             base.push('_');
         }
         let mut name = base.clone();

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::expr::Translator;
-use super::{Emitter, doc, int};
+use super::{Emitter, doc, int, pretty};
 use crate::model::Scalar;
 
 fn literal(value: &Scalar) -> TokenStream {
@@ -16,7 +16,7 @@ fn literal(value: &Scalar) -> TokenStream {
 }
 
 impl Emitter<'_> {
-    pub fn options(&self) -> Vec<TokenStream> {
+    pub fn options(&self) -> Vec<String> {
         let (options, fields) = (&self.model.options, &self.options);
         let docs = options.iter().map(|option| self.doc(&option.item));
         let types = options.iter().map(|option| match option.values[0] {
@@ -47,7 +47,7 @@ impl Emitter<'_> {
                 }
             }
         });
-        vec![
+        let items = [
             quote! {
                 /// The language options. The spec is proved unambiguous for the values in [`Options::VALUES`].
                 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -84,6 +84,7 @@ impl Emitter<'_> {
                     #(#modes)*
                 }
             },
-        ]
+        ];
+        items.map(pretty).into()
     }
 }

@@ -3,14 +3,13 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::definitions::severity;
 use super::expr::Translator;
 use super::names::Scope;
-use super::{Emitter, doc};
+use super::{Emitter, doc, ident, pretty};
 use crate::model::{Effect, EffectCall, Expr, Type};
 
 impl Emitter<'_> {
-    pub fn constraints(&self) -> Vec<TokenStream> {
+    pub fn constraints(&self) -> Vec<String> {
         let mut scope = Scope::with("collect diagnostic_names");
         let (mut entries, mut functions) = (Vec::new(), Vec::new());
         for constraint in &self.model.constraints {
@@ -28,11 +27,11 @@ impl Emitter<'_> {
             });
             let kinds = constraint.attrs.iter().map(|&attr| &self.attrs[attr].variant);
             let (name, message) = (constraint.item.name.replace('_', "-"), &constraint.item.doc);
-            let (severity, across_calls) = (severity(constraint.severity), constraint.across_calls);
+            let (severity, across_calls) = (ident(&format!("{:?}", constraint.severity)), constraint.across_calls);
             entries.push(quote! {
                 Constraint {
                     name: #name, attrs: &[#(AttrKind::#kinds),*], holds: #function,
-                    message: #message, severity: #severity, across_calls: #across_calls,
+                    message: #message, severity: Severity::#severity, across_calls: #across_calls,
                 }
             });
         }
@@ -43,11 +42,11 @@ impl Emitter<'_> {
         });
         let uses = quote!(use super::schema::Constraint; #everything);
         let list = quote!(pub(super) static CONSTRAINTS: &[Constraint] = &[#(#entries),*];);
-        [uses, list].into_iter().chain(functions).collect()
+        [uses, list].into_iter().chain(functions).map(pretty).collect()
     }
 
     /// `traits` has a name for each target.
-    pub fn lowering(&self, traits: &[Ident]) -> Vec<TokenStream> {
+    pub fn lowering(&self, traits: &[Ident]) -> Vec<String> {
         let mut items = Vec::from_iter((!traits.is_empty()).then(|| {
             quote!(
                 use super::*;
@@ -62,7 +61,7 @@ impl Emitter<'_> {
             items.push(quote!(#about pub trait #name { #(#signatures)* }));
             items.push(self.lower(index, &functions.snake(&format!("lower_{}", target.item.name)), name, &methods));
         }
-        items
+        items.into_iter().map(pretty).collect()
     }
 
     fn signature(&self, effect: &Effect, method: &Ident) -> TokenStream {

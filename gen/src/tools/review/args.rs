@@ -1,8 +1,8 @@
 //! Changes to an attribute's arguments. They are matched by position, since users do not write their names.
 
 use super::{Change, Differ, Pair};
+use crate::emit::sample::{self, Use};
 use crate::model::{Arg, ArgType, Arity, Response, Scalar, Setting};
-use crate::tools::sample::{self, Use};
 
 /// Whether every value of the old type is one of the new, bounds and words apart.
 fn is_widened(old: &ArgType, new: &ArgType) -> bool {

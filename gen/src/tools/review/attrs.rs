@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use super::joint::Region;
 use super::{Change, Differ, Pair};
 use crate::emit::describe;
+use crate::emit::sample::{self, Use};
 use crate::load::format::RULES;
 use crate::model::{Expr, Propagation, Response, Setting, Spelling};
-use crate::tools::sample::{self, Use};
 
 impl<'a> Differ<'a> {
     pub fn attrs(&mut self) {

@@ -1,9 +1,9 @@
 //! Changes to the rules between attributes, and to what attributes do.
 
 use super::{Change, Differ, Pair};
+use crate::emit::sample::{self, Use};
 use crate::model::{Attr, Constraint, EffectCall, Expr, Model, Response, Scalar, combinations};
 use crate::source::Span;
-use crate::tools::sample::{self, Use};
 
 fn names<'a>(model: &'a Model, attrs: &[(usize, Span)]) -> Vec<&'a String> {
     attrs.iter().map(|(attr, _)| &model.attrs[*attr].item.name).collect()

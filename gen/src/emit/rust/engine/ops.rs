@@ -2,7 +2,7 @@
 #![allow(dead_code)]
 
 use super::schema::Definition;
-use super::{ArgType, Arity, Attr, AttrKind, Options, Param, Severity, Spelling, Subject, Syntax, Value};
+use super::{ArgType, Arity, Attr, AttrKind, Options, Param, Rule, Severity, Spelling, Subject, Syntax, Value};
 
 pub fn always(_: &Options) -> bool {
     true
@@ -28,6 +28,10 @@ pub const fn attribute(origin: &'static str) -> Definition {
         requires: &[],
         role: None,
     }
+}
+
+pub const fn rule(text: &'static str, origin: &'static str) -> Rule {
+    Rule { text, origin }
 }
 
 pub const fn param(name: &'static str, ty: ArgType, arity: Arity) -> Param {

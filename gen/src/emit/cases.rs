@@ -1,4 +1,4 @@
-//! `attrgen cases`: derives test cases and their verdicts from a spec. A project's template turns them into programs.
+//! Derives test cases and their verdicts from a spec. A project's template turns them into programs.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -6,23 +6,27 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::sample::{self, Use};
-use crate::emit::{template, view};
+use super::{template, view};
 use crate::model::{ArgType, Expr, Model, Propagation, Response, Scalar, Setting};
-use crate::{Files, Report, Spec};
 
-/// One file for each mode, setting and stage: `MODE-STAGE.EXT` from the template `NAME.EXT.tera`.
-pub fn render(spec: &Spec, template: &Path) -> Result<Files, Report> {
+/// A path and text for each mode, setting and stage: `folder/MODE-STAGE.EXT` from the template `NAME.EXT.tera`.
+pub fn render(
+    model: &Model,
+    template: &Path,
+    folder: &str,
+    mut context: tera::Context,
+) -> Result<Vec<(String, String)>, String> {
     let extension = Path::new(template.file_stem().unwrap_or_default()).extension().unwrap_or("txt".as_ref());
-    let (mut files, mut context) = (Files::default(), template::context(spec));
-    for suite in suites(&spec.model) {
-        let options = spec.model.options.iter().zip(&suite.setting);
+    let mut files = Vec::new();
+    for suite in suites(model) {
+        let options = model.options.iter().zip(&suite.setting);
         let options: Value =
             options.map(|(option, &at)| (&option.item.name, view::scalar(&option.values[at]))).collect();
         for (stage, cases) in suite.stages {
             context.insert("suite", &json!({ "mode": suite.mode, "options": options, "stage": stage, "cases": cases }));
-            let path = format!("{}-{stage}.{}", suite.name, extension.display());
-            let text = template::render_file(template, &path, &context);
-            files.0.insert(path, text.map_err(|message| Report::failure("template", message, template::HELP))?);
+            let path = format!("{folder}/{}-{stage}.{}", suite.name, extension.display());
+            let text = template::render_file(template, &path, &context)?;
+            files.push((path, text));
         }
     }
     Ok(files)
