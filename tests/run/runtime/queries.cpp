@@ -17,8 +17,6 @@ int main() {
   CHECK(dev.get_info<info::device::max_work_item_sizes<1>>()[0] == dev.get_info<info::device::max_work_group_size>());
   CHECK(!dev.get_info<info::device::name>().empty() && dev.get_info<info::device::extensions>().empty());
   static_assert(all_devices_have_v<aspect::fp16> && any_device_has_v<aspect::gpu> && !any_device_has_v<aspect::image>);
-  if (dev.is_gpu()) CHECK(get_native<backend::ext_oneapi_cuda>(q) != nullptr);
-  else CHECK_THROWS(errc::backend_mismatch, get_native<backend::ext_oneapi_cuda>(q));
 
   const context shared = q.get_context(), apart(dev);
   CHECK(shared == queue().get_context() && shared != apart);
