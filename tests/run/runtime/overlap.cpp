@@ -26,7 +26,7 @@ int main() {
   sycl::event second = ordered.single_task(meet{flags + 3, flags + 4});
   first.wait();
   CHECK(second.get_info<sycl::info::event::command_execution_status>() != sycl::info::event_command_status::complete);
-  flag(flags[4]).store(1);
+  CHECK(flag(flags[4]).fetch_add(1) == 0);
   ordered.wait_and_throw();
   CHECK(std::count(flags, flags + 5, 1) == 5);
   sycl::free(flags, unordered);

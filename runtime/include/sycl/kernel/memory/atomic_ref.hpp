@@ -55,9 +55,11 @@ public:
   bool is_lock_free() const noexcept { return true; }
 
   void store(T operand, memory_order order = default_write_order, memory_scope scope = DefaultScope) const noexcept {
+    if (!__attrcc_on_device()) return __atomic_store(address_, &operand, __ATOMIC_SEQ_CST);
     __attrcc_atomic_store(address_, to_bits(operand), sizeof(T), static_cast<int>(order), reach(scope));
   }
   T load(memory_order order = default_read_order, memory_scope scope = DefaultScope) const noexcept {
+    if (!__attrcc_on_device()) return from_bits(__atomic_load_n(reinterpret_cast<bits *>(address_), __ATOMIC_SEQ_CST));
     return from_bits(__attrcc_atomic_load(address_, sizeof(T), static_cast<int>(order), reach(scope)));
   }
   T operator=(T desired) const noexcept {
@@ -72,6 +74,8 @@ public:
 
   bool compare_exchange_strong(T &expected, T desired, memory_order order = DefaultOrder,
                                memory_scope scope = DefaultScope) const noexcept {
+    if (!__attrcc_on_device())
+      return __atomic_compare_exchange(address_, &expected, &desired, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
     const std::uint64_t wanted = to_bits(expected);
     const std::uint64_t found = __attrcc_atomic_compare_exchange(address_, wanted, to_bits(desired), sizeof(T),
                                                                  static_cast<int>(order), reach(scope));
@@ -156,8 +160,29 @@ private:
   }
 
   template <operation Operation> T update(std::uint64_t operand, memory_order order, memory_scope scope) const noexcept {
+    if (!__attrcc_on_device()) {
+      T old = load();
+      while (!compare_exchange_strong(old, updated<Operation>(old, operand))) {}
+      return old;
+    }
     return from_bits(__attrcc_atomic_update(address_, operand, static_cast<int>(Operation), sizeof(T),
                                             static_cast<int>(order), reach(scope)));
+  }
+
+  // What an update stores. The host needs it, since programs also use atomic_ref there, on memory that a kernel shares.
+  template <operation Operation> static T updated(T old, std::uint64_t operand) noexcept {
+    using op = operation;
+    const T value = from_bits(operand);
+    if constexpr (Operation == op::exchange) return value;
+    else if constexpr (Operation == op::add) return from_bits(to_bits(old) + operand);
+    else if constexpr (Operation == op::sub) return from_bits(to_bits(old) - operand);
+    else if constexpr (Operation == op::bit_and) return old & value;
+    else if constexpr (Operation == op::bit_or) return old | value;
+    else if constexpr (Operation == op::bit_xor) return old ^ value;
+    else if constexpr (Operation == op::float_add) return old + value;
+    else if constexpr (Operation == op::signed_min || Operation == op::unsigned_min || Operation == op::float_min)
+      return value < old ? value : old;
+    else return old < value ? value : old;
   }
 
   T *address_;
