@@ -18,26 +18,32 @@ public:
   constexpr std::size_t &operator[](int dimension) noexcept { return values_[dimension]; }
   constexpr std::size_t operator[](int dimension) const noexcept { return values_[dimension]; }
 
+// Runs a statement for each dimension `d`. A loop would stay in memory until late in every kernel's optimisation.
+#define __ATTRCC_EACH(...)                                                                                             \
+  if constexpr (constexpr int d = 0; d < Dimensions) __VA_ARGS__;                                                      \
+  if constexpr (constexpr int d = 1; d < Dimensions) __VA_ARGS__;                                                      \
+  if constexpr (constexpr int d = 2; d < Dimensions) __VA_ARGS__
+
   friend constexpr bool operator==(const Self &lhs, const Self &rhs) noexcept {
     bool equal = true;
-    for (int d = 0; d < Dimensions; ++d) equal &= lhs.values_[d] == rhs.values_[d];
+    __ATTRCC_EACH(equal &= lhs.values_[d] == rhs.values_[d]);
     return equal;
   }
   friend constexpr bool operator!=(const Self &lhs, const Self &rhs) noexcept { return !(lhs == rhs); }
 
 #define __ATTRCC_BINARY(OP)                                                                                            \
   friend constexpr Self operator OP(const Self &lhs, const Self &rhs) noexcept {                                       \
-    Self result;                                                                                                       \
-    for (int d = 0; d < Dimensions; ++d) result.values_[d] = lhs.values_[d] OP rhs.values_[d];                         \
+    Self result = lhs;                                                                                                 \
+    __ATTRCC_EACH(result.values_[d] = lhs.values_[d] OP rhs.values_[d]);                                               \
     return result;                                                                                                     \
   }                                                                                                                    \
   template <class T, __ATTRCC_IF(is_index_scalar<T>)>                                                                  \
   friend constexpr Self operator OP(const Self &lhs, const T &rhs) noexcept {                                          \
-    return lhs OP all(static_cast<std::size_t>(rhs));                                                                  \
+    return lhs OP all(lhs, static_cast<std::size_t>(rhs));                                                             \
   }                                                                                                                    \
   template <class T, __ATTRCC_IF(is_index_scalar<T>)>                                                                  \
   friend constexpr Self operator OP(const T &lhs, const Self &rhs) noexcept {                                          \
-    return all(static_cast<std::size_t>(lhs)) OP rhs;                                                                  \
+    return all(rhs, static_cast<std::size_t>(lhs)) OP rhs;                                                             \
   }
 #define __ATTRCC_ASSIGNING(OP)                                                                                         \
   __ATTRCC_BINARY(OP)                                                                                                  \
@@ -78,11 +84,11 @@ protected:
   std::size_t values_[static_cast<std::size_t>(Dimensions)];
 
 private:
-  static constexpr Self all(std::size_t value) noexcept {
-    Self result;
-    for (int d = 0; d < Dimensions; ++d) result.values_[d] = value;
-    return result;
+  static constexpr Self all(Self like, std::size_t value) noexcept {
+    __ATTRCC_EACH(like.values_[d] = value);
+    return like;
   }
+#undef __ATTRCC_EACH
 };
 
 } // namespace sycl::detail

@@ -36,8 +36,9 @@ public:
   constexpr id(std::size_t dim0, std::size_t dim1) noexcept : base(dim0, dim1) {}
   template <int D = Dimensions, __ATTRCC_IF(D == 3)>
   constexpr id(std::size_t dim0, std::size_t dim1, std::size_t dim2) noexcept : base(dim0, dim1, dim2) {}
-  constexpr id(const range<Dimensions> &sizes) noexcept : base() {
-    for (int d = 0; d < Dimensions; ++d) this->values_[d] = sizes[d];
+  constexpr id(const range<Dimensions> &sizes) noexcept : base(sizes[0]) {
+    if constexpr (Dimensions > 1) this->values_[1] = sizes[1];
+    if constexpr (Dimensions > 2) this->values_[2] = sizes[2];
   }
   template <bool WithOffset> constexpr id(const item<Dimensions, WithOffset> &from) noexcept : id(from.get_id()) {}
 
