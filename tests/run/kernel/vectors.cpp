@@ -12,6 +12,7 @@ static_assert(std::is_same_v<decltype(vec{1.f, 2.f}), float2> && (int2(1, 2) * 3
 static_assert(!std::is_constructible_v<int4, int2, int> && !std::is_convertible_v<int, int4>);
 static_assert(!std::is_assignable_v<decltype(std::declval<int2 &>().xx()), int2>);
 static_assert(!std::is_invocable_v<std::modulus<>, float2, float2>);
+static_assert(!std::is_convertible_v<mint2, int2> && std::is_invocable_v<std::modulus<>, marray<id<1>, 2>, id<1>>);
 
 template <class V> bool same(const V &a, const V &b) { return all(a == b); }
 

@@ -109,7 +109,6 @@ template <class X> int count_set(const X &x) {
   return set;
 }
 
-template <class X> inline constexpr bool is_vec = std::is_same_v<with_element<X, int>, vec<int, size_of<X>>>;
 template <class X> using verdict = std::enable_if_t<std::is_integral_v<element_t<X>>, std::conditional_t<is_vec<X>, int, bool>>;
 
 } // namespace detail::math

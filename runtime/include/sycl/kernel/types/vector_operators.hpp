@@ -9,8 +9,8 @@ namespace sycl::detail::vectors {
 template <class V> inline constexpr bool any_elements = true;
 template <class V> inline constexpr bool numbers = !std::is_same_v<element_t<V>, std::byte>;
 template <class V> inline constexpr bool counters = numbers<V> && !std::is_same_v<element_t<V>, bool>;
-template <class V> inline constexpr bool integers = std::is_integral_v<element_t<V>>;
-template <class V> inline constexpr bool bit_sets = integers<V> || !numbers<V>;
+template <class V> inline constexpr bool integers = numbers<V> && !is_real<element_t<V>>;
+template <class V> inline constexpr bool bit_sets = !is_real<element_t<V>>;
 
 // `type` is what an assignment to a `Target &&` returns. It is missing if there can be none.
 template <class Target> struct assigned {};

@@ -41,6 +41,8 @@ template <class T> using element_t = typename vector_traits<T>::element;
 template <class T> using value_t = typename vector_traits<T>::value;
 template <class T> using mask_t = typename vector_traits<T>::mask;
 template <class T, class Element> using with_element = typename vector_traits<T>::template with<Element>;
+// Whether T is a `vec` or a swizzle.
+template <class T> inline constexpr bool is_vec = std::is_same_v<with_element<T, int>, vec<int, size_of<T>>>;
 
 // Whether a T can stand beside the vector V: it has V's shape and elements, or it is one value for them all.
 template <class V, class T, bool Same = std::is_same_v<value_t<V>, value_t<T>>> inline constexpr bool fits = true;
@@ -83,7 +85,7 @@ template <class Element, class T> constexpr Element *unpack(Element *to, const T
 template <class V, class... Args> constexpr bool packs_into() {
   if constexpr (((size_of<Args> > 1 ? size_of<Args> : 1) + ... + 0) != size_of<V>) return false;
   else
-    return ((size_of<Args> > 1 ? std::is_same_v<element_t<Args>, element_t<V>>
+    return ((size_of<Args> > 1 ? std::is_same_v<element_t<Args>, element_t<V>> && is_vec<Args> == is_vec<V>
                                : std::is_convertible_v<const Args &, element_t<V>>) &&
             ...);
 }
