@@ -4,7 +4,7 @@ use super::{
     code::Code,
     gang::{self, DONE, FAILED, Layout, Params, SUB_GROUP_WAIT},
     target::Target,
-    waits::Frame,
+    waits::{Frame, HEADER_WORDS},
 };
 use crate::ir::{Attribute, Linkage, Module, Slot, Value, Visibility};
 use attrrt_abi::cpu::Context;
@@ -109,25 +109,36 @@ impl<'c> Loops<'_, 'c> {
             return self.for_each_gang(group, |gang| _ = self.turn(gang));
         }
         let (code, word) = (self.code, self.code.module.int(32));
+        let field = |frame, index: u64| code.offset(frame, 4 * index);
+        let next = code.variable_with(group.saved);
+        self.for_each_gang(group, |gang| {
+            let (frame, [x, y, z]) = (code.get(next), gang.first);
+            let header: [_; HEADER_WORDS as usize] = [gang.resume, gang.count, x, y, z];
+            (0..).zip(header).for_each(|(index, value)| _ = code.store(code.resize(value, word), field(frame, index)));
+            code.store(code.offset(frame, self.frame.bytes), next);
+        });
+        // A flat loop over the frames keeps LLVM from hoisting the work of every turn into each row of the group.
+        let end = code.get(next);
         let for_each_frame = |body: &dyn Fn(Params<'c>)| {
-            let next = code.variable_with(group.saved);
-            self.for_each_gang(group, |gang| {
+            code.store(group.saved, next);
+            code.repeat(|| {
                 let frame = code.get(next);
+                let [resume, count, x, y, z] = [0, 1, 2, 3, 4].map(|index| code.load(word, field(frame, index)));
+                let first = [x, y, z].map(|place| code.resize(place, code.module.int(64)));
+                body(Params { saved: frame, private: frame, resume, count, first, ..group });
                 code.store(code.offset(frame, self.frame.bytes), next);
-                body(Params { saved: frame, private: frame, ..gang });
+                code.below(code.get(next), end)
             });
         };
-        for_each_frame(&|gang| _ = code.store(word.zero(), gang.saved));
         let required = code.variable_with(word.zero());
         code.repeat(|| {
             let (unfinished, required_now) = (code.variable_with(code.bool(false)), code.get(required));
             code.store(word.zero(), required);
             for_each_frame(&|gang| {
-                let resume = code.load(word, gang.saved);
-                let is_due = code.equal(code.and(resume, required_now), required_now);
+                let is_due = code.equal(code.and(gang.resume, required_now), required_now);
                 let goes_on = |resume| code.not(code.equal(resume, code.i32(DONE)));
-                code.when(code.and(goes_on(resume), is_due), || {
-                    let resume = self.turn(Params { resume, ..gang });
+                code.when(code.and(goes_on(gang.resume), is_due), || {
+                    let resume = self.turn(gang);
                     code.store(resume, gang.saved);
                     code.store(code.or(code.get(unfinished), goes_on(resume)), unfinished);
                     if self.frame.waits_for_sub_group {

@@ -19,10 +19,13 @@ use std::{
 /// The most that a gang function keeps on the stack of whichever thread runs it.
 const STACK_BYTES: u64 = 16 << 10;
 
+/// The `u32`s that the caller keeps in a frame: the resume point, the gang's size, and its x, y and z.
+pub const HEADER_WORDS: u64 = 5;
+
 /// The most instructions that are repeated to avoid keeping a value.
 const REPEAT_LIMIT: u32 = 8;
 
-/// What a gang function needs of its caller. The frame starts with the `u32` resume point, if the gang waits.
+/// What a gang function needs of its caller. If the gang waits, the frame starts with the caller's header.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Frame {
     pub bytes: u64,
@@ -64,7 +67,7 @@ pub fn split<'c>(module: &Module<'c>, function: Value<'c>, layout: &Layout) -> R
     }
     frame.waits = !waits.is_empty();
     if frame.waits {
-        frame.reserve(4, 4);
+        frame.reserve(HEADER_WORDS * 4, 4);
     }
     place_arrays(module, function, layout, &waits, &mut frame)?;
     if frame.waits {

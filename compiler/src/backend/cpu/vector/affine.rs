@@ -74,6 +74,9 @@ fn address_stride<'c>(module: &Module<'c>, gep: Value<'c>, strides: &[i64]) -> O
 fn checked_rule(it: Value, strides: &[i64], width: u32) -> Option<Rule> {
     use {IntPredicate::*, Opcode::*};
     let either_side = it.is(LLVMICmp) || is_min_or_max(it);
+    if it.is(LLVMLoad) || it.is_call() && !either_side {
+        return None;
+    }
     let subject = usize::from(either_side && strides[0] == 0);
     let (stride, bits) = (*strides.get(subject)?, inputs(it)[subject].ty().int_bits().filter(|&bits| bits <= 64)?);
     let span = stride.unsigned_abs().checked_mul((width - 1).into()).filter(|span| span >> (bits - 1) == 0)?;

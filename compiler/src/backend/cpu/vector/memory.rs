@@ -1,13 +1,26 @@
-//! Loads and stores for a whole gang. No access touches a byte that an active lane would not.
+//! Loads and stores for a whole gang. Outside its own arrays, no access touches a byte that an active lane would not.
 
-use super::{shapes::Shape, streams, values::Emitter};
+use super::{
+    private::INTERLEAVED,
+    shapes::Shape,
+    streams::{self, LINE_BYTES, Streams},
+    values::Emitter,
+};
 use crate::ir::{Attribute, Opcode, Slot, Type, Value};
+use std::collections::HashMap;
 
 /// Up to this many elements apart, reading or writing across the gaps is faster than a gather or a scatter.
 const SPACING_LIMIT: i64 = 4;
 
 /// How many operations of an address are computed only when its check fails.
 const AFRESH_DEPTH: u32 = 5;
+
+/// The accesses that get help with the cache.
+pub struct Hints<'a, 'c> {
+    pub streams: &'a Streams<'c>,
+    /// How many bytes ahead of an access to prefetch.
+    pub prefetches: HashMap<Value<'c>, u64>,
+}
 
 /// The address and the type of a load or store.
 pub fn accessed(access: Value<'_>) -> Option<(Value<'_>, Type<'_>)> {
@@ -32,6 +45,9 @@ impl<'c> Emitter<'_, 'c> {
         if !is_plain || it.is_atomic() || it.is_volatile() {
             return self.lane_by_lane(it);
         }
+        if let Some(&ahead) = self.hints.prefetches.get(&it) {
+            self.prefetch(self.base(pointer), ahead, self.code.module.size_of(ty) * u64::from(self.width));
+        }
         let stored = it.is(Opcode::LLVMStore).then(|| self.vector(it.operand(0)));
         let scattered = || self.scattered(it, self.vector_afresh(pointer, AFRESH_DEPTH), stored);
         let result = match spacing(self.shapes.of_value(pointer), self.code.module.size_of(ty)) {
@@ -42,6 +58,18 @@ impl<'c> Emitter<'_, 'c> {
             }
         };
         stored.is_none().then_some(result)
+    }
+
+    /// Asks for the `bytes` that start `ahead` of `base` in the second level of cache.
+    fn prefetch(&self, base: Value<'c>, ahead: u64, bytes: u64) {
+        let code = self.code;
+        let (for_reading, second_level, data) = (code.i32(0), code.i32(2), code.i32(1));
+        for offset in (0..bytes).step_by(LINE_BYTES as usize) {
+            code.apply(
+                "llvm.prefetch",
+                &[code.advance(base, code.i64(ahead + offset)), for_reading, second_level, data],
+            );
+        }
     }
 
     fn regular(
@@ -58,6 +86,11 @@ impl<'c> Emitter<'_, 'c> {
             (0, Some(stored)) => {
                 let last = code.sub(code.i32(31), code.apply("llvm.ctlz", &[self.bits(mask), code.bool(true)]));
                 like(it, code.store(code.extract_element(stored, last), base))
+            }
+            // The whole row belongs to the gang, and unlike a masked store a plain one is forwarded to the next load.
+            (1, _) if it.metadata(INTERLEAVED).is_some() => {
+                let row = code.load(self.widen(ty), base).aligned(it.alignment());
+                stored.map_or(row, |stored| code.store(self.blend(mask, stored, row), base).aligned(it.alignment()))
             }
             (1, _) => self.contiguous(it, ty, base, mask, stored),
             (-1, _) => {
@@ -90,7 +123,7 @@ impl<'c> Emitter<'_, 'c> {
         let types = [wide, at.ty()];
         match (stored, mask == mask.ty().ones()) {
             (None, true) => like(it, code.load(wide, at)),
-            (Some(stored), true) if self.streams.contains(it) => {
+            (Some(stored), true) if self.hints.streams.contains(it) => {
                 streams::store(code, stored, at, || like(it, code.store(stored, at)))
             }
             (Some(stored), true) => like(it, code.store(stored, at)),

@@ -13,6 +13,7 @@ mod divergence;
 mod indices;
 mod lanes;
 mod memory;
+mod prefetch;
 mod private;
 mod refusal;
 mod shapes;
@@ -30,6 +31,7 @@ use super::{
 use crate::ir::{Builder, Module, Opcode, Value};
 use affine::Foresight;
 
+use memory::Hints;
 use shapes::Shapes;
 
 use streams::Streams;
@@ -111,7 +113,8 @@ pub fn vectorise<'c>(
     let given = if layout.fills(width) { code.i32(width) } else { params.count };
     let (mut count, mut streams) = (given, Streams::default());
     let emit = |shapes, streams: &Streams<'c>, count: Value<'c>| {
-        let emitter = Emitter::new(&code, shapes, streams, target, width, layout.sub_group);
+        let hints = Hints { streams, prefetches: prefetch::distances(module, &flow, shapes, layout, width) };
+        let emitter = Emitter::new(&code, shapes, &hints, target, width, layout.sub_group);
         control::emit(&emitter, &flow, emitter.first_lanes(count));
     };
     if let Some(usual) = &usual {

@@ -13,6 +13,9 @@ use super::{
 use crate::ir::{Builder, Module, Opcode, Slot, Type, Value};
 use std::collections::HashSet;
 
+/// The kind of metadata that marks an access to an interleaved array.
+pub const INTERLEAVED: &str = "attrcc.interleaved";
+
 /// The most elements that one load or store is cut into.
 const PIECES_LIMIT: u64 = 4;
 
@@ -39,7 +42,7 @@ pub fn spread<'c>(module: &Module<'c>, function: Value<'c>, width: u32) -> bool 
             let offset = code.sub(code.address(access.operand(operand)), code.address(array));
             let row = code.advance(array, code.mul(offset, code.i64(width.into())));
             access.set_operand(operand, code.advance(row, code.mul(gang::lane(&code, width), code.i64(element))));
-            access.aligned(element as u32);
+            access.aligned(element as u32).set_metadata(INTERLEAVED, Some(module.node(&[])));
         }
         array.replace_with(shared);
     }

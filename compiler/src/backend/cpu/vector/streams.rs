@@ -17,7 +17,7 @@ use crate::ir::{Module, Opcode, Value};
 use attrrt_abi::cpu::Context;
 use std::{collections::HashMap, mem::offset_of};
 
-const LINE_BYTES: u32 = 64;
+pub const LINE_BYTES: u32 = 64;
 
 #[derive(Default)]
 pub struct Streams<'c> {

@@ -6,8 +6,8 @@ use super::{
         target::Target,
     },
     affine,
+    memory::Hints,
     shapes::{Shape, Shapes},
-    streams::Streams,
 };
 use crate::ir::{Opcode, Type, TypeKind, Value};
 use generated::Builtin;
@@ -29,7 +29,7 @@ pub struct Form<'c> {
 pub struct Emitter<'a, 'c> {
     pub code: &'a Code<'a, 'c>,
     pub shapes: &'a Shapes<'c>,
-    pub streams: &'a Streams<'c>,
+    pub hints: &'a Hints<'a, 'c>,
     pub target: &'a Target,
     pub width: u32,
     pub sub_group: u32,
@@ -42,13 +42,13 @@ impl<'a, 'c> Emitter<'a, 'c> {
     pub fn new(
         code: &'a Code<'a, 'c>,
         shapes: &'a Shapes<'c>,
-        streams: &'a Streams<'c>,
+        hints: &'a Hints<'a, 'c>,
         target: &'a Target,
         width: u32,
         sub_group: u32,
     ) -> Self {
         let mask = Cell::new(code.module.int(1).vector_of(width).ones());
-        Emitter { code, shapes, streams, target, width, sub_group, mask, forms: RefCell::default() }
+        Emitter { code, shapes, hints, target, width, sub_group, mask, forms: RefCell::default() }
     }
 
     /// The type that holds a value for each lane. Aggregates hold vectors; vectors are laid end to end.
