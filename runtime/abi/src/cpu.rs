@@ -39,6 +39,8 @@ pub struct Version {
     pub level: Level,
     /// The number of work-items in a gang.
     pub width: u32,
+    /// Whether it is only for work-groups of one row.
+    pub one_row: bool,
     /// The size of a gang's frame.
     pub frame_bytes: u64,
     /// Whether gangs wait for each other. Each then needs a frame of its own; otherwise they all use the same.

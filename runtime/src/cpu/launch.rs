@@ -106,7 +106,9 @@ pub unsafe fn launch(
 fn choose<'a>(code: &'a Code, shape: &Shape, uses_groups: bool) -> Option<&'a Version> {
     let row = shape.local.filter(|_| uses_groups).map_or(shape.global[0], |local| local[0].into());
     let scalar = *SCALAR || row == 1;
-    code.versions.iter().find(|version| version.level <= *LEVEL && (version.width == 1 || !scalar))
+    let one_row = shape.local.is_none_or(|[_, y, z]| y == 1 && z == 1);
+    let suits = |version: &&Version| (version.width == 1 || !scalar) && (one_row || !version.one_row);
+    code.versions.iter().filter(|version| version.level <= *LEVEL).find(suits)
 }
 
 /// Whether so much data would push itself out of the caches before anything could read it back.

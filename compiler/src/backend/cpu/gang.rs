@@ -39,6 +39,12 @@ impl Layout {
         self.needs.sub_groups && self.sub_group > 1
     }
 
+    /// Whether gangs of a width are spared the divisions that recover x, y and z from a place in a packed group. A kernel
+    /// that never asks for y or z is hardly ever launched with several rows, and the scalar version serves if it is.
+    pub fn takes_one_row(&self, width: u32) -> bool {
+        self.is_packed() && !self.needs.rows && width > 1
+    }
+
     /// Whether every gang of a width is known to be full.
     pub fn fills(&self, width: u32) -> bool {
         let row = |[x, y, z]: [u64; 3]| if self.is_packed() { x * y * z } else { x };
@@ -145,7 +151,7 @@ pub fn lower_indices<'c>(module: &Module<'c>, function: Value<'c>, layout: &Layo
     let small =
         |place| if layout.uses_groups { code.and(place, code.i64(u64::from(MAX_GROUP_SIZE) - 1)) } else { place };
     let along = code.add_nuw(small(first[0]), lane);
-    let local = if layout.is_packed() {
+    let local = if layout.is_packed() && !layout.takes_one_row(width) {
         let narrow = |value| code.resize(value, module.int(32));
         let (along, [width, height, _]) = (narrow(along), local_size.map(narrow));
         let row = code.udiv(along, width);

@@ -144,8 +144,8 @@ impl<'c> Compiler<'_, 'c> {
                 let entry = entry::build(module, &symbol, gang, (&job.layout, target), (width, frame));
                 entries.push((entry, if gang == job.fast && width == 1 { FINISH_ALONE } else { FINISH }));
                 output.functions.push(symbol);
-                let (level, frame_bytes) = (target.level, frame.bytes);
-                versions.push(Version { function, level, width, frame_bytes, waits: frame.waits });
+                let (level, one_row, frame_bytes) = (target.level, job.layout.takes_one_row(width), frame.bytes);
+                versions.push(Version { function, level, width, one_row, frame_bytes, waits: frame.waits });
             }
             let (sub_group, variable_bytes) = (job.layout.sub_group, scalar::variable_bytes(&job.layout));
             output.codes.push(Code { versions, sub_group, variable_bytes, cost: job.cost, streamed_bytes });

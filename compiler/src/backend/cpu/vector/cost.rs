@@ -4,8 +4,10 @@ use super::{
     super::{code::builtin_of, flow::Flow, gang::Layout, target::Target},
     calls, memory,
     shapes::{Shape, Shapes},
+    streams::Streams,
 };
 use crate::ir::{IntPredicate, Module, Opcode, Value};
+use attrrt_abi::cpu::Level;
 use generated::Builtin;
 use std::collections::HashSet;
 
@@ -93,6 +95,13 @@ pub fn choose_width<'c>(module: &Module<'c>, flow: &Flow<'c>, layout: &Layout, t
     let headers = (0..flow.blocks.len()).filter(|&block| flow.is_header(block));
     let registers = headers.map(held_bytes).max().unwrap_or(0) * u64::from(wide) / u64::from(target.lanes() * 4);
     if registers <= u64::from(target.vector_registers() * 3 / 4) { wide } else { narrow }
+}
+
+/// Whether a second body, for full gangs whose assumptions hold, is worth the time that it takes to compile.
+pub fn is_worth_two_bodies(flow: &Flow, usual: &Shapes, streams: &Streams, target: &Target) -> bool {
+    // AVX-512's masks cost next to nothing in all but the shortest bodies.
+    let only_saves_masks = usual.assumed.is_empty() && streams.item_bytes == 0 && target.level == Level::Avx512;
+    flow.instructions().len() <= if only_saves_masks { 150 } else { 1000 }
 }
 
 /// The number of loads and stores that need a gather or a scatter.

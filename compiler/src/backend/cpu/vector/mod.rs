@@ -2,8 +2,8 @@
 //!
 //! [`shapes`] finds the values that are the same in every lane or step evenly from lane to lane, and [`divergence`] the
 //! blocks that only some lanes reach. [`control`] then writes the function anew, with masks where lanes part and with
-//! branches where they agree. It writes it twice: once for a full gang whose indices behave as they usually do, and
-//! once for any gang.
+//! branches where they agree. Where that pays it writes it twice: once for a full gang whose indices behave as they
+//! usually do, and once for any gang.
 
 mod affine;
 mod calls;
@@ -39,9 +39,6 @@ use values::Emitter;
 
 /// The most work-items in a gang.
 const WIDEST: u32 = 32;
-
-/// A body with more instructions is written only once, for any gang. Its masks cost little beside the rest.
-const TWICE_LIMIT: usize = 1000;
 
 /// Optimises one work-item's code, with the unrolling that turns small private arrays into values.
 const OPTIMISE: &str = "sroa,scalarizer<load-store>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
@@ -103,36 +100,38 @@ pub fn vectorise<'c>(
     let flow = Flow::of(function);
     indices::widen(module, &flow, &Shapes::of(module, &flow, layout, width, false));
     let any = Shapes::of(module, &flow, layout, width, false);
-    let usual = (flow.instructions().len() <= TWICE_LIMIT).then(|| Shapes::of(module, &flow, layout, width, true));
-    let details = cost::describe(module, &flow, usual.as_ref().unwrap_or(&any));
+    let usual = Shapes::of(module, &flow, layout, width, true);
+    let streams = Streams::find(module, &flow, &usual, width);
+    let twice = cost::is_worth_two_bodies(&flow, &usual, &streams, target);
+    let details = cost::describe(module, &flow, if twice { &usual } else { &any });
 
     let old = function.entry_block();
     let (instructions, params) = (old.instructions(), Params::of(function));
     let code = Code::new(module, Builder::at_end(old.split_before(instructions[0])));
     instructions.into_iter().filter(|alloca| alloca.is(Opcode::LLVMAlloca)).for_each(|alloca| code.take(alloca));
     let given = if layout.fills(width) { code.i32(width) } else { params.count };
-    let (mut count, mut streams) = (given, Streams::default());
+    let mut count = given;
     let emit = |shapes, streams: &Streams<'c>, count: Value<'c>| {
         let hints = Hints { streams, prefetches: prefetch::distances(module, &flow, shapes, layout, width) };
         let emitter = Emitter::new(&code, shapes, &hints, target, width, layout.sub_group);
         control::emit(&emitter, &flow, emitter.first_lanes(count));
     };
-    if let Some(usual) = &usual {
-        let mut foresight = Foresight::new(&code, usual, width);
+    if twice {
+        let mut foresight = Foresight::new(&code, &usual, width);
         let as_assumed = foresight.assumptions_hold();
-        streams = Streams::find(module, &flow, usual, width);
+
         if !layout.uses_groups {
             count = streams.aligning_count(&code, &mut foresight, given);
         }
         let (expected, other) = (code.new_block(), code.new_block());
         code.likely_branch(code.and(code.equal(count, code.i32(width)), as_assumed), expected, other);
         code.move_to_end(expected);
-        emit(usual, &streams, code.i32(width));
+        emit(&usual, &streams, code.i32(width));
         code.ret(Some(code.i32(DONE)));
         code.move_to_end(other);
     }
     emit(&any, &Streams::default(), count);
     code.ret(Some(code.select(code.equal(count, given), code.i32(DONE), count)));
     passes(CLEAN)?;
-    Ok(Outcome::Vectorised { width, streamed_bytes: streams.item_bytes, details })
+    Ok(Outcome::Vectorised { width, streamed_bytes: if twice { streams.item_bytes } else { 0 }, details })
 }
