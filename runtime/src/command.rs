@@ -159,7 +159,9 @@ impl<'a> Command<'a> {
         }
         self.kernel = Some(kernel);
         let Some(shape) = shape::resolve(&definition, self.device(), space)? else { return self.act(Action::Nothing) };
-        let mut block = vec![0; definition.entry.block_size as usize];
+        // `vec![0; n]` would call `calloc`, which takes a lock.
+        let mut block = Vec::with_capacity(definition.entry.block_size as usize + 1);
+        block.resize(definition.entry.block_size as usize, 0);
         definition.entry.args.iter().enumerate().for_each(|(index, extent)| copy(index, slot(&mut block, extent)));
         self.act(Action::Launch(Launch { kernel: definition, block, shape, scratch_bytes: 0 }))
     }
@@ -302,7 +304,15 @@ impl<'a> Command<'a> {
 
     /// Returns the command's event, with one user.
     pub fn submit(&mut self) -> Result<Arc<Event>> {
-        let action = self.prepare()?;
+        let mut action = self.prepare()?;
+        let is_plain = self.after.is_empty() && self.needs.is_empty() && self.kept.is_empty() && self.texts.is_empty();
+        if is_plain
+            && matches!(action, Action::Launch(_))
+            && let Some(event) = self.queue.append(&mut action)
+        {
+            event.retain();
+            return Ok(event);
+        }
         let (queue, mut after, kept) = (self.queue, std::mem::take(&mut self.after), std::mem::take(&mut self.kept));
         let event = Event::new(queue.origin.clone(), after.iter().map(Arc::downgrade).collect());
         event.retain();

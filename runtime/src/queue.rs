@@ -5,6 +5,7 @@ use crate::{
     error::{Errors, Result},
     memory::buffer::{self, Need},
     schedule::{
+        action::Action,
         event::{Event, Frontier, Origin},
         job::{Job, Place},
         streams::Streams,
@@ -48,6 +49,18 @@ impl Queue {
             Place::Gpu(streams) => Some(streams),
             Place::Host => None,
         }
+    }
+
+    /// The short way for a launch that needs nothing but its turn in an in-order GPU queue. If the program has let go of
+    /// the last event, as it mostly has, that becomes the launch's event.
+    pub fn append(&self, action: &mut Action) -> Option<Arc<Event>> {
+        let streams = self.streams().filter(|_| self.in_order && !self.origin.profiling)?;
+        let order = self.order.lock();
+        let last = order.gate.as_ref()?;
+        if let Err(error) = streams.put_as(last, action)? {
+            self.origin.errors.add(error.into());
+        }
+        Some(last.clone())
     }
 
     /// Gives a command its place in the queue and among the users of its buffers.

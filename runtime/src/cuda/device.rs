@@ -124,7 +124,9 @@ impl Device {
     /// Makes this the calling thread's CUDA device. The methods of this module do so themselves.
     #[inline]
     pub fn enter(&self) -> Result<()> {
-        check(unsafe { sys::cuCtxSetCurrent(self.native_context()?.cast()) })
+        let context = self.native_context()?.cast();
+        let current = fetch(ptr::null_mut(), |current| unsafe { sys::cuCtxGetCurrent(current) })?;
+        if current == context { Ok(()) } else { check(unsafe { sys::cuCtxSetCurrent(context) }) }
     }
 
     /// Waits for all of the GPU's streams.

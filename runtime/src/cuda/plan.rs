@@ -60,8 +60,13 @@ impl Plan {
     /// The grids that together cover the launch. There are several only beyond CUDA's limits.
     pub fn grids(&self) -> impl Iterator<Item = ([u32; 3], Geometry)> {
         let geometry = self.geometry;
-        let starts = move |axis: usize| (0..geometry.blocks[axis]).step_by(MAX_GRID[axis] as usize);
-        starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))).map(move |first| {
+        let next = move |&(mut first): &[u64; 3]| {
+            let axis = (0..3).find(|&axis| geometry.blocks[axis] - first[axis] > MAX_GRID[axis])?;
+            first[..axis].fill(0);
+            first[axis] += MAX_GRID[axis];
+            Some(first)
+        };
+        std::iter::successors(Some([0; 3]), next).map(move |first| {
             let size = [0, 1, 2].map(|axis| (geometry.blocks[axis] - first[axis]).min(MAX_GRID[axis]) as u32);
             (size, Geometry { first_block: first, ..geometry })
         })

@@ -143,6 +143,10 @@ impl Event {
         }
     }
 
+    pub(super) fn names_others(&self) -> bool {
+        !self.named.is_empty()
+    }
+
     pub(super) fn has_users(&self) -> bool {
         self.users.load(Relaxed) > 0
     }

@@ -66,7 +66,7 @@ struct Marker {
 /// The end of a command in a stream.
 pub struct Point {
     stream: Arc<Stream>,
-    position: u64,
+    position: AtomicU64,
     marker: OnceLock<Arc<Marker>>,
     /// A timed marker before the command, if the queue profiles.
     start: Option<cuda::Event>,
@@ -159,18 +159,33 @@ impl Streams {
         // A command that fails keeps its point, so that what follows it still follows its dependencies.
         let result = action.put_in(&stream.raw, |bytes| self.scratch(stream, &mut end, bytes), starting);
 
-        let position = stream.length.load(Relaxed) + 1;
-        stream.length.store(position, Release);
+        let position = stream.lengthen();
         end.last = Arc::downgrade(event);
         let start = start.filter(|_| result.is_ok());
-        let point =
-            event.point.get_or_init(|| Point { stream: stream.clone(), position, marker: OnceLock::new(), start });
+        let point = event.point.get_or_init(|| Point {
+            stream: stream.clone(),
+            position: position.into(),
+            marker: OnceLock::new(),
+            start,
+        });
         // Several independent kernels often read what one upload brings.
         if point.start.is_some() || !self.in_order && matches!(action, Action::Upload { .. }) {
             point.mark(&mut end)?;
         }
         drop(end);
         result
+    }
+
+    /// Puts an action straight after an event that nothing else refers to, and makes that the action's event.
+    /// Gives `None`, and does nothing, if the event cannot stand for another command.
+    pub fn put_as(&self, event: &Arc<Event>, action: &mut Action) -> Option<Result<()>> {
+        // The one weak reference is the stream's own, to its last command.
+        let is_alone = Arc::strong_count(event) == 1 && Arc::weak_count(event) == 1 && !event.names_others();
+        let point = event.point.get().filter(|point| is_alone && point.marker.get().is_none() && point.is_last())?;
+        let (stream, mut end) = (&point.stream, point.stream.end.lock());
+        let result = action.put_in(&stream.raw, |bytes| self.scratch(stream, &mut end, bytes), || Ok(()));
+        point.position.store(stream.lengthen(), Relaxed);
+        Some(result)
     }
 
     fn scratch(&self, stream: &Stream, end: &mut End, bytes: usize) -> Result<usize> {
@@ -189,6 +204,13 @@ impl Streams {
 }
 
 impl Stream {
+    /// Counts one more command, while the end is locked.
+    fn lengthen(&self) -> u64 {
+        let length = self.length.load(Relaxed) + 1;
+        self.length.store(length, Release);
+        length
+    }
+
     /// Notes the end of a wait. After a failure nothing more will run, so that counts as passing too.
     fn reached(&self, position: u64, result: cuda::Result<()>) -> Result<()> {
         self.passed.fetch_max(position, Release);
@@ -210,22 +232,26 @@ impl Drop for Stream {
 }
 
 impl Point {
+    fn position(&self) -> u64 {
+        self.position.load(Relaxed)
+    }
+
     pub(super) fn is_known_passed(&self) -> bool {
-        self.stream.passed.load(Acquire) >= self.position
+        self.stream.passed.load(Acquire) >= self.position()
     }
 
     fn is_last(&self) -> bool {
-        self.stream.length.load(Acquire) == self.position
+        self.stream.length.load(Acquire) == self.position()
     }
 
     /// A key that sorts points by stream, and then latest first.
     pub(super) fn order(&self) -> (usize, Reverse<u64>) {
-        (Arc::as_ptr(&self.stream).addr(), Reverse(self.position))
+        (Arc::as_ptr(&self.stream).addr(), Reverse(self.position()))
     }
 
     /// Whether passing this point means passing the other.
     pub(super) fn covers(&self, other: &Point) -> bool {
-        Arc::ptr_eq(&self.stream, &other.stream) && self.position >= other.position
+        Arc::ptr_eq(&self.stream, &other.stream) && self.position() >= other.position()
     }
 
     /// A marker at this point or, if the stream has moved on without one, as soon after it as can be had.
@@ -237,7 +263,7 @@ impl Point {
         if let Some(marker) = self.marker.get() {
             return Ok(marker);
         }
-        let marker = match end.marker.take().filter(|marker| marker.position >= self.position) {
+        let marker = match end.marker.take().filter(|marker| marker.position >= self.position()) {
             Some(marker) => marker,
             None => {
                 let raw = cuda::Event::new(self.stream.raw.device(), self.stream.epoch.is_some())?;
