@@ -20,6 +20,7 @@ use crate::{
     },
 };
 use attrrt_abi::Extent;
+use attrrt_abi::gpu::ALIGNED;
 use generated::ErrorCode;
 use std::{ptr, sync::Arc};
 
@@ -112,7 +113,7 @@ impl<'a> Command<'a> {
     }
 
     pub fn local(&mut self, bytes: usize, align: usize) -> usize {
-        let offset = self.local_bytes.checked_next_multiple_of(align.max(1)).unwrap_or(usize::MAX);
+        let offset = self.local_bytes.checked_next_multiple_of(align.max(ALIGNED as usize)).unwrap_or(usize::MAX);
         self.local_bytes = offset.saturating_add(bytes.max(1));
         offset
     }

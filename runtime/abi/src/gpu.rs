@@ -53,7 +53,7 @@ pub struct Tuned {
     pub axes: u8,
     /// Integers that are below [`NARROW`].
     pub narrow: Vec<u32>,
-    /// Pointers that are multiples of [`ALIGNED`].
+    /// Pointers, and offsets into local memory, that are multiples of [`ALIGNED`].
     pub aligned: Vec<u32>,
     /// Pointers that each have an allocation which no other in this list or in `read` points into.
     pub written: Vec<u32>,

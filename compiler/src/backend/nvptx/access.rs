@@ -2,7 +2,7 @@
 
 use super::{flow::closure, local::SHARED_SPACE};
 use crate::ir::{Module, Opcode, Opcode::*, Ordering, Value};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// What a pointer is derived from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,6 +90,24 @@ impl<'c> Accesses<'c> {
             }
         }
         roots
+    }
+
+    /// The `getelementptr`s that lead to accesses of local memory.
+    pub fn local_addresses(&self) -> Vec<Value<'c>> {
+        let pointers = self.list.iter().filter(|access| access.origin == Origin::Local).map(|access| access.pointer);
+        closure(pointers, sources).into_iter().filter(|value| value.is(LLVMGetElementPtr)).collect()
+    }
+
+    /// The offsets of the arguments that say where in local memory an array starts.
+    pub fn local_starts(&self) -> Vec<u32> {
+        let firsts = self.local_addresses().into_iter().filter(|gep| gep.operand(0).is_constant());
+        self.words_among(firsts.flat_map(Value::operands))
+    }
+
+    /// The offsets of the 64-bit integer arguments that are among some values.
+    pub fn words_among(&self, values: impl Iterator<Item = Value<'c>>) -> Vec<u32> {
+        let values: HashSet<_> = values.filter(|value| value.ty().int_bits() == Some(64)).collect();
+        self.arguments.iter().filter(|(load, _)| values.contains(load)).map(|(_, offset)| *offset).collect()
     }
 
     fn pointers(&mut self, instruction: Value<'c>) -> Vec<(Value<'c>, bool)> {

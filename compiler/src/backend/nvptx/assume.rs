@@ -56,7 +56,8 @@ pub fn distinct_allocations<'c>(module: &Module<'c>, function: Value<'c>, access
     }
 }
 
-/// The pointers whose alignment could let neighbouring accesses merge, as those to a struct's members can.
+/// The pointers whose alignment could let neighbouring accesses merge, as those to a struct's members can, and the
+/// starts of local arrays, which the runtime aligns.
 pub fn worth_aligning<'c>(module: &Module<'c>, accesses: &Accesses<'c>) -> Vec<u32> {
     let gains = |access: &Access<'c>| {
         let geps = closure([access.pointer], sources).into_iter().filter(|value| value.is(LLVMGetElementPtr));
@@ -66,7 +67,8 @@ pub fn worth_aligning<'c>(module: &Module<'c>, accesses: &Accesses<'c>) -> Vec<u
         let alignment = if is_plain { access.instruction.alignment().into() } else { ALIGNED / 4 };
         zeros.is_some_and(|zeros| 1 << zeros.min(ALIGNED.ilog2()) > alignment)
     };
-    accesses.by_argument().into_iter().filter(|(_, own)| own.iter().any(gains)).map(|(offset, _)| offset).collect()
+    let pointers = accesses.by_argument().into_iter().filter(|(_, own)| own.iter().any(gains));
+    pointers.map(|(offset, _)| offset).chain(accesses.local_starts()).collect()
 }
 
 /// The low zero bits of what an index steps by, whatever constant is added to it.
@@ -132,7 +134,8 @@ pub fn describe_arguments<'c>(module: &Module<'c>, accesses: &Accesses<'c>, tune
         } else if load.ty().int_bits() == Some(64) {
             load.users().into_iter().filter(|user| user.is(LLVMIntToPtr)).for_each(|cast| cast.replace_with(pointer()));
             if tuned.narrow.contains(&offset) {
-                load.replace_with(at.resize(below(module, reload(module.int(32)), NARROW), load.ty()));
+                let mask = module.int(32).int(if tuned.aligned.contains(&offset) { !(ALIGNED - 1) } else { !0 });
+                load.replace_with(at.resize(at.and(below(module, reload(module.int(32)), NARROW), mask), load.ty()));
             }
         }
     }

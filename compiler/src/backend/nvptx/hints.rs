@@ -1,12 +1,12 @@
 //! What the runtime is told about a kernel's arguments, so that it can make a launch faster.
 
 use super::{
-    access::{Access, Accesses, Origin, sources},
+    access::{Access, Accesses, sources},
     flow::closure,
 };
 use crate::ir::{Module, Opcode::*, Value};
 use attrrt_abi::{Extent, Kernel, gpu::LARGEST_BLOCK};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 /// What to make constants when the code loads: the specialization constants, and the layout of local memory, which
 /// is where each array starts and how long its rows are.
@@ -14,21 +14,15 @@ pub fn folded(kernel: &Kernel, accesses: &Accesses) -> Vec<Extent> {
     if kernel.block_size > LARGEST_BLOCK {
         return Vec::new();
     }
-    let pointers = accesses.list.iter().filter(|access| access.origin == Origin::Local).map(|access| access.pointer);
-    let geps: Vec<Value> = closure(pointers, sources).into_iter().filter(|value| value.is(LLVMGetElementPtr)).collect();
-    let terms = closure(geps.iter().flat_map(|gep| gep.operands().split_off(1)), |value| match value.opcode() {
-        Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMOr | LLVMPtrToInt) => value.operands(),
+    let indices = accesses.local_addresses().into_iter().flat_map(|gep| gep.operands().split_off(1));
+    let terms = closure(indices, |value| match value.opcode() {
+        Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMOr) => value.operands(),
         _ => Vec::new(),
     });
-    let starts = geps.iter().filter(|gep| gep.operand(0).is_constant()).flat_map(|gep| gep.operands());
     let strides = terms.iter().filter(|term| term.is(LLVMMul)).flat_map(|product| product.operands());
-    let layout: HashSet<Value> =
-        starts.chain(strides).map(|value| if value.is(LLVMPtrToInt) { value.operand(0) } else { value }).collect();
-
-    let is_word = |load: &Value| load.ty().is_pointer() || load.ty().int_bits() == Some(64);
-    let layout = accesses.arguments.iter().filter(|(load, _)| is_word(load) && layout.contains(load));
+    let layout = accesses.local_starts().into_iter().chain(accesses.words_among(strides));
     let constants = kernel.constants.iter().flat_map(|c| [(c.value.offset, c.value.size), (c.is_set, 1)]);
-    let parts: BTreeSet<_> = layout.map(|(_, offset)| (*offset, 8)).chain(constants).collect();
+    let parts: BTreeSet<_> = layout.map(|offset| (offset, 8)).chain(constants).collect();
     parts.into_iter().map(|(offset, size)| Extent { offset, size }).collect()
 }
 

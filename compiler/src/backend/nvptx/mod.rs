@@ -45,6 +45,9 @@ const SHAPE_LOOPS: &str =
 const FLATTEN: &str = "function(loop(loop-deletion,loop-unroll-full),sroa,gvn,instcombine<no-verify-fixpoint>,\
                        simplifycfg,dse,adce)";
 
+/// The alignment of local memory shows only once its address space has been inferred.
+const OPTIMISE: &str = "default<O3>,function(infer-address-spaces,infer-alignment)";
+
 /// A program's GPU code.
 pub struct Output {
     pub ptx: String,
@@ -97,7 +100,7 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
     }
 
     module.verify().map_err(Error::Llvm)?;
-    module.run_passes("default<O3>", &machine).map_err(Error::Llvm)?;
+    module.run_passes(OPTIMISE, &machine).map_err(Error::Llvm)?;
     libc::split_long_copies(&module);
     let ptx = ptx::arrange(&machine.assembly(&module).map_err(Error::Llvm)?, &mut codes);
     Ok(Output { ptx, codes })
