@@ -36,7 +36,7 @@ pub fn compile(
         Err(backend::Error::NoLibdevice) if !settings.gpu_demanded => {
             let message = "this file's kernels will run on the CPU only: their maths needs NVIDIA's libdevice";
             let place = program.kernels.first().and_then(place_of);
-            reporter.report(Diagnostic::new(Problem::NoLibdevice, place, message).note(None, LIBDEVICE_ADVICE));
+            reporter.report(Diagnostic::new(Problem::MissingLibdevice, place, message).note(None, LIBDEVICE_ADVICE));
             None
         }
         gpu => gpu.map_err(|error| failure(error, program, reporter))?,
