@@ -1,7 +1,9 @@
 PREFIX ?= /usr/local
 BIN := target/release
 
-.PHONY: demo build test lint install gpu-bundle clean
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+
+.PHONY: demo build test lint check-spec release-spec install dist gpu-bundle clean
 
 demo: build ## Builds everything, then compiles and runs an example
 	@for mode in 2017 2020; do \
@@ -24,6 +26,25 @@ test: ## Runs every test
 lint: ## Checks formatting and lints
 	cargo fmt --all --check
 	cargo clippy --all-targets --locked -- -D warnings
+
+check-spec: ## Checks the specs, and that they break nothing that was released
+	$(BIN)/attrgen check --deny-warnings
+	$(BIN)/attrgen fmt --check
+	$(BIN)/attrgen diff .ci/released-spec/attrs.toml specs/attrs.toml
+
+release-spec: ## Records today's specs as the released ones
+	rm -rf .ci/released-spec
+	cp -r specs .ci/released-spec
+
+install: build ## Installs into PREFIX
+	scripts/install $(BIN) "$(DESTDIR)$(PREFIX)"
+
+dist: build ## Builds a Debian package into build/
+	rm -rf build/deb
+	scripts/install $(BIN) build/deb/usr
+	mkdir build/deb/DEBIAN
+	sed 's/@VERSION@/$(VERSION)/' packaging/control >build/deb/DEBIAN/control
+	dpkg-deb --root-owner-group --build build/deb build
 
 gpu-bundle: build ## Builds the run tests and benchmarks into build/gpu-bundle, for a GPU machine with no compiler
 	rm -rf build/gpu-bundle

@@ -23,13 +23,18 @@ const BARE: &str = "template <class N> void sycl_kernel_launch(const char *, int
 #[test]
 fn a_plain_file_is_compiled_as_clang_would_and_needs_no_runtime() {
     let project = Project::new(&[("a.cpp", "int c();\nint main() { return 0; }\n"), ("c.c", "int new = 1;\n")]);
-    let needed = project.sh("attrcc -S a.cpp; attrcc -std=c++11 -c a.cpp; attrcc a.cpp -x c c.c; ./a.out; ldd a.out").ok();
+    let needed =
+        project.sh("attrcc -S a.cpp; attrcc -std=c++11 -c a.cpp; attrcc a.cpp -x c c.c; ./a.out; ldd a.out").ok();
     assert!(!needed.contains("attrrt") && project.read("a.s").contains("main:"));
 }
 
 #[test]
 fn dependency_and_response_files_work() {
-    let project = Project::new(&[("my src/a.cpp", &format!("#include \"é.hpp\"\n{BARE}")), ("my src/é.hpp", ""), ("out/keep", "")]);
+    let project = Project::new(&[
+        ("my src/a.cpp", &format!("#include \"é.hpp\"\n{BARE}")),
+        ("my src/é.hpp", ""),
+        ("out/keep", ""),
+    ]);
     project.write("flags", "\u{feff}-MD -MP\r\n-c 'my src/a.cpp'\r\n-o out/a.o\r\n");
     project.sh("attrcc @flags").ok();
     let dependencies = project.read("out/a.d");
@@ -60,7 +65,10 @@ fn crlf_a_bom_accents_and_spaces_change_nothing() {
 
 #[test]
 fn errors_keep_their_columns_and_macro_notes() {
-    let project = Project::new(&[("a.cpp", &format!("{BARE}#define CALL(f) f(1)\nint x   =   CALL(missing);\nint y = CALL(x);\n"))]);
+    let project = Project::new(&[(
+        "a.cpp",
+        &format!("{BARE}#define CALL(f) f(1)\nint x   =   CALL(missing);\nint y = CALL(x);\n"),
+    )]);
     let messages = project.sh("attrcc -c a.cpp").failed();
     assert!(messages.starts_with("a.cpp:4:18: error: use of undeclared identifier 'missing'"), "{messages}");
     assert!(messages.contains("a.cpp:3:18: note: expanded from macro 'CALL'"), "{messages}");
@@ -71,13 +79,16 @@ fn warnings_are_those_of_the_file_as_written() {
     let project = Project::new(&[("a.cpp", &format!("{BARE}void f() {{   int   unused; }}\n"))]);
     let warned = project.sh("attrcc -Wall -c a.cpp");
     assert!(warned.succeeded() && warned.stderr.starts_with("a.cpp:3:20: warning: unused variable"), "{warned:?}");
-    assert!(project.sh("rm a.o; attrcc -Wall -Werror -c a.cpp").failed().starts_with("a.cpp:3:20: error: unused variable"));
+    assert!(
+        project.sh("rm a.o; attrcc -Wall -Werror -c a.cpp").failed().starts_with("a.cpp:3:20: error: unused variable")
+    );
     assert_eq!(project.list("."), ["a.cpp"]);
 }
 
 #[test]
 fn the_header_cache_changes_neither_objects_nor_messages() {
-    let project = Project::new(&[("a.cpp", KERNEL), ("b.cpp", &KERNEL.replace("q.single_task(", "q.single_task(1, 2, "))]);
+    let project =
+        Project::new(&[("a.cpp", KERNEL), ("b.cpp", &KERNEL.replace("q.single_task(", "q.single_task(1, 2, "))]);
     let compile = |cache: &str, rest: &str| project.sh(&format!("ATTRCC_CACHE={cache} attrcc -O2 -c {rest}"));
     let error = compile("off", "b.cpp").failed();
     compile("cache", "a.cpp -o first.o").ok();
@@ -99,7 +110,9 @@ fn builds_do_not_depend_on_their_folder() {
 #[test]
 fn gdb_stops_in_a_cpu_kernel() {
     let project = Project::new(&[("a.cpp", KERNEL)]);
-    let session = project.sh("attrcc -g a.cpp; ONEAPI_DEVICE_SELECTOR='*:cpu' gdb -batch -ex 'break a.cpp:6' -ex run -ex bt ./a.out").ok();
+    let session = project
+        .sh("attrcc -g a.cpp; ONEAPI_DEVICE_SELECTOR='*:cpu' gdb -batch -ex 'break a.cpp:6' -ex run -ex bt ./a.out")
+        .ok();
     assert!(session.contains("*v = 42;") && session.contains("kernel_lambda"), "{session}");
     assert!(project.sh("attrcc -g --emit=ptx a.cpp").ok().contains(".loc"));
 }
@@ -116,7 +129,9 @@ fn missing_libdevice_costs_only_the_gpu_code() {
     let project = Project::new(&[("a.cpp", &BARE.replace("*v = 1", "*v = __builtin_tan(*v)"))]);
     let ran = project.sh("attrcc --cuda-path=. -c a.cpp");
     assert!(ran.succeeded() && ran.stderr.contains("[-Wmissing-libdevice]"), "{ran:?}");
-    assert!(project.sh("attrcc --cuda-path=. -fsycl-targets=nvptx64-nvidia-cuda -c a.cpp").failed().contains("CUDA_PATH"));
+    assert!(
+        project.sh("attrcc --cuda-path=. -fsycl-targets=nvptx64-nvidia-cuda -c a.cpp").failed().contains("CUDA_PATH")
+    );
     assert!(project.sh("attrcc --cuda-path=. --doctor").ok().contains("libdevice  MISSING"));
 }
 
@@ -124,8 +139,14 @@ fn missing_libdevice_costs_only_the_gpu_code() {
 fn fails_cleanly(script: &str, words: &str) {
     let project = Project::new(&[("a.cpp", BARE), ("a.o", "earlier"), ("tmp/.keep", "")]);
     let Ran { status, stderr, .. } = project.sh(&format!("export TMPDIR=$PWD/tmp; {script}"));
-    assert!(status != Some(0) && stderr.contains(words) && !stderr.contains("panicked"), "{script}: {status:?} {stderr}");
-    assert_eq!((project.list("."), project.list("tmp")), (["a.cpp", "a.o", "tmp"].map(String::from).to_vec(), vec![".keep".to_owned()]));
+    assert!(
+        status != Some(0) && stderr.contains(words) && !stderr.contains("panicked"),
+        "{script}: {status:?} {stderr}"
+    );
+    assert_eq!(
+        (project.list("."), project.list("tmp")),
+        (["a.cpp", "a.o", "tmp"].map(String::from).to_vec(), vec![".keep".to_owned()])
+    );
     assert_eq!(project.read("a.o"), "earlier");
 }
 
@@ -154,6 +175,7 @@ fn the_installation_describes_itself() {
     let report = project.sh("attrcc --doctor").ok();
     assert!(report.contains("clang version 22") && report.to_lowercase().contains("cpu"), "{report}");
     assert!(project.sh("attrcc --version").ok().starts_with("attrcc "));
-    let complete = "eval \"$(attrcc --completions=bash)\"; COMP_LINE='attrcc --emit=k' COMP_POINT=15; _attrcc; echo $COMPREPLY";
+    let complete =
+        "eval \"$(attrcc --completions=bash)\"; COMP_LINE='attrcc --emit=k' COMP_POINT=15; _attrcc; echo $COMPREPLY";
     assert_eq!(project.sh(complete).ok(), "kernels-json\n");
 }

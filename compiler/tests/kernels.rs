@@ -76,7 +76,10 @@ fn the_explanation_gives_paths_and_rules() {
             "through 'launch<Name, Work>' -> 'Work::operator()' -> 'middle' -> 'leaf'",
         ]
     );
-    assert!(lines[10].starts_with("rule: ") && lines[10].contains("Direct") && lines[10].contains(".toml:"), "{explained}");
+    assert!(
+        lines[10].starts_with("rule: ") && lines[10].contains("Direct") && lines[10].contains(".toml:"),
+        "{explained}"
+    );
 }
 
 #[test]
@@ -89,10 +92,14 @@ fn the_integration_header_compiles_and_agrees_with_the_json() {
         static_assert(attrcc::kernel_count == 1 && attrcc::kernels[0].params[0].size == 1);
         int main() { auto k = attrcc::kernels[0]; std::printf("%s %s %s", k.name, k.symbol, k.attributes[0]); }"#,
     );
-    let printed = project.sh("attrcc --emit=integration-header a.cpp -o table.hpp; g++ -Wall -Werror use.cpp; ./a.out").ok();
+    let printed =
+        project.sh("attrcc --emit=integration-header a.cpp -o table.hpp; g++ -Wall -Werror use.cpp; ./a.out").ok();
     let kernel = &kernels(&project)[0];
     assert_eq!(printed, format!("Name {} max_concurrency(2)", kernel["symbol"].as_str().unwrap()));
-    assert_eq!(kernel["attributes"], json!([{ "name": "max_concurrency", "args": [2], "from": "Work::operator() at a.cpp:5:17" }]));
+    assert_eq!(
+        kernel["attributes"],
+        json!([{ "name": "max_concurrency", "args": [2], "from": "Work::operator() at a.cpp:5:17" }])
+    );
 }
 
 #[test]
@@ -105,7 +112,9 @@ fn attributes_reach_the_ir_and_the_ptx() {
         }",
     );
     let ir = project.sh("attrcc --cuda-gpu-arch=sm_90 --emit=llvm a.cpp").ok();
-    for expected in ["!reqd_work_group_size", "!{i32 8, i32 4, i32 2}", "!work_group_num_dim", "!loop_fuse", "!{i32 3, i32 0}"] {
+    for expected in
+        ["!reqd_work_group_size", "!{i32 8, i32 4, i32 2}", "!work_group_num_dim", "!loop_fuse", "!{i32 3, i32 0}"]
+    {
         assert!(ir.contains(expected), "no {expected} in\n{ir}");
     }
     let ptx = project.sh("attrcc --cuda-gpu-arch=sm_90 --emit=ptx a.cpp").ok();
@@ -117,7 +126,8 @@ fn attributes_reach_the_ir_and_the_ptx() {
 #[test]
 fn restricted_pointers_do_not_alias() {
     let loads = |attribute: &str| {
-        let code = format!("void f(int *a, int *b) {{ launch<class K>([=]() {attribute} {{ *a = *b; a[1] = *b; }}); }}");
+        let code =
+            format!("void f(int *a, int *b) {{ launch<class K>([=]() {attribute} {{ *a = *b; a[1] = *b; }}); }}");
         project(&code).sh("attrcc --emit=llvm a.cpp").ok().matches("load i32").count()
     };
     assert_eq!((loads(""), loads("[[intel::kernel_args_restrict]]")), (2, 1));

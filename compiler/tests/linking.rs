@@ -23,7 +23,10 @@ const SOURCES: [(&str, &str); 6] = [
     ("two", r#"extern "C" int two() { return result<Named>([] { return 2; }); }"#),
     ("asks", "int main() { std::puts(sycl::get_kernel_id<Named>().get_name()); }"),
     ("external", "SYCL_EXTERNAL int three() { return 3; }"),
-    ("calls", "SYCL_EXTERNAL int three();\nint main() { std::printf(\"%d\", result<class Calls>([] { return three(); })); }"),
+    (
+        "calls",
+        "SYCL_EXTERNAL int three();\nint main() { std::printf(\"%d\", result<class Calls>([] { return three(); })); }",
+    ),
     ("own", r#"extern "C" int one(); int main() { std::printf("%d%d", one(), result<class Own>([] { return 4; })); }"#),
 ];
 
@@ -37,7 +40,7 @@ static OBJECTS: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
     SOURCES.map(compile).to_vec()
 });
 
-const GXX: &str = r#"lib=$(attrcc --doctor | sed -n 's|^runtime *\(.*\)/.*|\1|p'); gxx() { g++ "$@" -L"$lib" -lattrrt -Wl,-rpath,"$lib"; }"#;
+const GXX: &str = r#"lib=$(dirname "$(attrcc -print-file-name=libattrrt.so)"); gxx() { g++ "$@" -L"$lib" -lattrrt -Wl,-rpath,"$lib"; }"#;
 
 fn project() -> Project {
     let project = Project::new(&[
@@ -94,7 +97,8 @@ fn a_shared_library_runs_its_kernels_and_answers_queries() {
 
 #[test]
 fn a_clash_between_shared_libraries_is_reported_at_run_time() {
-    let build = "attrcc -shared one.o -o libone.so; attrcc -shared two.o -o libtwo.so; gcc both.c ./libone.so ./libtwo.so";
+    let build =
+        "attrcc -shared one.o -o libone.so; attrcc -shared two.o -o libtwo.so; gcc both.c ./libone.so ./libtwo.so";
     let ran = project().sh(&format!("{build}; ./a.out"));
     assert!(!ran.succeeded() && ran.stderr.contains("Named"), "{ran:?}");
 }
@@ -109,7 +113,11 @@ fn a_name_is_free_again_once_its_library_is_closed() {
 fn another_linker_works_and_still_finds_faults() {
     let project = project();
     assert_eq!(project.sh(&format!("{GXX}; gxx own.o one.o; ./a.out")).ok(), "14");
-    for (objects, word) in [("asks.o", "kernel_name<Named>"), ("own.o one.o two.o", "kernel_name<Named>"), ("calls.o external.o", "link_with_attrcc")] {
+    for (objects, word) in [
+        ("asks.o", "kernel_name<Named>"),
+        ("own.o one.o two.o", "kernel_name<Named>"),
+        ("calls.o external.o", "link_with_attrcc"),
+    ] {
         let messages = project.sh(&format!("{GXX}; gxx {objects}")).failed();
         assert!(messages.contains(word), "{messages}");
     }

@@ -1517,7 +1517,7 @@ pub enum Problem {
     /// A file tests `__SYCL_DEVICE_ONLY__`, which a single-pass compiler never defines.
     DeviceOnlyMacro,
     /// The kernels need NVIDIA's libdevice and it was not found, so the file has CPU code only.
-    NoLibdevice,
+    MissingLibdevice,
 }
 
 impl Problem {
@@ -1547,7 +1547,7 @@ impl Problem {
         Self::AttributeAfterDefinition,
         Self::UndeclaredAspect,
         Self::DeviceOnlyMacro,
-        Self::NoLibdevice,
+        Self::MissingLibdevice,
     ];
     /// Its name in the spec.
     pub const fn name(self) -> &'static str {
@@ -1576,7 +1576,7 @@ impl Problem {
             Self::AttributeAfterDefinition => "attribute_after_definition",
             Self::UndeclaredAspect => "undeclared_aspect",
             Self::DeviceOnlyMacro => "device_only_macro",
-            Self::NoLibdevice => "no_libdevice",
+            Self::MissingLibdevice => "missing_libdevice",
         }
     }
     /// The one that has this name in the spec.
@@ -1613,7 +1613,7 @@ impl Problem {
             Self::AttributeAfterDefinition => "attribute-after-definition",
             Self::UndeclaredAspect => "undeclared-aspect",
             Self::DeviceOnlyMacro => "device-only-macro",
-            Self::NoLibdevice => "no-libdevice",
+            Self::MissingLibdevice => "missing-libdevice",
         }
     }
     /// The row's `level`.
@@ -1643,7 +1643,7 @@ impl Problem {
             Self::AttributeAfterDefinition => ProblemLevel::Warning,
             Self::UndeclaredAspect => ProblemLevel::Warning,
             Self::DeviceOnlyMacro => ProblemLevel::Warning,
-            Self::NoLibdevice => ProblemLevel::Warning,
+            Self::MissingLibdevice => ProblemLevel::Warning,
         }
     }
 }

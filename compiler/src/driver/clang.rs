@@ -76,7 +76,8 @@ impl Clang<'_> {
     pub fn parsing(&self) -> Command {
         let is_strict = |flag: &&String| flag.starts_with("-Werror") || *flag == "-pedantic-errors" || *flag == "-v";
         let mut command = Command::new(CLANG);
-        command.args(DEFAULTS).args(self.line.common.iter().filter(|flag| !is_strict(flag)));
+        // Below -O2 Clang would forbid unrolling in each loop's metadata, which kernels keep.
+        command.args(DEFAULTS).arg("-funroll-loops").args(self.line.common.iter().filter(|flag| !is_strict(flag)));
         // At -O0 every function is `noinline`, and members of extern templates have no body.
         if self.line.common.iter().rfind(|flag| flag.starts_with("-O")).is_none_or(|level| level == "-O0") {
             command.arg("-O2");

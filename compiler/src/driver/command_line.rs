@@ -141,6 +141,8 @@ impl CommandLine {
             match (&*argument, with_value) {
                 (path, _) if path == "-" || !path.starts_with('-') => line.add_input(argument, &language),
                 ("-lsycl", _) => {}
+                // A build tool's launcher is followed by the compiler that it stands in for.
+                ("--instead-of", _) => drop(value_of("--instead-of")?),
                 (flag, _) if flag.starts_with("-Xsycl-target-") || flag == "-Xs" => {
                     let value = rest.next().ok_or_else(|| format!("'{flag}' needs a value"))?;
                     value.split_whitespace().try_for_each(|word| line.sycl_flag(word).map(drop))?;

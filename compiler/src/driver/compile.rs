@@ -95,7 +95,8 @@ pub fn compile(
     let messages = String::from_utf8_lossy(&parsed.stderr);
     if !messages.is_empty() {
         let original = clang.capture(original().arg("-fsyntax-only"), None)?;
-        messages::report(&messages, &String::from_utf8_lossy(&original.stderr), &rewritten, &source, &reporter);
+        let [original, preprocessor] = [&original, preprocessed].map(|output| String::from_utf8_lossy(&output.stderr));
+        messages::report(&messages, &original, &preprocessor, &rewritten, &source, &reporter);
     }
     if !parsed.status.success() {
         return Err(reporter.checkpoint().err().unwrap_or_else(|| format!("Clang failed: {messages}").into()));

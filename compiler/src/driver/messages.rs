@@ -85,12 +85,15 @@ fn without_colours(text: &str) -> String {
 pub fn report(
     rewritten_output: &str,
     original_output: &str,
+    preprocessor_output: &str,
     rewritten: &Rewritten,
     source: &Source,
     reporter: &Reporter,
 ) {
     let original_plain = without_colours(original_output);
     let mut originals = parse(&original_plain, original_output);
+    // The preprocessor has given its own already.
+    originals.retain(|message| !preprocessor_output.contains(&message.text));
     let locate = |line: &Line| line.line_and_column().and_then(|(line, column)| rewritten.origin(line, column));
     let place = |line: &Line| locate(line).map(|(offset, _)| source.lines.place(offset));
     // Inserted code fails in many ways where an attribute's argument is wrong; one error says it.

@@ -80,7 +80,7 @@ fn run(mut line: CommandLine) -> Result<()> {
             Err("no input files; see 'attrcc --help'".to_owned().into())
         }
         // A question such as -dumpmachine or -print-search-dirs.
-        _ if line.items.is_empty() => clang.hand_over(&mut clang.command()),
+        _ if line.items.is_empty() => clang.hand_over(clang.command().arg("-B").arg(&installation.lib)),
         Goal::Link => build_program(&clang, &options),
         _ if inputs.is_empty() => Err("no source files among the inputs".to_owned().into()),
         _ if inputs.len() > 1 && line.output.is_some() => {

@@ -4,7 +4,7 @@
 //! digest of the text itself, of Clang and of its flags, so an entry can never be stale. Entries appear by renaming,
 //! and a compile that finds one unusable goes on without it.
 
-use super::{clang::Clang, scratch::produce};
+use super::{clang::Clang, installation::user_folder, scratch::produce};
 use std::{
     env, fs,
     path::{Path, PathBuf},
@@ -159,10 +159,9 @@ impl Precompiled {
 }
 
 /// `ATTRCC_CACHE`, which `off` turns off, or else the user's cache folder.
-pub fn folder() -> Option<PathBuf> {
-    let named = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let users = || Some(named("XDG_CACHE_HOME").or(named("HOME").map(|home| home.join(".cache")))?.join("attrcc"));
-    named("ATTRCC_CACHE").or_else(users).filter(|folder| folder != Path::new("off"))
+fn folder() -> Option<PathBuf> {
+    let named = env::var_os("ATTRCC_CACHE").filter(|value| !value.is_empty()).map(PathBuf::from);
+    named.or_else(|| user_folder("XDG_CACHE_HOME", ".cache")).filter(|folder| folder != Path::new("off"))
 }
 
 /// Removes all but the most recently used files of a kind.

@@ -137,6 +137,10 @@ fn same_code<'c>(a: Value<'c>, b: Value<'c>) -> bool {
         x.opcode() == y.opcode() && x.operands().iter().zip(&y.operands()).all(|(x, y)| correspond(x, y))
     };
     // Printing settles types, flags and metadata, but takes time in proportion to the module, so it comes last.
-    let text = |function: Value| format!("{function:?}").replace(&function.name(), "");
+    // Each loop's metadata is distinct, and holds only hints.
+    let text = |function: Value| -> String {
+        let printed = format!("{function:?}").replace(&function.name(), "");
+        printed.lines().filter_map(|line| line.split(", !llvm.loop").next()).collect()
+    };
     a.instructions().into_iter().zip(b.instructions()).all(same_operands) && text(a) == text(b)
 }
