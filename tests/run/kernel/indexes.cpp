@@ -6,7 +6,7 @@ using sycl::id, sycl::range;
 static_assert(range{2, 3} + 1 == range{3, 4} && (id{7, 9} % id{4, 5}) == id{3, 4} && id<1>(3) == 3);
 static_assert(std::is_convertible_v<id<1>, int> && !std::is_convertible_v<id<2>, std::size_t>);
 
-int main() {
+int main(int argc, char **) {
   sycl::queue q{sycl::property::queue::in_order()};
   verdict result(q);
   int *failed = result.get();
@@ -14,7 +14,7 @@ int main() {
   int *visits = counts.get();
 
   q.parallel_for(range{240}, [=](int i) { ++visits[i]; });
-  q.parallel_for(range{24, 10}, [=](id<2> i) { ++visits[i[0] * 10 + i[1]]; });
+  q.parallel_for(range{24 * argc, 10}, [=](id<2> i) { ++visits[i[0] * 10 + i[1]]; });
   q.parallel_for(range{4, 6, 10}, [=](sycl::item<3, false> it) { ++visits[it.get_linear_id()]; });
   q.submit([&](sycl::handler &h) {
     h.parallel_for(range{24, 10}, id{5, 7}, [=](auto it) {
