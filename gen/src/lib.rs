@@ -60,8 +60,6 @@ mod write;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-#[cfg(all(test, feature = "cli"))]
-mod properties;
 #[cfg(feature = "cli")]
 mod tools;
 

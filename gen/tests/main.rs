@@ -6,6 +6,7 @@
 mod commands;
 mod files;
 mod limits;
+mod properties;
 
 use std::fs;
 use std::path::{Path, PathBuf};

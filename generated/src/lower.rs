@@ -77,7 +77,7 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                 target.metadata_word("intel_reqd_sub_group_size", size.as_str());
             }
             // attrs.toml:187
-            Attr::SyclExplicitSimd { .. } => {
+            Attr::SyclExplicitSimd => {
                 target.metadata("sycl_explicit_simd", &[]);
                 if !ops::has(attrs, AttrKind::ReqdSubGroupSize) {
                     target.metadata("intel_reqd_sub_group_size", &[1]);
@@ -92,7 +92,7 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                 target.metadata("sycl_declared_aspects", aspects);
             }
             // attrs.toml:224
-            Attr::KernelArgsRestrict { .. } => {
+            Attr::KernelArgsRestrict => {
                 target.noalias_pointers();
             }
             // attrs.toml:231
@@ -122,7 +122,7 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                 target.metadata("initiation_interval", &ops::args(initiation_interval));
             }
             // attrs.toml:272
-            Attr::DisableLoopPipelining { .. } => {
+            Attr::DisableLoopPipelining => {
                 target.metadata("pipeline_kernel", &[0]);
             }
             // attrs.toml:279

@@ -43,7 +43,8 @@ impl<'a> Translator<'a> {
             if field == local { quote!(#field) } else { quote!(#field: #local) }
         });
         let (variant, whole) = (&names.variant, self.bound.get(&(attr, None)).into_iter());
-        quote!(#(#whole @)* Attr::#variant { #(#fields,)* .. })
+        let fields = (!names.fields.is_empty()).then(|| quote!({ #(#fields,)* .. }));
+        quote!(#(#whole @)* Attr::#variant #fields)
     }
 
     fn at_least(&mut self, wanted: Level, expr: &Expr) -> TokenStream {
