@@ -96,8 +96,8 @@ pub fn replace(file: &Path, text: &str) -> Result<(), Report> {
     let write = || {
         let folder = Path::new(".").join(file.with_file_name(""));
         fs::create_dir_all(&folder)?;
-        let turn = fs::File::open(&folder)?;
-        turn.lock()?;
+        // Parallel runs take turns, on a file system that can lock a folder.
+        let _turn = fs::File::open(&folder).inspect(|folder| drop(folder.lock()));
         let keep_mode = |()| fs::metadata(file).map_or(Ok(()), |old| fs::set_permissions(&partial, old.permissions()));
         let done = fs::write(&partial, text).and_then(keep_mode).and_then(|()| fs::rename(&partial, file));
         done.inspect_err(|_| drop(fs::remove_file(&partial)))

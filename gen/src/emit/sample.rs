@@ -157,7 +157,7 @@ impl Evaluator<'_> {
             "product" => Some(list.into_iter().fold(1, i128::saturating_mul)),
             "fits" => Some(list.into_iter().zip(self.ints(&args[1])).all(|(value, limit)| value <= limit).into()),
             "contains" => Some(list.contains(&self.int(&args[1])).into()),
-            "is_power_of_two" => Some((list[0] > 0 && list[0].count_ones() == 1).into()),
+            "is_power_of_two" => list.first().map(|value| (*value > 0 && value.count_ones() == 1).into()),
             _ => unreachable!("`{name}` is not in FUNCTIONS"),
         };
         vec![int.unwrap_or(0)]
