@@ -1,5 +1,6 @@
 PREFIX ?= /usr/local
 BIN := target/release
+PYTHON_SOURCES := $(wildcard bench/*.py gen/bench/*.py)
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
@@ -26,6 +27,10 @@ test: ## Runs every test
 lint: ## Checks formatting and lints
 	cargo fmt --all --check
 	cargo clippy --all-targets --locked -- -D warnings
+	@test -e build/python/mypy || python3 -m pip install --quiet --disable-pip-version-check --target build/python ruff mypy
+	build/python/bin/ruff check --no-cache --line-length 120 $(PYTHON_SOURCES)
+	build/python/bin/ruff format --check --no-cache --line-length 120 $(PYTHON_SOURCES)
+	PYTHONPATH=build/python python3 -m mypy --strict --cache-dir build/mypy $(PYTHON_SOURCES)
 
 check-spec: ## Checks the specs, and that they break nothing that was released
 	$(BIN)/attrgen check --deny-warnings

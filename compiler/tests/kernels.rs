@@ -64,7 +64,7 @@ fn the_explanation_gives_paths_and_rules() {
     assert_eq!(
         lines[..10],
         [
-            "kernel 'Name', launched at a.cpp:2:84",
+            "kernel 'Name', launched at a.cpp:2:31",
             "has max_concurrency(2)",
             "written at a.cpp:5:17",
             "on 'Work::operator()', the kernel's own function",

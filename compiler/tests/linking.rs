@@ -105,7 +105,9 @@ fn a_clash_between_shared_libraries_is_reported_at_run_time() {
 
 #[test]
 fn a_name_is_free_again_once_its_library_is_closed() {
-    let build = "attrcc -shared one.o -o libone.so; attrcc -shared two.o -o libtwo.so; gcc opens.c";
+    // The C++ library is never unloaded, so it would keep in memory a library that brought it in.
+    let build =
+        "attrcc -shared one.o -o libone.so; attrcc -shared two.o -o libtwo.so; gcc opens.c -Wl,--no-as-needed -lstdc++";
     assert_eq!(project().sh(&format!("{build}; ./a.out ./libone.so one ./libtwo.so two ./libone.so one")).ok(), "121");
 }
 

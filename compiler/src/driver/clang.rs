@@ -14,7 +14,7 @@ use std::{
 pub const CLANG: &str = env!("ATTRCC_CLANG");
 
 /// Before the user's flags, which override them. Contraction across statements is what nvcc and GCC do.
-const DEFAULTS: [&str; 2] = ["-Qunused-arguments", "-ffp-contract=fast-honor-pragmas"];
+const DEFAULTS: [&str; 3] = ["-Qunused-arguments", "-fno-crash-diagnostics", "-ffp-contract=fast-honor-pragmas"];
 
 /// Makes Clang emit, unoptimised, the IR that it would optimise, with the types and places that analysis needs.
 const PARSE: [&str; 19] = [
@@ -97,6 +97,8 @@ impl Clang<'_> {
     pub fn capture(&self, command: &mut Command, input: Option<&[u8]>) -> Result<Output> {
         self.announce(command);
         let program = command.get_program().to_string_lossy().into_owned();
+        // Or a crash leaves the symbolizer's files behind.
+        command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
         command.stdout(Stdio::piped()).stderr(Stdio::piped()).stdin(if input.is_some() {
             Stdio::piped()
         } else {

@@ -118,11 +118,7 @@ fn macros(options: &Options) -> Vec<String> {
         2020.. => &["SYCL_LANGUAGE_VERSION=202012L"],
         _ => &["SYCL_LANGUAGE_VERSION=201707L", "CL_SYCL_LANGUAGE_VERSION=121"],
     };
-    version
-        .iter()
-        .chain(&["__SYCL_SINGLE_SOURCE__=1", "SYCL_IMPLEMENTATION_ATTRCC=1"])
-        .map(|name| format!("-D{name}"))
-        .collect()
+    version.iter().chain(&["__SYCL_SINGLE_SOURCE__=1"]).map(|name| format!("-D{name}")).collect()
 }
 
 /// Does to one file what a goal short of linking asks.

@@ -48,7 +48,8 @@ impl Split {
                 waiting.clear();
             }
             let is_macro = line.starts_with(b"#define ") || line.starts_with(b"#undef ");
-            if is_macro && !is_system {
+            // The first marker names the source file in the object.
+            if is_macro && !is_system || number == 1 {
                 split.suffix.extend(line);
                 defined += 1;
             }

@@ -187,7 +187,7 @@ impl<'c> Module<'c> {
     /// Defines a private C string.
     pub fn add_text(&self, text: &str) -> Value<'c> {
         let bytes = unsafe { LLVMConstStringInContext2(self.context(), text.as_ptr().cast(), text.len(), 0) };
-        self.add_constant(".text", Value::new(bytes))
+        self.add_constant("text", Value::new(bytes))
     }
 
     /// A constant struct.

@@ -138,7 +138,8 @@ fn same_code<'c>(a: Value<'c>, b: Value<'c>) -> bool {
     };
     // Printing settles types, flags and metadata, but takes time in proportion to the module, so it comes last.
     // Each loop's metadata is distinct, and holds only hints.
-    let text = |function: Value| -> String {
+    let text = |function: Value<'c>| -> String {
+        locals(function).into_iter().for_each(|local| local.set_name(""));
         let printed = format!("{function:?}").replace(&function.name(), "");
         printed.lines().filter_map(|line| line.split(", !llvm.loop").next()).collect()
     };

@@ -1,6 +1,12 @@
 // SYCL 2020.
 #pragma once
 
+// attrcc has done this already; an editor's parser has not.
+#include <attrcc/prelude.hpp>
+#ifndef SYCL_LANGUAGE_VERSION
+#define SYCL_LANGUAGE_VERSION 202012L
+#endif
+
 #define SYCL_IMPLEMENTATION_ATTRCC 1
 #define SYCL_FEATURE_SET_FULL 1
 
