@@ -120,7 +120,7 @@ impl Module {
             return Ok(handle);
         }
         let versions = loaded.iter().filter(|function| ptr::eq(function.device, request.device)).count();
-        let fold = !request.code.folded.is_empty() && versions < MOST_SPECIALIZATIONS;
+        let fold = (request.kernel.uses_groups || !request.code.folded.is_empty()) && versions < MOST_SPECIALIZATIONS;
         let threads = if fold && request.kernel.uses_groups { Threads::Exactly(request.threads) } else { Threads::Any };
         let mut function = self.load(request, threads, fold)?;
         if !request.is_met_by(&function) {

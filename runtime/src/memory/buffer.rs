@@ -322,7 +322,7 @@ impl Event {
         let event = Event::for_hold(Origin::of_host());
         let mut after = Vec::new();
         for (copy, job) in plan(std::slice::from_ref(&need), &event, &Place::Host, &mut after) {
-            job::start(&copy, job);
+            job::start_and_run(&copy, job);
         }
         let (own, others): (Vec<_>, Vec<_>) = after.into_iter().partition(|earlier| nested && earlier.is_held_here());
         let waited = others.iter().map(|earlier| earlier.wait()).fold(Ok(()), Result::and);

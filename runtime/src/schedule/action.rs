@@ -26,7 +26,7 @@ pub const SCRATCH: usize = 1 << 62;
 pub const COUNTER_BYTES: usize = 128;
 
 /// Copying this much takes less time than waking a thread.
-const BRIEF_BYTES: usize = 256 << 10;
+pub(super) const BRIEF_BYTES: usize = 256 << 10;
 
 pub enum Action {
     Nothing,
@@ -164,7 +164,7 @@ impl Action {
     }
 }
 
-fn copy_in(stream: &cuda::Stream, to: Region, from: Region) -> cuda::Result<()> {
+pub(super) fn copy_in(stream: &cuda::Stream, to: Region, from: Region) -> cuda::Result<()> {
     pieces(to, from).try_for_each(|Piece { to, from, bytes, rows }| match rows {
         1 => unsafe { stream.copy(to.0 as _, from.0 as _, bytes) },
         _ => unsafe { stream.copy_rows((to.0 as _, to.1), (from.0 as _, from.1), bytes, rows) },

@@ -40,6 +40,15 @@ pub fn start(event: &Arc<Event>, job: Job) {
     unblock(event);
 }
 
+/// Starts a host job that the caller is about to wait for. This thread runs it if it can, rather than wake another.
+pub fn start_and_run(event: &Arc<Event>, job: Job) {
+    if job.after.iter().all(|earlier| earlier.is_settled()) {
+        workers::hand_over(follow(job.run_here(event)));
+    } else {
+        start(event, job);
+    }
+}
+
 pub(super) fn unblock(event: &Arc<Event>) {
     workers::hand_over(follow(vec![event.clone()]));
 }
@@ -91,6 +100,13 @@ impl Job {
                 streams.put(event, &self.after, &mut self.action).map_err(Into::into)
             }
             Place::Host => {
+                // A download straight behind what it follows needs no wait in between.
+                if let ([only], Action::Download { device, to, from }) = (&self.after[..], &self.action)
+                    && only.origin.device == *device
+                    && only.point.get().is_some_and(|point| point.download_behind(*to, *from))
+                {
+                    self.action = Action::Nothing;
+                }
                 let waited = self.after.iter().try_for_each(|earlier| earlier.wait());
                 event.begin();
                 // A GPU's failure is its own queue's to report, but nothing can be done with what it left.

@@ -4,14 +4,14 @@
 //! recorded only when something is likely to wait for that very place.
 
 use super::{
-    action::{Action, COUNTER_BYTES},
+    action::{Action, BRIEF_BYTES, COUNTER_BYTES, copy_in},
     event::{Event, now},
 };
 use crate::{
     cuda::{self, Memory},
     device::Device,
     error::Result,
-    memory::block::Block,
+    memory::{block::Block, region::Region},
     sync::Lock,
 };
 use std::{
@@ -282,6 +282,16 @@ impl Point {
             Some(marker) => self.stream.reached(marker.position, marker.raw.synchronize()),
             None => self.stream.synchronize(),
         }
+    }
+
+    /// Does a brief copy to the host in this point's stream and waits for it, if the stream ends here. Returns
+    /// whether that worked; a failure shows again in the next wait.
+    pub(super) fn download_behind(&self, to: Region, from: Region) -> bool {
+        let (raw, position) = (&self.stream.raw, self.position());
+        from.size() <= BRIEF_BYTES
+            && self.is_last()
+            && copy_in(raw, to, from).and_then(|()| raw.synchronize()).is_ok()
+            && self.stream.reached(position, Ok(())).is_ok()
     }
 
     pub(super) fn is_passed(&self) -> Result<bool> {

@@ -12,7 +12,7 @@ use super::{
     builtin,
     flow::{closure, loops, reverse_postorder},
 };
-use crate::ir::{Block, Builder, IntPredicate, Opcode::*, Value};
+use crate::ir::{Block, Builder, IntPredicate, Module, Opcode::*, Value};
 use attrrt_abi::gpu::Bundle;
 use generated::Builtin;
 use std::collections::{HashMap, HashSet};
@@ -21,12 +21,12 @@ use std::collections::{HashMap, HashSet};
 const LIBRARY_CALL: usize = 20;
 /// The most instructions that a bundle may come to, which bounds its registers and its compile time.
 const MOST_INSTRUCTIONS: usize = 600;
-/// The most loads that a bundle may have in flight.
-const MOST_LOADS: usize = 32;
-
-fn knob(name: &str, default: u32) -> u32 {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}
+/// The most bytes that a bundle's items may load for themselves. More would cost occupancy.
+const MOST_BYTES: u64 = 128;
+/// The most instructions in one pass of a bundle's loops. By then the shared loads hardly count.
+const MOST_IN_LOOPS: usize = 48;
+/// The threads in a block of bundles.
+const WIDTH: u32 = 256;
 
 /// A kernel that can and should be bundled.
 pub struct Lockstep<'c> {
@@ -41,7 +41,7 @@ fn is_id(instruction: Value, axis: u8) -> bool {
 }
 
 /// Decides on bundling along the slowest axis, for a kernel whose work-items are independent.
-pub fn choose<'c>(function: Value<'c>, accesses: &Accesses<'c>) -> Option<Lockstep<'c>> {
+pub fn choose<'c>(module: &Module<'c>, function: Value<'c>, accesses: &Accesses<'c>) -> Option<Lockstep<'c>> {
     let (blocks, instructions) = (reverse_postorder(function), function.instructions());
     let is_unknown_id =
         |call: &Value| builtin::called(*call) == Some(Builtin::GlobalId) && !call.operand(0).is_constant();
@@ -72,17 +72,22 @@ pub fn choose<'c>(function: Value<'c>, accesses: &Accesses<'c>) -> Option<Lockst
     }
 
     let is_library = |call: &Value| call.callee().is_some_and(|callee| callee.name().starts_with("__nv_"));
-    let weight: usize = varying.iter().map(|value| if is_library(value) { LIBRARY_CALL } else { 1 }).sum();
-    let most = knob("GPU_ITEMS", 4) as usize;
-    let items = [8, 4, 2].into_iter().find(|items| {
-        *items <= most && items * weight <= MOST_INSTRUCTIONS && items * own.len() <= MOST_LOADS.max(most * 8)
-    })?;
-    let least_threads = if loops.is_empty() { 2048 } else { knob("GPU_LEAST", 384) };
-    Some(Lockstep {
-        bundle: Bundle { axis, items: items as u32, width: knob("GPU_WIDTH", 256), least_threads },
-        blocks,
-        varying,
-    })
+    let cost = |value: &Value| if is_library(value) { LIBRARY_CALL } else { 1 };
+    let weight: usize = varying.iter().map(cost).sum();
+    let in_loops: usize = varying.iter().filter(|value| loops.contains(&value.block())).map(cost).sum();
+    let bytes: u64 = own.iter().map(|read| if read.is(LLVMLoad) { module.size_of(read.ty()) } else { 16 }).sum();
+    // Four items' loads fill the memory system, unless they are very small.
+    let most = if loops.is_empty() && !(1..4).contains(&bytes) { 4 } else { 8 };
+    let fits = |items: &usize| {
+        *items <= most
+            && items * weight <= MOST_INSTRUCTIONS
+            && *items as u64 * bytes <= MOST_BYTES
+            && (*items == 2 || items * in_loops <= MOST_IN_LOOPS)
+    };
+    let items = [8, 4, 2].into_iter().find(fits)? as u32;
+    // Unrolled loops hide latency with fewer threads than straight code does.
+    let least_threads = if loops.is_empty() { 2048 } else { 640 };
+    Some(Lockstep { bundle: Bundle { axis, items, width: WIDTH, least_threads }, blocks, varying })
 }
 
 impl<'c> Lockstep<'c> {

@@ -39,7 +39,7 @@ pub fn build_tuned<'c>(module: &Module<'c>, function: Value<'c>, kernel: &Kernel
     assume::describe_arguments(module, &accesses, &code.tuned);
     let limits = &kernel.entry.limits;
     let is_free = !kernel.entry.uses_groups && limits.exact_group.is_none() && limits.largest_group.is_none();
-    let lockstep = is_free.then(|| bundle::choose(function, &Accesses::of(module, function))).flatten();
+    let lockstep = is_free.then(|| bundle::choose(module, function, &Accesses::of(module, function))).flatten();
     code.tuned.bundle = lockstep.as_ref().map(|lockstep| lockstep.bundle);
     Mapping::new(module, kernel, function, &kernel.function, Some(code.tuned.axes)).finish(lockstep);
 }

@@ -1,13 +1,16 @@
 //! Asks for more unrolling than LLVM's defaults give, where a GPU depends on it.
 
-use super::flow::{Loop, closure, loops};
+use super::{
+    access::sources,
+    flow::{Loop, closure, loops},
+};
 use crate::ir::{IntPredicate, Module, Opcode::*, Slot, Value};
 use std::collections::HashMap;
 
 /// The most instructions that keeping an array in registers may cost.
 const MOST_FOR_REGISTERS: u64 = 4000;
 /// The most instructions in one pass of a loop that is unrolled to overlap its loads.
-const MOST_FOR_LOADS: usize = 120;
+const MOST_FOR_LOADS: usize = 400;
 
 /// Fully unrolls loops of constant length that index a private array, which can then live in registers.
 pub fn for_registers<'c>(module: &Module<'c>, function: Value<'c>) {
@@ -39,7 +42,17 @@ pub fn for_loads<'c>(module: &Module<'c>, function: Value<'c>) {
         {
             continue;
         }
-        if let Some(count) = [4, 2].into_iter().find(|count| *count as usize * body.len() <= MOST_FOR_LOADS) {
+        // A loop that reads one array needs more passes than others do to have as much in flight.
+        let loads = body.iter().filter(|value| value.is(LLVMLoad)).map(|load| load.operand(0));
+        let is_indexed =
+            |address: &Value<'c>| address.is(LLVMGetElementPtr) && !module.offset_terms(*address).1.is_empty();
+        let addresses = closure(loads, |address| if is_indexed(&address) { Vec::new() } else { sources(address) });
+        let most = match addresses.into_iter().filter(is_indexed).count() {
+0 | 1 => 8,
+2..8 => 4,
+_ => continue,
+};
+        if let Some(count) = [most, 4, 2].into_iter().find(|count| *count as usize * body.len() <= MOST_FOR_LOADS) {
             each.repeat.set_metadata("llvm.loop", Some(module.loop_node("llvm.loop.unroll.count", Some(count))));
         }
     }

@@ -63,8 +63,13 @@ public:
       std::size_t i = g.get_local_linear_id();
       // Nothing else is running by now, so only loads in flight together hide their latency.
       if (__attrcc_on_gpu())
-        for (; i + 3 * size < groups; i += 4 * size)
-          for (std::size_t k = 0; k < 4; ++k) sum = variable_.combine(sum, from[i + k * size]);
+#pragma nounroll
+        for (; i < groups; i += 8 * size)
+          for (std::size_t k = 0; k < 8; ++k) {
+            const bool exists = i + k * size < groups;
+            const partial more = from[exists ? i + k * size : i];
+            if (exists) sum = variable_.combine(sum, more);
+          }
 #pragma nounroll
       for (; i < groups; i += size) sum = variable_.combine(sum, from[i]);
       sum = collective::reduce(g, sum, variable_.combine, size);
@@ -140,7 +145,11 @@ void reduce_with(const device_pointer &counter, const Body &body, accumulator<Va
   const atomic_ref<std::uint32_t, memory_order::acq_rel, memory_scope::device> finished(
       *static_cast<std::uint32_t *>(counter.get()));
   const auto last = collective::slots<std::uint32_t>::reserve<1>();
-  if (g.leader()) last.set(0, finished.fetch_add(1) == g.get_group_linear_range() - 1);
+  if (g.leader()) {
+    const bool is_last = finished.fetch_add(1, memory_order::release) == g.get_group_linear_range() - 1;
+    if (is_last) sycl::atomic_fence(memory_order::acquire, memory_scope::device);
+    last.set(0, is_last);
+  }
   __attrcc_barrier();
   if (!last[0]) return;
   (accumulators.finish(g), ...);
