@@ -253,3 +253,42 @@ fn launches_larger_than_the_cache_write_every_element_of_misaligned_rows() {
         assert!(results.iter().all(|result| result.as_ref() == Ok(&expected)), "rows of {width}");
     }
 }
+
+#[test]
+fn fields_of_records_are_accessed_together() {
+    let source = "KERNEL(k) {
+        struct { unsigned a; float b; unsigned untouched, c, d; } *records = args[0], *own = &records[(uint8_t)(global_id(0) + 200)];
+        own->a = global_id(0), own->b = 1, own->d = 3, own->c = 2;
+        barrier();
+        if (global_id(0) % 7) {
+            unsigned a = own->a, c = own->c, d = own->d;
+            own->d = a + own->b, own->a = c + d, own->c = own->d * 2;
+        }
+    }";
+    let record = |at: u32| match (at + 56) % 256 {
+        100.. => [0; 5],
+        i if i % 7 == 0 => [i, 1f32.to_bits(), 0, 2, 3],
+        i => [5, 1f32.to_bits(), 0, 2 * i + 2, i + 1],
+    };
+    let remark = check(source, line(100, Some(50)), (0..256).flat_map(record));
+    assert!(remark.starts_with("vectorised") && !remark.contains("scattered"), "{remark}");
+}
+
+#[test]
+fn remainders_are_exact() {
+    let libraries =
+        build("KERNEL(k) { float *pair = (float *)args[0] + 2 * global_id(0); *pair = fmodf(*pair, pair[1]); }", false);
+    let mut random = fastrand::Rng::with_seed(1);
+    let pair = |index: i32| {
+        let y = [f32::from_bits(random.u32(..)), random.f32(), f32::INFINITY, 0.0][(index / 1000 % 4) as usize];
+        let near_multiple = f32::from_bits((y * random.u32(..1 << (index / 4000)) as f32).to_bits() ^ random.u32(..2));
+        [if index % 2 == 0 { near_multiple } else { -random.f32() }, y]
+    };
+    let pairs: Vec<f32> = (0..120_000).flat_map(pair).collect();
+    for result in results(&libraries, line(120_000, None), pairs.clone()) {
+        for (given, result) in pairs.chunks(2).zip(result.unwrap().chunks(2)) {
+            let expected = given[0] % given[1];
+            assert!(result[0].to_bits() == expected.to_bits() || expected.is_nan() && result[0].is_nan(), "{given:?}");
+        }
+    }
+}

@@ -107,7 +107,14 @@ impl<'m, 'c> Code<'m, 'c> {
 
     /// `a && b`: false where `a` is, even if `b` is poison there.
     pub fn both(&self, a: Value<'c>, b: Value<'c>) -> Value<'c> {
-        if a == b.ty().ones() { b } else { self.select(a, b, b.ty().zero()) }
+        let is_defined = b.is(Opcode::LLVMBitCast) && b.operand(0).is(Opcode::LLVMFreeze) && a.ty() == b.ty();
+        if a == b.ty().ones() {
+            b
+        } else if is_defined {
+            self.and(a, b)
+        } else {
+            self.select(a, b, b.ty().zero())
+        }
     }
 
     /// Runs `body` if `condition` holds.

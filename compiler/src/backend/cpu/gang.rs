@@ -8,7 +8,7 @@ use super::{
 use crate::ir::{Attribute, Module, Slot, Type, Value};
 use attrrt_abi::cpu::{Context, MAX_GROUP_SIZE};
 use generated::Builtin;
-use std::mem::offset_of;
+use std::{mem::offset_of, ops::RangeInclusive};
 
 /// What a gang function returns once its work-items have. Until then it returns where to resume; they start at 0.
 /// Where there are no groups it may instead run only its first few work-items, and return how many.
@@ -135,8 +135,10 @@ pub fn declare<'c>(module: &Module<'c>, kernel: Value<'c>, layout: &Layout, targ
     function
 }
 
-/// Replaces the built-ins that ask where a work-item is. With a `width` over 1, the answers depend on [`LANE`].
-pub fn lower_indices<'c>(module: &Module<'c>, function: Value<'c>, layout: &Layout, width: u32) {
+/// Replaces the built-ins that ask where a work-item is. The gang will have one of the `widths`; unless that is
+/// 1, the answers depend on [`LANE`].
+pub fn lower_indices<'c>(module: &Module<'c>, function: Value<'c>, layout: &Layout, widths: RangeInclusive<u32>) {
+    let width = *widths.end();
     let code = Code::before(module, function.entry_block().instructions()[0]);
     let Params { block, context, first, group, .. } = Params::of(function);
     let sizes = |field| [0, 1, 2].map(|axis| layout.size(&code, context, field, axis));
@@ -147,17 +149,18 @@ pub fn lower_indices<'c>(module: &Module<'c>, function: Value<'c>, layout: &Layo
     let (frames, frames_end) = (pointer(offset_of!(Context, frames)), pointer(offset_of!(Context, frames_end)));
 
     let lane = if width == 1 { code.i64(0) } else { lane(&code, width) };
-    // The mask changes nothing, and shows LLVM that local indices fit any integer type that a kernel gives them.
-    let small =
-        |place| if layout.uses_groups { code.and(place, code.i64(u64::from(MAX_GROUP_SIZE) - 1)) } else { place };
-    let along = code.add_nuw(small(first[0]), lane);
+    // The mask changes nothing. It shows LLVM that local indices are small, and where gangs start.
+    let small = |place, step: u32| {
+        if layout.uses_groups { code.and(place, code.i64((MAX_GROUP_SIZE - step).into())) } else { place }
+    };
+    let along = code.add_nuw(small(first[0], *widths.start()), lane);
     let local = if layout.is_packed() && !layout.takes_one_row(width) {
         let narrow = |value| code.resize(value, module.int(32));
         let (along, [width, height, _]) = (narrow(along), local_size.map(narrow));
         let row = code.udiv(along, width);
         [code.urem(along, width), code.urem(row, height), code.udiv(row, height)].map(|id| code.resize(id, lane.ty()))
     } else {
-        [along, small(first[1]), small(first[2])]
+        [along, small(first[1], 1), small(first[2], 1)]
     };
     let in_group = |axis: usize| code.add_nuw(code.mul_nuw(group[axis], local_size[axis]), local[axis]);
     let global = if layout.uses_groups { [0, 1, 2].map(in_group) } else { local };

@@ -131,7 +131,7 @@ impl<'c> Compiler<'_, 'c> {
             let mut versions = Vec::new();
             for (gang, width, target) in gangs {
                 if gang == job.scalar {
-                    gang::lower_indices(module, gang, &job.layout, 1);
+                    gang::lower_indices(module, gang, &job.layout, 1..=1);
                 }
                 if width == 1 {
                     scalar::lower(module, gang, &job.layout);

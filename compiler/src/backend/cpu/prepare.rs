@@ -224,6 +224,10 @@ fn lower_call<'c>(code: &Code<'_, 'c>, call: Value<'c>) {
         }
         Some(Fmin) => "minnum",
         Some(Fmax) => "maxnum",
+        Some(Fmod) => return call.replace_with(code.binary(Opcode::LLVMFRem, args[0], args[1])),
+        Some(Ldexp | Scalbn) => {
+            return call.replace_with(code.intrinsic("llvm.ldexp", &[call.ty(), args[1].ty()], &args));
+        }
         Some(Cbrt) => return call.replace_with(refine_cube_root(code, args[0], code.copy(call))),
         Some(Sincos) => {
             for (name, to) in [("llvm.sin", args[1]), ("llvm.cos", args[2])] {

@@ -24,6 +24,8 @@ pub enum Check {
     Ends { subject: usize, signed: bool },
     /// No lane has the value of the other input.
     Misses { subject: usize },
+    /// A `select` picks it. This is how an index is clamped or wrapped at an edge.
+    Chosen { subject: usize },
 }
 
 /// How an instruction's result steps, given its inputs' strides; `None` if it does not step evenly.
@@ -47,6 +49,10 @@ pub fn rule<'c>(module: &Module<'c>, it: Value<'c>, strides: &[i64], width: u32)
         LLVMTrunc | LLVMFreeze | LLVMPtrToInt => exact(strides[0]),
         LLVMIntToPtr if bits(it.operand(0).ty()) == Some(64) => exact(strides[0]),
         LLVMSelect if strides[0] == 0 && strides[1] == strides[2] => exact(strides[1]),
+        LLVMSelect if strides[0] == 0 && strides[1..].contains(&0) => {
+            let subject = if strides[1] == 0 { 2 } else { 1 };
+            Some(Rule { check: Some(Check::Chosen { subject }), ..exact(strides[subject])? })
+        }
         LLVMGetElementPtr => exact(address_stride(module, it, strides)?),
         _ => checked_rule(it, strides, width),
     }
@@ -136,17 +142,29 @@ pub fn evaluate<'c>(
     let Some(Rule { stride, check: Some(check) }) = rule(code.module, it, strides, width) else { return (base, holds) };
 
     let span = |ty: Type<'c>, stride: i64| ty.int(stride.wrapping_mul((width - 1).into()) as u64);
-    let (Check::Ends { subject, .. } | Check::Misses { subject }) = check;
+    let subject = match check {
+        Check::Chosen { subject } => return (bases[subject], code.equal(bases[0], code.bool(subject == 1))),
+        Check::Ends { subject, .. } | Check::Misses { subject } => subject,
+    };
     let first = bases[subject];
     let last = code.add(first, span(first.ty(), strides[subject]));
     let (low, high) = if strides[subject] < 0 { (last, first) } else { (first, last) };
     let passes = match check {
-        Check::Misses { .. } => code.below(code.sub(high, low), code.sub(bases[1 - subject], low)),
+        Check::Misses { .. } | Check::Chosen { .. } => {
+            code.below(code.sub(high, low), code.sub(bases[1 - subject], low))
+        }
         Check::Ends { signed, .. } => {
             let no_wrap = code.icmp(if signed { LLVMIntSLE } else { LLVMIntULE }, low, high);
             bases[subject] = last;
             let distance = || code.sub(code.rebuild(it, &bases, it.ty()), base);
             match it.opcode() {
+                _ if is_division(it) => {
+                    // One division serves for the quotient, the remainder and this.
+                    let rest = code.binary(if signed { Opcode::LLVMSRem } else { Opcode::LLVMURem }, low, bases[1]);
+                    let fits = code.below(code.sub(high, low), code.sub(bases[1], rest));
+                    let is_natural = code.icmp(if signed { LLVMIntSGE } else { LLVMIntUGE }, low, low.ty().zero());
+                    code.and(code.and(no_wrap, is_natural), fits)
+                }
                 Some(Opcode::LLVMSExt) => no_wrap,
                 Some(Opcode::LLVMZExt) if !signed => no_wrap,
                 _ => code.and(no_wrap, code.equal(distance(), span(it.ty(), stride))),

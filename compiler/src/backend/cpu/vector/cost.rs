@@ -2,7 +2,7 @@
 
 use super::{
     super::{code::builtin_of, flow::Flow, gang::Layout, target::Target},
-    calls, memory,
+    calls, memory, records,
     shapes::{Shape, Shapes},
     streams::Streams,
 };
@@ -32,10 +32,11 @@ pub fn objection<'c>(module: &Module<'c>, flow: &Flow<'c>, shapes: &Shapes<'c>) 
     if loops.iter().all(|&header| lonely.iter().any(|&block| flow.dominates(block, header))) {
         return Some("only one of them runs its loops, so those are vectorised instead");
     }
+    let irregular = scattered_accesses(module, flow, shapes);
     let is_slower = |&header: &usize| {
         let inside = blocks.clone().filter(|&block| flow.innermost[block] == Some(header));
         let body: Vec<_> = inside.flat_map(|block| flow.blocks[block].instructions()).collect();
-        let scattered = body.iter().filter(|&&access| is_scattered(module, shapes, access)).count();
+        let scattered = body.iter().filter(|access| irregular.contains(access)).count();
         // Lanes that have left a divergent loop idle until the last one has.
         let vector = scattered * SCATTERED_ACCESS * if shapes.divergence.masked[header] { 3 } else { 2 } / 2;
         let is_chained = body.iter().any(|it| it.is(Opcode::LLVMPHI) && it.ty().float_bits().is_some());
@@ -79,7 +80,7 @@ pub fn choose_width<'c>(module: &Module<'c>, flow: &Flow<'c>, layout: &Layout, t
         return narrow;
     }
     let [narrow_shapes, shapes] = [narrow, wide].map(|width| Shapes::of(module, flow, layout, width, true));
-    if scattered_accesses(module, flow, &shapes) > scattered_accesses(module, flow, &narrow_shapes) {
+    if scattered_accesses(module, flow, &shapes).len() > scattered_accesses(module, flow, &narrow_shapes).len() {
         return narrow;
     }
     // What a loop holds in registers throughout: the values that it carries, and those that it takes from outside.
@@ -104,14 +105,12 @@ pub fn is_worth_two_bodies(flow: &Flow, usual: &Shapes, streams: &Streams, targe
     flow.instructions().len() <= if only_saves_masks { 150 } else { 1000 }
 }
 
-/// The number of loads and stores that need a gather or a scatter.
-fn scattered_accesses<'c>(module: &Module<'c>, flow: &Flow<'c>, shapes: &Shapes<'c>) -> usize {
-    flow.instructions().into_iter().filter(|&access| is_scattered(module, shapes, access)).count()
-}
-
-fn is_scattered<'c>(module: &Module<'c>, shapes: &Shapes<'c>, access: Value<'c>) -> bool {
-    memory::accessed(access)
-        .is_some_and(|(pointer, ty)| memory::spacing(shapes.of_value(pointer), module.size_of(ty)).is_none())
+/// The loads and stores that need a gather or a scatter.
+fn scattered_accesses<'c>(module: &Module<'c>, flow: &Flow<'c>, shapes: &Shapes<'c>) -> HashSet<Value<'c>> {
+    let records = records::find(module, flow, shapes);
+    let is_irregular = |(pointer, ty)| memory::spacing(shapes.of_value(pointer), module.size_of(ty)).is_none();
+    let is_scattered = |it: &Value<'c>| memory::accessed(*it).is_some_and(is_irregular) && !records.contains_key(it);
+    flow.instructions().into_iter().filter(is_scattered).collect()
 }
 
 /// Lists what may make a vectorised kernel slow.
@@ -121,7 +120,7 @@ pub fn describe<'c>(module: &Module<'c>, flow: &Flow<'c>, shapes: &Shapes<'c>) -
             && shapes.of_value(instruction) == Shape::Varying
     };
     let costs = [
-        ("scattered accesses", scattered_accesses(module, flow, shapes)),
+        ("scattered accesses", scattered_accesses(module, flow, shapes).len()),
         ("divergent loops", shapes.divergence.loops()),
         ("calls and atomics run lane by lane", flow.instructions().into_iter().filter(|it| one_by_one(it)).count()),
     ];

@@ -2,6 +2,7 @@
 
 use super::{
     private::INTERLEAVED,
+    records::Records,
     shapes::Shape,
     streams::{self, LINE_BYTES, Streams},
     values::Emitter,
@@ -9,17 +10,12 @@ use super::{
 use crate::ir::{Attribute, Opcode, Slot, Type, Value};
 use std::collections::HashMap;
 
-/// Up to this many elements apart, reading or writing across the gaps is faster than a gather or a scatter.
-const SPACING_LIMIT: i64 = 4;
-
-/// How many operations of an address are computed only when its check fails.
-const AFRESH_DEPTH: u32 = 5;
-
-/// The accesses that get help with the cache.
+/// The accesses that are made in some special way.
 pub struct Hints<'a, 'c> {
     pub streams: &'a Streams<'c>,
     /// How many bytes ahead of an access to prefetch.
     pub prefetches: HashMap<Value<'c>, u64>,
+    pub records: Records<'c>,
 }
 
 /// The address and the type of a load or store.
@@ -31,29 +27,37 @@ pub fn accessed(access: Value<'_>) -> Option<(Value<'_>, Type<'_>)> {
     }
 }
 
-/// How many elements of `size` bytes lie from one lane's address to the next, if they are close enough for one access.
+/// Whether a load or store can be part of a vector access.
+pub fn is_plain(access: Value) -> bool {
+    let is_element = |ty: Type| ty.is_pointer() || matches!(ty.int_bits().or(ty.float_bits()), Some(8 | 16 | 32 | 64));
+    accessed(access).is_some_and(|(_, ty)| is_element(ty)) && !access.is_atomic() && !access.is_volatile()
+}
+
+/// How many elements of `size` bytes lie from one lane's address to the next, if that is -1, 0 or 1.
 pub fn spacing(address: Shape, size: u64) -> Option<i64> {
-    let (stride, size) = (address.stride()?, size as i64);
-    (stride.checked_rem(size)? == 0).then(|| stride / size).filter(|spacing| (-1..=SPACING_LIMIT).contains(spacing))
+    [0, 1, -1].into_iter().find(|spacing| address.stride() == Some(spacing * size as i64))
 }
 
 impl<'c> Emitter<'_, 'c> {
     /// Writes a load, giving its vector, or a store.
     pub fn access(&self, it: Value<'c>) -> Option<Value<'c>> {
         let (pointer, ty) = accessed(it)?;
-        let is_plain = ty.is_pointer() || matches!(ty.int_bits().or(ty.float_bits()), Some(8 | 16 | 32 | 64));
-        if !is_plain || it.is_atomic() || it.is_volatile() {
+        if !is_plain(it) {
             return self.lane_by_lane(it);
         }
+        if let Some(record) = self.hints.records.get(&it) {
+            return self.record(it, record);
+        }
+        let size = self.code.module.size_of(ty);
         if let Some(&ahead) = self.hints.prefetches.get(&it) {
-            self.prefetch(self.base(pointer), ahead, self.code.module.size_of(ty) * u64::from(self.width));
+            self.prefetch(self.base(pointer), ahead, size * u64::from(self.width));
         }
         let stored = it.is(Opcode::LLVMStore).then(|| self.vector(it.operand(0)));
-        let scattered = || self.scattered(it, self.vector_afresh(pointer, AFRESH_DEPTH), stored);
-        let result = match spacing(self.shapes.of_value(pointer), self.code.module.size_of(ty)) {
-            None => self.scattered(it, self.vector(pointer), stored),
+        let result = match spacing(self.shapes.of_value(pointer), size) {
+            None => self.scattered(Some(it), ty, self.vector(pointer), stored),
             Some(spacing) => {
                 let regular = || self.regular(it, ty, self.base(pointer), spacing, stored);
+                let scattered = || self.scattered(Some(it), ty, self.vector_afresh(pointer), stored);
                 self.form(pointer).guard.map_or_else(regular, |guard| self.code.usually(guard, regular, scattered))
             }
         };
@@ -65,10 +69,8 @@ impl<'c> Emitter<'_, 'c> {
         let code = self.code;
         let (for_reading, second_level, data) = (code.i32(0), code.i32(2), code.i32(1));
         for offset in (0..bytes).step_by(LINE_BYTES as usize) {
-            code.apply(
-                "llvm.prefetch",
-                &[code.advance(base, code.i64(ahead + offset)), for_reading, second_level, data],
-            );
+            let line = code.advance(base, code.i64(ahead + offset));
+            code.apply("llvm.prefetch", &[line, for_reading, second_level, data]);
         }
     }
 
@@ -82,78 +84,76 @@ impl<'c> Emitter<'_, 'c> {
     ) -> Value<'c> {
         let (code, mask, width) = (self.code, self.mask.get(), self.width);
         match (spacing, stored) {
-            (0, None) => self.splat(like(it, code.load(ty, base))),
+            (0, None) => self.splat(like(Some(it), code.load(ty, base))),
             (0, Some(stored)) => {
                 let last = code.sub(code.i32(31), code.apply("llvm.ctlz", &[self.bits(mask), code.bool(true)]));
-                like(it, code.store(code.extract_element(stored, last), base))
+                like(Some(it), code.store(code.extract_element(stored, last), base))
             }
             // The whole row belongs to the gang, and unlike a masked store a plain one is forwarded to the next load.
             (1, _) if it.metadata(INTERLEAVED).is_some() => {
                 let row = code.load(self.widen(ty), base).aligned(it.alignment());
                 stored.map_or(row, |stored| code.store(self.blend(mask, stored, row), base).aligned(it.alignment()))
             }
-            (1, _) => self.contiguous(it, ty, base, mask, stored),
-            (-1, _) => {
+            (1, Some(vector)) if self.is_full() && self.hints.streams.contains(it) => {
+                streams::store(code, vector, base, || self.contiguous(Some(it), ty, base, mask, stored))
+            }
+            (1, _) => self.contiguous(Some(it), ty, base, mask, stored),
+            _ => {
                 let reverse = |vector| self.rearrange(vector, (0..width).rev());
                 let lowest = code.gep(ty, base, &[code.i64(1u64.wrapping_sub(width.into()))]);
-                let result = self.contiguous(it, ty, lowest, reverse(mask), stored.map(reverse));
+                let result = self.contiguous(Some(it), ty, lowest, reverse(mask), stored.map(reverse));
                 if stored.is_some() { result } else { reverse(result) }
-            }
-            _ => {
-                let (spacing, all) = (spacing as u32, spacing as u32 * width);
-                let lane_or_none = |index: u32| if index.is_multiple_of(spacing) { index / spacing } else { width };
-                let mask = self.pick(mask, mask.ty().zero(), (0..all).map(lane_or_none));
-                let spread = stored.map(|stored| self.rearrange(stored, (0..all).map(|index| index / spacing)));
-                let result = self.contiguous(it, ty, base, mask, spread);
-                if stored.is_some() { result } else { self.rearrange(result, (0..width).map(|lane| lane * spacing)) }
             }
         }
     }
 
-    /// Accesses as many consecutive elements as `mask` has.
-    fn contiguous(
+    /// Loads or stores consecutive elements of type `ty`, for the access `model` if there is just one.
+    pub fn contiguous(
         &self,
-        it: Value<'c>,
+        model: Option<Value<'c>>,
         ty: Type<'c>,
         at: Value<'c>,
         mask: Value<'c>,
         stored: Option<Value<'c>>,
     ) -> Value<'c> {
-        let (code, wide) = (self.code, ty.vector_of(super::values::length(mask.ty())));
-        let types = [wide, at.ty()];
-        match (stored, mask == mask.ty().ones()) {
-            (None, true) => like(it, code.load(wide, at)),
-            (Some(stored), true) if self.hints.streams.contains(it) => {
-                streams::store(code, stored, at, || like(it, code.store(stored, at)))
-            }
-            (Some(stored), true) => like(it, code.store(stored, at)),
-            (None, false) => like(it, code.intrinsic("llvm.masked.load", &types, &[at, mask, wide.zero()])),
-            (Some(stored), false) => like(it, code.intrinsic("llvm.masked.store", &types, &[stored, at, mask])),
-        }
+        let (code, wide) = (self.code, self.widen(ty));
+        let access = match (stored, mask == mask.ty().ones()) {
+            (None, true) => code.load(wide, at),
+            (Some(stored), true) => code.store(stored, at),
+            (None, false) => code.intrinsic("llvm.masked.load", &[wide, at.ty()], &[at, mask, wide.zero()]),
+            (Some(stored), false) => code.intrinsic("llvm.masked.store", &[wide, at.ty()], &[stored, at, mask]),
+        };
+        like(model, access)
     }
 
-    fn scattered(&self, it: Value<'c>, pointers: Value<'c>, stored: Option<Value<'c>>) -> Value<'c> {
-        let (code, mask) = (self.code, self.mask.get());
-        let wide = stored.map_or_else(|| self.widen(it.ty()), Value::ty);
-        let types = [wide, pointers.ty()];
-        like(
-            it,
-            match stored {
-                None => code.intrinsic("llvm.masked.gather", &types, &[pointers, mask, wide.zero()]),
-                Some(stored) => code.intrinsic("llvm.masked.scatter", &types, &[stored, pointers, mask]),
-            },
-        )
+    /// The same for a vector of addresses.
+    pub fn scattered(
+        &self,
+        model: Option<Value<'c>>,
+        ty: Type<'c>,
+        at: Value<'c>,
+        stored: Option<Value<'c>>,
+    ) -> Value<'c> {
+        let (code, mask, wide) = (self.code, self.mask.get(), self.widen(ty));
+        let access = match stored {
+            None => code.intrinsic("llvm.masked.gather", &[wide, at.ty()], &[at, mask, wide.zero()]),
+            Some(stored) => code.intrinsic("llvm.masked.scatter", &[wide, at.ty()], &[stored, at, mask]),
+        };
+        like(model, access)
     }
 }
 
 /// Gives a new access the alignment of the one that it stands for, and what is known about its aliases.
-fn like<'c>(model: Value<'c>, access: Value<'c>) -> Value<'c> {
+fn like<'c>(model: Option<Value<'c>>, access: Value<'c>) -> Value<'c> {
+    let alignment = model.map_or(1, Value::alignment);
     if access.is_call() {
-        let pointer = usize::from(model.is(Opcode::LLVMStore));
-        access.add_attribute(Slot::Param(pointer), Attribute::Int("align", model.alignment().into()));
+        let pointer = usize::from(access.ty().is_void());
+        access.add_attribute(Slot::Param(pointer), Attribute::Int("align", alignment.into()));
     } else {
-        access.aligned(model.alignment());
+        access.aligned(alignment);
     }
-    ["tbaa", "alias.scope", "noalias"].into_iter().for_each(|kind| access.set_metadata(kind, model.metadata(kind)));
+    for kind in ["tbaa", "alias.scope", "noalias"] {
+        access.set_metadata(kind, model.and_then(|model| model.metadata(kind)));
+    }
     access
 }

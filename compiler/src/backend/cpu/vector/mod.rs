@@ -6,6 +6,7 @@
 //! usually do, and once for any gang.
 
 mod affine;
+mod arithmetic;
 mod calls;
 mod control;
 mod cost;
@@ -15,6 +16,7 @@ mod lanes;
 mod memory;
 mod prefetch;
 mod private;
+mod records;
 mod refusal;
 mod shapes;
 mod streams;
@@ -36,9 +38,6 @@ use shapes::Shapes;
 
 use streams::Streams;
 use values::Emitter;
-
-/// The most work-items in a gang.
-const WIDEST: u32 = 32;
 
 /// Optimises one work-item's code, with the unrolling that turns small private arrays into values.
 const OPTIMISE: &str = "sroa,scalarizer<load-store>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
@@ -78,12 +77,17 @@ pub fn vectorise<'c>(
     passes: &dyn Fn(&str) -> Result<(), String>,
 ) -> Result<Outcome, String> {
     if let Some(reason) = refusal::refusal(function) {
-        gang::lower_indices(module, function, layout, 1);
+        gang::lower_indices(module, function, layout, 1..=1);
         passes(OPTIMISE)?;
         return Ok(Outcome::Refused(reason));
     }
     let fixed = layout.needs.sub_groups.then(|| layout.sub_group.max(target.lanes()));
-    gang::lower_indices(module, function, layout, fixed.unwrap_or(WIDEST));
+    gang::lower_indices(
+        module,
+        function,
+        layout,
+        fixed.unwrap_or(target.lanes())..=fixed.unwrap_or(target.lanes() * 2),
+    );
     passes(&format!("{OPTIMISE},{CANONICAL}"))?;
     let flow = Flow::of(function);
     let width = fixed.unwrap_or_else(|| cost::choose_width(module, &flow, layout, target));
@@ -112,7 +116,8 @@ pub fn vectorise<'c>(
     let given = if layout.fills(width) { code.i32(width) } else { params.count };
     let mut count = given;
     let emit = |shapes, streams: &Streams<'c>, count: Value<'c>| {
-        let hints = Hints { streams, prefetches: prefetch::distances(module, &flow, shapes, layout, width) };
+        let prefetches = prefetch::distances(module, &flow, shapes, layout, width);
+        let hints = Hints { streams, prefetches, records: records::find(module, &flow, shapes) };
         let emitter = Emitter::new(&code, shapes, &hints, target, width, layout.sub_group);
         control::emit(&emitter, &flow, emitter.first_lanes(count));
     };

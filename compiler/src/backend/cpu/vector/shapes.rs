@@ -134,7 +134,7 @@ impl<'c> Shapes<'c> {
                 self.assumed.push(it);
                 Shape::Linear { stride: rule.stride, guarded }
             }
-            Some(_) if it.is(Opcode::LLVMICmp) => Shape::Varying,
+
             Some(_) => Shape::Linear { stride: rule.stride, guarded: true },
         }
     }

@@ -16,6 +16,9 @@ use std::{
     collections::HashMap,
 };
 
+/// How many operations of an address are computed only when its check fails.
+const AFRESH_DEPTH: u32 = 5;
+
 /// What stands for a value in the new body. A linear value has a `base`, and if guarded a `guard` that says whether it
 /// is right. A varying or guarded value has a `vector`.
 #[derive(Clone, Copy, Default)]
@@ -125,11 +128,6 @@ impl<'a, 'c> Emitter<'a, 'c> {
         code.select(mask, then, otherwise)
     }
 
-    /// The mask of the first `count` lanes.
-    pub fn first_lanes(&self, count: Value<'c>) -> Value<'c> {
-        self.code.below(self.per_lane(count.ty(), u64::from), self.splat(count))
-    }
-
     /// A mask as an `i32`, with lane 0 in the lowest bit.
     pub fn bits(&self, mask: Value<'c>) -> Value<'c> {
         let module = self.code.module;
@@ -171,9 +169,13 @@ impl<'a, 'c> Emitter<'a, 'c> {
     }
 
     /// A value's vector, computed here from those of its inputs, so that only a path that seldom runs pays for it.
-    pub fn vector_afresh(&self, value: Value<'c>, depth: u32) -> Value<'c> {
+    pub fn vector_afresh(&self, value: Value<'c>) -> Value<'c> {
+        self.recompute(value, AFRESH_DEPTH)
+    }
+
+    fn recompute(&self, value: Value<'c>, depth: u32) -> Value<'c> {
         if depth > 0 && self.shapes.of_value(value).is_guarded() && is_simple(value) {
-            self.compute(value, |input| self.vector_afresh(input, depth - 1))
+            self.compute(value, |input| self.recompute(input, depth - 1))
         } else {
             self.vector(value)
         }
@@ -238,6 +240,8 @@ impl<'a, 'c> Emitter<'a, 'c> {
                 self.pick(vector(0), spread, (0..all).map(|index| index + all * u32::from(index % each == at as u32)))
             }
             _ if has_vectors => return self.lane_by_lane(it),
+            LLVMICmp if let Some(mask) = self.compare_run(it) => mask,
+            LLVMFRem => return self.real_remainder(it),
             _ if is_division(it) => self.divide(it),
             LLVMFDiv => self.compute(it, |input| self.vector(input)),
             _ if is_simple(it) => self.compute(it, |input| self.vector(input)),
@@ -254,39 +258,6 @@ impl<'a, 'c> Emitter<'a, 'c> {
         };
         let operands: Vec<_> = inputs(it).into_iter().enumerate().map(operand).collect();
         self.code.rebuild(it, &operands, self.widen(it.ty()))
-    }
-
-    /// x86 has no vector instruction for an integer division, but a `double` one is exact for 32-bit integers.
-    fn divide(&self, it: Value<'c>) -> Value<'c> {
-        use Opcode::*;
-        let (code, mask, ty) = (self.code, self.mask.get(), self.widen(it.ty()));
-        let (dividend, mut divisor) = (self.vector(it.operand(0)), self.vector(it.operand(1)));
-        let constant = it.operand(1).as_signed();
-        let (signed, remainder) = (it.is(LLVMSDiv) || it.is(LLVMSRem), it.is(LLVMURem) || it.is(LLVMSRem));
-        if constant.is_none_or(|constant| constant == -1) {
-            divisor = self.blend(mask, divisor, ty.int(1));
-        }
-        let narrow = |dividend: Value<'c>, divisor: Value<'c>| {
-            if constant.is_some() {
-                return code.rebuild(it, &[dividend, divisor], dividend.ty());
-            }
-            let (to_real, to_int) = if signed { (LLVMSIToFP, LLVMFPToSI) } else { (LLVMUIToFP, LLVMFPToUI) };
-            let [a, b] = [dividend, divisor].map(|int| code.cast(to_real, int, self.widen(code.module.double())));
-            let quotient = code.cast(to_int, code.binary(LLVMFDiv, a, b), dividend.ty());
-            if remainder { code.sub(dividend, code.mul(quotient, divisor)) } else { quotient }
-        };
-        if it.ty().int_bits() <= Some(32) || constant.is_some_and(|constant| constant.count_ones() == 1) {
-            return narrow(dividend, divisor);
-        }
-        let large = code.below(ty.int(i32::MAX as u64), code.freeze(code.or(dividend, divisor)));
-        let word = self.widen(code.module.int(32));
-        let small = || {
-            // An inactive lane, or a constant that fails the test, must not become a divisor of zero.
-            let divisor = code.apply("llvm.umax", &[code.resize(divisor, word), word.int(1)]);
-            code.resize(narrow(code.resize(dividend, word), divisor), ty)
-        };
-        let fits = code.not(self.any(code.both(mask, large)));
-        code.usually(fits, small, || self.lane_by_lane(it).unwrap_or(ty.poison()))
     }
 }
 

@@ -81,6 +81,22 @@ template <int Dimensions, class T, class Op>
 T reduce(const group<Dimensions> &, const T &x, const Op &op, std::size_t count) {
   const sub_group own = detail::this_sub_group<Dimensions>();
   const std::uint32_t width = __attrcc_sub_group_width(), items = static_cast<std::uint32_t>(count);
+  if (!__attrcc_on_gpu()) {
+    // Sub-groups take turns here, so it is cheapest for one of them to combine whole rows of values.
+    const auto all = slots<T>::template reserve<max_work_group_size>(), result = slots<T>::template reserve<1>();
+    const std::uint32_t lane = __attrcc_sub_group_lane();
+    all.set(own.get_group_linear_id() * width + lane, x);
+    __attrcc_barrier();
+    if (own.get_group_linear_id() == 0) {
+      T sum = x;
+      for (std::uint32_t row = width; row < items; row += width)
+        if (row + lane < items) sum = static_cast<T>(op(sum, all[row + lane]));
+      sum = collective::reduce_lanes(sum, op, at_most(width, items));
+      if (lane == 0) result.set(0, sum);
+    }
+    __attrcc_barrier();
+    return result[0];
+  }
   const std::uint32_t before = at_most(items, own.get_group_linear_id() * width);
   return collective::reduce_sub_groups(own, collective::reduce_lanes(x, op, at_most(width, items - before)), op,
                                        (items + width - 1) / width);
