@@ -80,7 +80,10 @@ pub fn choose_width<'c>(module: &Module<'c>, flow: &Flow<'c>, layout: &Layout, t
         return narrow;
     }
     let [narrow_shapes, shapes] = [narrow, wide].map(|width| Shapes::of(module, flow, layout, width, true));
-    if scattered_accesses(module, flow, &shapes).len() > scattered_accesses(module, flow, &narrow_shapes).len() {
+    let scattered = scattered_accesses(module, flow, &shapes);
+    let in_loop = |access: &Value<'c>| flow.place(access.block()).is_some_and(|block| flow.innermost[block].is_some());
+    // A wider gather is no faster for each lane, and keeps more lines competing for the cache.
+    if scattered.iter().any(in_loop) || scattered.len() > scattered_accesses(module, flow, &narrow_shapes).len() {
         return narrow;
     }
     // What a loop holds in registers throughout: the values that it carries, and those that it takes from outside.

@@ -39,10 +39,11 @@ use shapes::Shapes;
 use streams::Streams;
 use values::Emitter;
 
-/// Optimises one work-item's code, with the unrolling that turns small private arrays into values.
+/// Optimises one work-item's code, with the unrolling that turns small private arrays into values. Partial
+/// redundancies are left alone: a phi that joins two copies of a uniform value would count as varying.
 const OPTIMISE: &str = "sroa,scalarizer<load-store>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
     loop-mssa(loop-rotate,licm),simplifycfg,loop(indvars,loop-deletion),\
-    loop-unroll<O3;no-runtime;no-partial;no-peeling;no-upperbound>,sroa,scalarizer<load-store>,gvn,dse,\
+    loop-unroll<O3;no-runtime;no-partial;no-peeling;no-upperbound>,sroa,scalarizer<load-store>,gvn<no-pre>,dse,\
     instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg";
 
 /// Gives the form that the analyses expect: two-way branches, one return, and loops with one entry, one back edge and
