@@ -172,7 +172,7 @@ mod tests {
             }
             assert_eq!(covered, volume(plan.geometry.blocks));
             for (axis, size) in block.into_iter().enumerate() {
-                let span = size * if axis + 1 == tuned.axes.into() { plan.geometry.items } else { 1 };
+                let span = size * if axis + 1 == usize::from(tuned.axes) { plan.geometry.items } else { 1 };
                 assert_eq!(plan.geometry.blocks[axis], shape.global[axis].div_ceil(span), "{shape:?}");
             }
             assert!(plan.tuned || plan.geometry.items == 1);
