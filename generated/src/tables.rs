@@ -506,7 +506,7 @@ impl Builtin {
             Self::AtomicStore => false,
             Self::AtomicUpdate => false,
             Self::AtomicCompareExchange => false,
-            Self::SpecializationConstant => true,
+            Self::SpecializationConstant => false,
             Self::RsqrtF32 => true,
             Self::RsqrtF64 => true,
             Self::ApproxSin => true,
@@ -547,7 +547,7 @@ impl BuiltinSees {
     }
 }
 
-/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:54)
+/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:55)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AtomicOperation {
     /// Replaces the value.

@@ -5,6 +5,7 @@
 using namespace sycl;
 constexpr specialization_id<int> factor(2);
 class scale;
+class ignore;
 
 int main() {
   queue q;
@@ -47,6 +48,9 @@ int main() {
   const auto empty = get_kernel_bundle<bundle_state::executable>(shared, std::vector<kernel_id>());
   CHECK_THROWS(errc::kernel_not_supported, result([&](handler &h) { h.use_kernel_bundle(empty); }));
   CHECK(built.get_kernel<scale>().get_info<info::kernel_device_specific::work_group_size>(dev) == 1);
-  CHECK(get_kernel_ids() == std::vector{get_kernel_id<scale>()});
+
+  q.single_task<ignore>([](kernel_handler constants) { constants.get_specialization_constant<factor>(); });
+  CHECK(get_kernel_bundle<ignore, bundle_state::input>(shared).has_specialization_constant<factor>());
+  CHECK(get_kernel_ids().size() == 2 && get_kernel_id<scale>() != get_kernel_id<ignore>());
   free(out, q);
 }
