@@ -5,7 +5,7 @@ use crate::ir::{AtomicOp, Module, Opcode, Ordering, Value};
 use generated::{AtomicOperation, Builtin};
 
 /// LLVM's scope for what no other thread takes part in.
-const OWN_THREAD: &str = "singlethread";
+pub const OWN_THREAD: &str = "singlethread";
 
 /// The value of `sycl::memory_scope::work_group`.
 const GROUP_SCOPE: u64 = 2;

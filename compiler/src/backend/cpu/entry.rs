@@ -1,12 +1,13 @@
 //! The function that the runtime calls: loops that give each gang its turns.
 
 use super::{
+    atomics::OWN_THREAD,
     code::Code,
     gang::{self, DONE, FAILED, Layout, Params, SUB_GROUP_WAIT},
     target::Target,
     waits::{Frame, HEADER_WORDS},
 };
-use crate::ir::{Attribute, Linkage, Module, Slot, Value, Visibility};
+use crate::ir::{Attribute, Linkage, Module, Ordering, Slot, Value, Visibility};
 use attrrt_abi::cpu::Context;
 use std::mem::offset_of;
 
@@ -74,6 +75,8 @@ impl<'c> Loops<'_, 'c> {
     fn turn(&self, args: Params<'c>) -> Value<'c> {
         let code = self.code;
         let resume = code.call(self.gang, &args.list());
+        // This costs no instruction. It keeps a kernel's stores in its own turn, where a debugger expects them.
+        code.fence(Ordering::LLVMAtomicOrderingAcquireRelease).scoped(OWN_THREAD);
         let (failed, fine) = (code.new_block(), code.new_block());
         code.branch(code.equal(resume, code.i32(FAILED)), failed, fine);
         code.move_to_end(failed);
