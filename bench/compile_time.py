@@ -83,8 +83,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         source, cache = Path(folder, "program.cpp"), str(Path(folder, "cache"))
         source.write_text(program(0))
-        for _ in range(2):
-            build(attrcc, source, cache)
+        build(attrcc, source, cache)
         for kernels in args.kernels:
             source.write_text(program(kernels))
             sides = [(dpcpp, "off"), (attrcc, cache), (attrcc, "off")]

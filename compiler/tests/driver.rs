@@ -91,7 +91,7 @@ fn the_header_cache_changes_neither_objects_nor_messages() {
         Project::new(&[("a.cpp", KERNEL), ("b.cpp", &KERNEL.replace("q.single_task(", "q.single_task(1, 2, "))]);
     let compile = |cache: &str, rest: &str| project.sh(&format!("ATTRCC_CACHE={cache} attrcc -O2 -c {rest}"));
     let error = compile("off", "b.cpp").failed();
-    compile("cache", "a.cpp -o first.o").ok();
+    compile("/dev/null/unwritable", "a.cpp -o first.o").ok();
     project.sh("for n in 1 2; do ATTRCC_CACHE=cache attrcc -O2 -c a.cpp -o racing$n.o & done; wait").ok();
     assert_eq!(project.list("cache").iter().filter(|name| name.ends_with(".pch")).count(), 1);
     assert_eq!(compile("cache", "b.cpp").failed(), error);
@@ -103,7 +103,7 @@ fn the_header_cache_changes_neither_objects_nor_messages() {
 #[test]
 fn builds_do_not_depend_on_their_folder() {
     let project = Project::new(&[("one/a.cpp", KERNEL), ("other/a.cpp", KERNEL)]);
-    let build = "ATTRCC_CACHE=off attrcc -g -ffile-prefix-map=$PWD=. a.cpp";
+    let build = "attrcc -g -ffile-prefix-map=$PWD=. a.cpp";
     project.sh(&format!("(cd one; {build}); (cd other; {build}); cmp one/a.out other/a.out")).ok();
 }
 

@@ -137,15 +137,10 @@ fn parse(clang: &Clang, rewritten: &Rewritten, file: &File, scratch: &Scratch) -
     let end = lines.end_of_headers(&clang.installation.include).filter(|&end| tokens.is_between_declarations(end));
     let end = end.and_then(|end| rewritten.offset_of(end)).filter(|&end| end > MIN_PRECOMPILED_BYTES);
     let text = &rewritten.text;
-    let precompiled = end.and_then(|end| Precompiled::of(clang, Split::new(text, end)));
+    let precompiled = end.and_then(|end| Precompiled::of(clang, Split::new(text, end)?, scratch));
     let run = |flags: &[&str]| {
-        let command = || {
-            let mut command = clang.parsing();
-            command.args(flags);
-            command
-        };
-        let quick = precompiled.as_ref().and_then(|precompiled| precompiled.parse(clang, command()));
-        quick.map_or_else(|| clang.capture(&mut command(), Some(text)), Ok)
+        let quick = precompiled.as_ref().and_then(|precompiled| precompiled.parse(flags));
+        quick.map_or_else(|| clang.capture(clang.parsing().args(flags), Some(text)), Ok)
     };
 
     let mut attributes = file.scan.declarations.iter().flat_map(|declaration| &declaration.attributes);

@@ -1,21 +1,25 @@
 //! A cache of parsed headers.
 //!
 //! Most of Clang's time goes into the text up to the end of the SYCL headers. That prefix is precompiled, under a
-//! digest of the text itself, of Clang and of its flags, so an entry can never be stale. Entries appear by renaming,
-//! and a compile that finds one unusable goes on without it.
+//! digest of the text itself, of Clang and of its flags, so an entry can never be stale. Entries appear by renaming.
+//!
+//! Clang orders its output differently with a precompiled prefix. So that builds are reproducible, whether one is used
+//! depends on the text alone, and never on what the cache holds.
 
-use super::{clang::Clang, installation::user_folder, scratch::produce};
+use super::{
+    clang::Clang,
+    installation::user_folder,
+    scratch::{Scratch, produce},
+};
 use std::{
     env, fs,
     path::{Path, PathBuf},
-    process::{Command, Output},
+    process::Output,
     time::SystemTime,
 };
 
-/// How many prefixes are kept. One takes about 20 MB.
+/// How many prefixes are kept. One takes about 12 MB.
 const MAX_ENTRIES: usize = 32;
-/// How many prefixes are remembered as having been seen once.
-const MAX_SIGHTINGS: usize = 1024;
 
 /// Rewritten text, divided.
 pub struct Split {
@@ -25,18 +29,13 @@ pub struct Split {
     suffix: Vec<u8>,
     /// For each line of the prefix, its number in the undivided text.
     prefix_lines: Vec<usize>,
-    has_user_code: bool,
 }
 
 impl Split {
-    /// Divides `text` at `offset`, which is at the start of a line marker between two declarations.
-    pub fn new(text: &[u8], offset: usize) -> Self {
-        let mut split = Self {
-            prefix: Vec::with_capacity(offset),
-            suffix: Vec::new(),
-            prefix_lines: Vec::new(),
-            has_user_code: false,
-        };
+    /// Divides `text` at `offset`, which is at the start of a line marker between two declarations. A prefix with
+    /// the user's code in it would serve no other file, so then there is none.
+    pub fn new(text: &[u8], offset: usize) -> Option<Self> {
+        let mut split = Self { prefix: Vec::with_capacity(offset), suffix: Vec::new(), prefix_lines: Vec::new() };
         let (mut marker, mut is_system, mut waiting) = (&b""[..], false, Vec::new());
         let mut lines = text.split_inclusive(|&byte| byte == b'\n').zip(1..).peekable();
         let mut consumed = 0;
@@ -56,7 +55,9 @@ impl Split {
             let line = if is_marker(line) { without_nesting(marker) } else { line };
             waiting.push((if is_macro && !is_system { &b"\n"[..] } else { line }, number));
             if !is_marker(line) && !line.trim_ascii().is_empty() && (is_system || !is_macro) {
-                split.has_user_code |= !is_system && !line.starts_with(b"#pragma");
+                if !is_system && !line.starts_with(b"#pragma") {
+                    return None;
+                }
                 for (line, number) in waiting.drain(..) {
                     push_line(&mut split.prefix, line, is_system);
                     split.prefix_lines.push(number);
@@ -68,16 +69,15 @@ impl Split {
             let is_system = is_marker(line) && is_system_marker(line);
             push_line(&mut split.suffix, if is_marker(line) { without_nesting(line) } else { line }, is_system);
         }
-        split
+        Some(split)
     }
 
     /// Gives the places in Clang's messages the line numbers of the undivided text.
-    fn renumber(&self, messages: &[u8]) -> Vec<u8> {
+    fn renumber(&self, messages: &str) -> Vec<u8> {
         let renumber = |line: &str| {
             let (number, rest) = line.strip_prefix("<stdin>:")?.split_once(':')?;
             Some(format!("<stdin>:{}:{rest}", self.prefix_lines.get(number.parse::<usize>().ok()?.checked_sub(1)?)?))
         };
-        let messages = String::from_utf8_lossy(messages);
         messages
             .split_inclusive('\n')
             .flat_map(|line| renumber(line).unwrap_or_else(|| line.to_owned()).into_bytes())
@@ -105,78 +105,82 @@ fn push_line(text: &mut Vec<u8>, line: &[u8], is_system: bool) {
     }
 }
 
-/// A prefix that has been precompiled.
-pub struct Precompiled {
+/// A prefix, and the file that it is precompiled into.
+pub struct Precompiled<'a> {
+    clang: &'a Clang<'a>,
     split: Split,
     path: PathBuf,
 }
 
-impl Precompiled {
-    /// Finds the prefix in the cache, or builds it if it has been seen before. A cache that fails is only not used.
-    pub fn of(clang: &Clang, split: Split) -> Option<Self> {
-        let folder = folder()?;
-        let mut command = clang.parsing();
+impl<'a> Precompiled<'a> {
+    /// Finds the prefix in the cache, or builds it: in `scratch`, if the cache cannot be written.
+    pub fn of(clang: &'a Clang, split: Split, scratch: &Scratch) -> Option<Self> {
+        let named = env::var_os("ATTRCC_CACHE").filter(|value| !value.is_empty()).map(PathBuf::from);
+        let folder = named.or_else(|| user_folder("XDG_CACHE_HOME", ".cache")).unwrap_or(scratch.path("cache"));
+        if folder == Path::new("off") {
+            return None;
+        }
+        let command = clang.parsing();
         let program = fs::metadata(command.get_program()).ok()?;
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
         hasher.update(format!("{command:?} {} {:?}", program.len(), program.modified().ok()?).as_bytes());
         hasher.update(&split.prefix);
-        let path = folder.join(format!("{:032x}.pch", hasher.digest128()));
-        if let Ok(entry) = fs::File::open(&path) {
+        let mut precompiled = Self { clang, split, path: folder.join(format!("{:032x}.pch", hasher.digest128())) };
+        if let Ok(entry) = fs::File::open(&precompiled.path) {
             let _ = entry.set_modified(SystemTime::now());
-            return Some(Self { split, path });
+            return Some(precompiled);
         }
-
-        // Precompiling costs more than it saves the first time, so it waits for a second sighting.
-        fs::create_dir_all(&folder).ok()?;
-        let (sighting, refusal) = (path.with_extension("seen"), path.with_extension("warns"));
-        if fs::File::create_new(&sighting).is_ok() || refusal.exists() {
-            evict(&folder, &["seen", "warns"], MAX_SIGHTINGS);
-            return None;
+        let bytes = precompiled.build()?;
+        if fs::create_dir_all(&folder).is_ok() && precompiled.store(&bytes).is_some() {
+            evict(&folder);
+        } else {
+            precompiled.path = scratch.write("prefix.pch", &bytes).ok()?;
         }
-        command.args(["-Xclang", "-emit-pch"]).args((!split.has_user_code).then_some("-fpch-instantiate-templates"));
-        let output = clang.capture(&mut command, Some(&split.prefix)).ok()?;
-        if !output.status.success() || !output.stderr.is_empty() {
-            // Its messages must be given on every compile.
-            return fs::File::create(refusal).ok().and(None);
-        }
-        produce(&path, |draft| fs::write(draft, &output.stdout).map_err(|error| error.to_string())).ok()?;
-        evict(&folder, &["pch"], MAX_ENTRIES);
-        Some(Self { split, path })
+        Some(precompiled)
     }
 
-    /// Runs a parsing command on the suffix. Gives nothing if Clang cannot use the precompiled prefix.
-    pub fn parse(&self, clang: &Clang, mut command: Command) -> Option<Output> {
-        command.args(["-Xclang", "-include-pch", "-Xclang"]).arg(&self.path).args(["-Xclang", "-fno-validate-pch"]);
-        let output = clang.capture(&mut command, Some(&self.split.suffix));
-        let is_about_source = |output: &Output| {
+    /// A prefix that draws messages is not precompiled, since every compile must give them.
+    fn build(&self) -> Option<Vec<u8>> {
+        let mut command = self.clang.parsing();
+        command.args(["-Xclang", "-emit-pch", "-fpch-instantiate-templates"]);
+        let output = self.clang.capture(&mut command, Some(&self.split.prefix)).ok()?;
+        (output.status.success() && output.stderr.is_empty()).then_some(output.stdout)
+    }
+
+    fn store(&self, bytes: &[u8]) -> Option<()> {
+        produce(&self.path, |draft| fs::write(draft, bytes).map_err(|error| error.to_string())).ok()
+    }
+
+    /// Parses the suffix with more flags. An entry that is damaged, or has just been evicted, is built again.
+    pub fn parse(&self, flags: &[&str]) -> Option<Output> {
+        let attempt = || {
+            let mut command = self.clang.parsing();
+            command
+                .args(flags)
+                .args(["-Xclang", "-fno-validate-pch", "-Xclang", "-include-pch", "-Xclang"])
+                .arg(&self.path);
+            let output = self.clang.capture(&mut command, Some(&self.split.suffix)).ok()?;
             let messages = String::from_utf8_lossy(&output.stderr);
-            output.status.success() || messages.contains("<stdin>:") && !messages.contains(".pch")
+            let is_about_source =
+                output.status.success() || messages.contains("<stdin>:") && !messages.contains(".pch");
+            is_about_source.then(|| Output {
+                stderr: self.split.renumber(&messages),
+                status: output.status,
+                stdout: output.stdout,
+            })
         };
-        let Some(output) = output.ok().filter(is_about_source) else {
-            return fs::remove_file(&self.path).ok().and(None);
-        };
-        Some(Output { stderr: self.split.renumber(&output.stderr), ..output })
+        attempt().or_else(|| self.store(&self.build()?).and_then(|()| attempt()))
     }
 }
 
-/// `ATTRCC_CACHE`, which `off` turns off, or else the user's cache folder.
-fn folder() -> Option<PathBuf> {
-    let named = env::var_os("ATTRCC_CACHE").filter(|value| !value.is_empty()).map(PathBuf::from);
-    named.or_else(|| user_folder("XDG_CACHE_HOME", ".cache")).filter(|folder| folder != Path::new("off"))
-}
-
-/// Removes all but the most recently used files of a kind.
-fn evict(folder: &Path, extensions: &[&str], keep: usize) {
-    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let is_ours = |path: &PathBuf| {
-        path.extension().is_some_and(|extension| extensions.iter().any(|ours| extension == *ours))
-            && path
-                .file_stem()
-                .is_some_and(|stem| stem.len() == 32 && stem.as_encoded_bytes().iter().all(u8::is_ascii_hexdigit))
+/// Removes all but the most recently used entries.
+fn evict(folder: &Path) {
+    let is_entry = |path: &PathBuf| {
+        let digest = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".pch"));
+        digest.is_some_and(|digest| digest.len() == 32 && digest.bytes().all(|byte| byte.is_ascii_hexdigit()))
     };
-    let mut paths: Vec<PathBuf> = paths.filter(is_ours).collect();
-    if paths.len() > keep {
-        paths.sort_by_cached_key(|path| std::cmp::Reverse(fs::metadata(path).and_then(|found| found.modified()).ok()));
-        paths.drain(keep..).for_each(|path| drop(fs::remove_file(path)));
-    }
+    let mut entries: Vec<PathBuf> =
+        folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_entry).collect();
+    entries.sort_by_cached_key(|path| std::cmp::Reverse(fs::metadata(path).and_then(|found| found.modified()).ok()));
+    entries.iter().skip(MAX_ENTRIES).for_each(|path| drop(fs::remove_file(path)));
 }
