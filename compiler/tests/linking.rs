@@ -114,7 +114,9 @@ fn a_name_is_free_again_once_its_library_is_closed() {
 #[test]
 fn another_linker_works_and_still_finds_faults() {
     let project = project();
-    assert_eq!(project.sh(&format!("{GXX}; gxx own.o one.o; ./a.out")).ok(), "14");
+    for linker in ["bfd", "gold"] {
+        assert_eq!(project.sh(&format!("{GXX}; gxx -fuse-ld={linker} own.o one.o; ./a.out")).ok(), "14");
+    }
     for (objects, word) in [
         ("asks.o", "kernel_name<Named>"),
         ("own.o one.o two.o", "kernel_name<Named>"),

@@ -3,12 +3,12 @@
 use super::{
     describe::{is_call_operator, pointees},
     graph::Graph,
-    layout::{Layouts, Part, What, members},
+    layout::{Layouts, Part, What, is_empty, members},
     names,
 };
 use crate::{
     diagnostic::{Note, Reporter},
-    ir::{Node, Value},
+    ir::{Node, Opcode, Value},
     source::Place,
 };
 use attrrt_abi::Naming;
@@ -114,6 +114,27 @@ impl<'c> Kernel<'c> {
             }
         }
         roots
+    }
+
+    /// Whether this is a task with no data and an empty body, such as `[] {}`.
+    pub fn does_nothing(&self, graph: &Graph<'c, '_>) -> bool {
+        let is_empty_function = |function: &Value<'c>| {
+            // All that Clang gives one is a slot for `this`.
+            let touches_only_slot = |instruction: &Value| match instruction.opcode() {
+                Some(Opcode::LLVMLoad | Opcode::LLVMStore) => {
+                    instruction.operands().last().is_some_and(|at| at.is(Opcode::LLVMAlloca))
+                }
+                opcode => matches!(opcode, Some(Opcode::LLVMAlloca | Opcode::LLVMRet)),
+            };
+            function.params().len() == 1
+                && !function.is_declaration()
+                && function.instructions().iter().all(touches_only_slot)
+        };
+        let users_functions =
+            || graph.reach(&[self.run]).functions.iter().filter(|&&each| graph.user_place(each).is_some()).count();
+        matches!(&self.args[..], [object] if is_empty(object.ty))
+            && users_functions() == 1
+            && matches!(&self.call_operators(graph)[..], [only] if is_empty_function(only))
     }
 
     /// The call operators that the launch selects: those of an argument's class or its bases that the body reaches,

@@ -51,7 +51,7 @@ pub fn members(ty: Node) -> Vec<Member> {
 }
 
 /// Whether a type is a class with no data.
-fn is_empty(ty: Node) -> bool {
+pub fn is_empty(ty: Node) -> bool {
     is_class(ty) && members(ty).iter().all(|member| member.is_base() && is_empty(member.ty))
 }
 

@@ -97,12 +97,16 @@ pub fn check<'c, 'a>(module: &Module<'c>, unfolded: Option<&Module<'c>>, file: &
 
     let unfolded_attributes = unfolded.map(|module| Attributes::read(&Annotations::take(module), file));
     let twin = |function: Value<'c>| unfolded.and_then(|module| module.function(&function.name())).unwrap_or(function);
-    let collect = |kernel: Kernel<'c>| {
+    let collect = |mut kernel: Kernel<'c>| {
         let call_operators = kernel.call_operators(&graph).into_iter().map(twin).collect();
         let root = collection::Root { run: twin(kernel.run), host: kernel.host.map(twin), call_operators };
         let place = kernel.place.clone().or_else(|| place_of(kernel.run)).unwrap_or_else(|| source.place(0));
         let attributes = unfolded_attributes.as_ref().unwrap_or(&attributes);
         let collected = collection::collect(&root, &place, &graph, attributes, options, reporter);
+        if collected.arrived.is_empty() && kernel.does_nothing(&graph) {
+            // Whichever file's copy runs, the result is the same, so files may share the name.
+            kernel.naming.identity = digest(&kernel.naming.symbol);
+        }
         (kernel, collected)
     };
     let kernels = kernels.into_iter().map(collect).collect();

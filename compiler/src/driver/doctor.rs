@@ -12,8 +12,7 @@ use crate::{
 use std::process::Command;
 
 /// Asks the runtime about the devices from a program built as a user's would be, which tests Clang and the linker too.
-const PROBE: &str =
-    "#include <attrrt.h>\n#include <cstdio>\nint main() { std::fputs(attrrt_device_report(), stdout); }\n";
+const PROBE: &str = "#include <attrrt.h>\n#include <cstdio>\nint main() { std::puts(attrrt_device_report()); }\n";
 
 pub fn doctor(clang: &Clang) -> Result<()> {
     let (installation, given) = (clang.installation, clang.line.cuda_path.as_deref());

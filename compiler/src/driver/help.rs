@@ -37,8 +37,8 @@ Looking at kernels (to standard output, or to -o FILE):
   --emit=integration-header          the same as a C++ header
   --emit=llvm                        device code as portable LLVM IR
   --emit=ptx                         device code as PTX
-  -Rpass=vectorize                   say which kernels are vectorised for the CPU
-  -Rpass-missed=vectorize            say which are not, and why
+  -Rpass=kernel                      say which kernels are vectorised for the CPU
+  -Rpass-missed=kernel               say which are not, and why
 
 Diagnostics:
   -Wno-NAME                          turn off the warning whose name a message ends in

@@ -51,20 +51,20 @@ fn register(module: &Module, image: &Image) -> Result<(), String> {
         module.add_constant("cpu_functions", module.pointer().constants(&functions)),
     ];
     let image = module.add_constant("image", module.record(&fields));
-    for (list, hook) in
-        [("llvm.global_ctors", "attrrt_register_image"), ("llvm.global_dtors", "attrrt_unregister_image")]
-    {
+    // Through the C API, `llvm.global_ctors` would become the old `.ctors` section, which only GNU ld still runs.
+    let call_from = |(section, hook): (&str, &str)| {
         let function = module.add_function(&format!("call_{hook}"), module.void().function(&[]));
         function.set_linkage(Linkage::LLVMInternalLinkage);
         let builder = Builder::at_end(function.append_block("entry"));
         builder.call_named(module, hook, module.void(), &[image]);
         builder.ret(None);
-        append(
-            module,
-            list,
-            module.record(&[module.int(32).int(REGISTRATION_PRIORITY), function, module.pointer().zero()]),
-        );
-    }
+        let entry = module.add_constant("hook", function).aligned(8);
+        entry.set_read_only(false);
+        entry.set_section(&format!("{section}.{REGISTRATION_PRIORITY:05}"));
+    };
+    [(".init_array", "attrrt_register_image"), (".fini_array", "attrrt_unregister_image")]
+        .into_iter()
+        .for_each(call_from);
     Ok(())
 }
 
@@ -91,13 +91,8 @@ fn refer_to(module: &Module, symbols: &[String]) {
     }
     let declare = |name: &String| module.variable(name).unwrap_or_else(|| module.add_variable(name, module.int(8), 0));
     let addresses: Vec<Value> = symbols.iter().map(declare).collect();
-    append(module, "llvm.used", module.add_constant("needed", module.pointer().constants(&addresses)));
-}
-
-/// Defines one of LLVM's special arrays, with a single entry.
-fn append<'c>(module: &Module<'c>, name: &str, entry: Value<'c>) {
-    let entries = entry.ty().constants(&[entry]);
-    let list = module.add_variable(name, entries.ty(), 0);
-    list.set_initializer(entries);
-    list.set_linkage(Linkage::LLVMAppendingLinkage);
+    let kept = module.pointer().constants(&[module.add_constant("needed", module.pointer().constants(&addresses))]);
+    let used = module.add_variable("llvm.used", kept.ty(), 0);
+    used.set_initializer(kept);
+    used.set_linkage(Linkage::LLVMAppendingLinkage);
 }

@@ -46,8 +46,7 @@ pub fn compile(
             if remark.vectorised { (settings.remarks, "-Rpass") } else { (settings.missed_remarks, "-Rpass-missed") };
         if wanted {
             let name = &kernel.entry.naming.name;
-            reporter
-                .remark(place_of(kernel).as_ref(), &format!("kernel '{name}': {} [{flag}=vectorize]", remark.message));
+            reporter.remark(place_of(kernel).as_ref(), &format!("kernel '{name}': {} [{flag}=kernel]", remark.message));
         }
     }
     let entry = |named: &Named| attrrt_abi::Kernel {

@@ -103,7 +103,12 @@ impl Project {
     /// Runs a shell command line, in which `attrcc` is the one under test and `$ROOT` is the checkout.
     pub fn sh(&self, line: &str) -> Ran {
         let path = format!("{}:{}", Path::new(ATTRCC).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        run(self.command("bash").args(["-ec", line]).env("PATH", path).env("ROOT", root()))
+        run(self
+            .command("bash")
+            .args(["-ec", line])
+            .env("PATH", path)
+            .env("ROOT", root())
+            .env_remove("LD_LIBRARY_PATH"))
     }
 }
 

@@ -1,0 +1,3 @@
+#include <sycl/sycl.hpp>
+class Idle;
+void other(sycl::queue &q) { q.single_task<Idle>([=] {}); }
