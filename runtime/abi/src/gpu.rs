@@ -16,6 +16,9 @@ pub const NARROW: u64 = 1 << 31;
 /// The alignment of the pointers in [`Tuned::aligned`].
 pub const ALIGNED: u64 = 16;
 
+/// The most threads in a block of a kernel that neither uses groups nor demands a size.
+pub const LARGEST_FREE_BLOCK: u32 = 512;
+
 /// A kernel's GPU code.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Code {

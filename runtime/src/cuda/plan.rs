@@ -2,7 +2,7 @@
 
 use attrrt_abi::{
     Kernel, Shape,
-    gpu::{ALIGNED, Bundle, Geometry, NARROW, Tuned},
+    gpu::{ALIGNED, Bundle, Geometry, LARGEST_FREE_BLOCK, NARROW, Tuned},
 };
 
 const MAX_GRID: [u64; 3] = [(1 << 31) - 1, 65_535, 65_535];
@@ -98,7 +98,7 @@ fn choose_block(kernel: &Kernel, shape: &Shape, multiprocessors: u64) -> [u64; 3
     // The kernel cannot tell, so a size that the user asked for is kept only if it fills its warps.
     let sensible = |block: &[u64; 3]| {
         volume(*block).is_multiple_of(WARP)
-            && volume(*block) <= MAX_BLOCK[0]
+            && volume(*block) <= u64::from(LARGEST_FREE_BLOCK)
             && (0..3).all(|axis| block[axis] <= largest[axis].min(shape.global[axis]))
     };
     local.or(sizes(&limits.preferred_group)).filter(sensible).unwrap_or_else(|| {

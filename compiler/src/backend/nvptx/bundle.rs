@@ -31,6 +31,8 @@ const WIDTH: u32 = 256;
 /// A kernel that can and should be bundled.
 pub struct Lockstep<'c> {
     pub bundle: Bundle,
+    /// Whether its loops are mostly arithmetic, so that early loads matter more than the number of threads.
+    pub wants_registers: bool,
     blocks: Vec<Block<'c>>,
     /// The instructions that each item needs its own copy of.
     varying: HashSet<Value<'c>>,
@@ -87,7 +89,8 @@ pub fn choose<'c>(module: &Module<'c>, function: Value<'c>, accesses: &Accesses<
     let items = [8, 4, 2].into_iter().find(fits)? as u32;
     // Unrolled loops hide latency with fewer threads than straight code does.
     let least_threads = if loops.is_empty() { 2048 } else { 640 };
-    Some(Lockstep { bundle: Bundle { axis, items, width: WIDTH, least_threads }, blocks, varying })
+    let wants_registers = 4 * in_loops > MOST_IN_LOOPS;
+    Some(Lockstep { bundle: Bundle { axis, items, width: WIDTH, least_threads }, wants_registers, blocks, varying })
 }
 
 impl<'c> Lockstep<'c> {

@@ -11,9 +11,12 @@ use crate::{
     backend::Kernel,
     ir::{Attribute, Block, Builder, IntPredicate::*, Module, Opcode, Slot, Type, Value},
 };
-use attrrt_abi::gpu::{Code, Entry, Geometry, LARGEST_BLOCK, NARROW, Tuned};
+use attrrt_abi::gpu::{Code, Entry, Geometry, LARGEST_BLOCK, LARGEST_FREE_BLOCK, NARROW, Tuned};
 use generated::Builtin;
 use std::mem::offset_of;
+
+/// The registers that the threads of a block share.
+const REGISTERS: u32 = 65_536;
 
 /// Replaces a kernel's function by its general entry.
 pub fn build_general<'c>(module: &Module<'c>, function: Value<'c>, kernel: &Kernel, code: &mut Code) {
@@ -166,6 +169,11 @@ impl<'a, 'c> Mapping<'a, 'c> {
             None if self.kernel.entry.uses_groups => _ = self.at.jump(self.body[0]),
             None => guard(ids, self.body[0]),
             Some(lockstep) => {
+                if lockstep.wants_registers {
+                    // Given a limit, the assembler stops aiming for 32.
+                    let limit = (REGISTERS / LARGEST_FREE_BLOCK).to_string();
+                    self.entry.add_attribute(Slot::Function, Attribute::Text("nvvm.maxnreg", &limit));
+                }
                 let axis = usize::from(lockstep.bundle.axis);
                 let items = self.geometry(offset_of!(Geometry, items), 0);
                 ids[axis] = match axis {

@@ -65,6 +65,8 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
         lower(&module, function).map_err(|message| unsupported(&module, program, function, message))?;
     }
 
+    // The local variables of code that is only for the CPU must take no room.
+    module.run_passes("function(instsimplify,simplifycfg)", &machine).map_err(Error::Llvm)?;
     let mut codes = Vec::new();
     for (index, kernel) in program.kernels.iter().enumerate() {
         let local_bytes = local::lay_out(&module, find(&module, kernel)?);

@@ -48,10 +48,10 @@ pub fn for_loads<'c>(module: &Module<'c>, function: Value<'c>) {
             |address: &Value<'c>| address.is(LLVMGetElementPtr) && !module.offset_terms(*address).1.is_empty();
         let addresses = closure(loads, |address| if is_indexed(&address) { Vec::new() } else { sources(address) });
         let most = match addresses.into_iter().filter(is_indexed).count() {
-0 | 1 => 8,
-2..8 => 4,
-_ => continue,
-};
+            0 | 1 => 8,
+            2..8 => 4,
+            _ => continue,
+        };
         if let Some(count) = [most, 4, 2].into_iter().find(|count| *count as usize * body.len() <= MOST_FOR_LOADS) {
             each.repeat.set_metadata("llvm.loop", Some(module.loop_node("llvm.loop.unroll.count", Some(count))));
         }

@@ -126,8 +126,8 @@ void run_reduction(launcher &to, const range<Dimensions> &sizes, const Kernel &k
   // A GPU gets several waves of groups, whatever its occupancy; a core gets a few chunks, to even out the load.
   // Each group adds a whole array to the last one's work, so arrays get fewer groups.
   constexpr bool arrays = ((Variables::extent > 1) || ...);
-  const std::size_t group_size = to.on_gpu() ? 256 : 32;
-  const std::size_t groups_per_unit = arrays ? 4 : to.on_gpu() ? 24 : 8;
+  const std::size_t group_size = !to.on_gpu() ? 32 : arrays ? 256 : 512;
+  const std::size_t groups_per_unit = arrays ? 4 : to.on_gpu() ? 12 : 8;
   range_share<Dimensions> share{sizes, 0};
   const std::size_t groups = share.divide(to.compute_units() * groups_per_unit, group_size);
   detail::set_space(to, ATTRRT_GROUPS, detail::row_of<Dimensions>(groups), detail::row_of<Dimensions>(group_size));

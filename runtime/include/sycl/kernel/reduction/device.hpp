@@ -73,7 +73,7 @@ public:
 #pragma nounroll
       for (; i < groups; i += size) sum = variable_.combine(sum, from[i]);
       sum = collective::reduce(g, sum, variable_.combine, size);
-      if (g.leader()) variable_.combine.finish(variable_.results()[e], sum, variable_.replace);
+      if (g.leader()) variable_.combine.finish(variable_.results() + e, sum, variable_.replace);
     }
   }
 
@@ -115,7 +115,7 @@ public:
     for_own_elements([&](std::size_t e) {
       T sum = combine_.start();
       for (std::size_t i = 0; i < g.get_group_linear_range(); ++i) sum = combine_(sum, published(i)[e]);
-      combine_.finish(variable_.results()[e], sum, variable_.replace);
+      combine_.finish(variable_.results() + e, sum, variable_.replace);
     });
   }
 

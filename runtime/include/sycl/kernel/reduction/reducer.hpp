@@ -20,8 +20,9 @@ template <class T, class Op> struct combiner<T, Op, true> {
   partial start() const { return identity; }
   void add(partial &sum, const T &value) const { sum = static_cast<T>(op(sum, value)); }
   partial operator()(partial sum, const partial &more) const { return static_cast<T>(op(sum, more)); }
-  void finish(T &result, const partial &sum, bool replace) const {
-    result = replace ? sum : static_cast<T>(op(result, sum));
+  // The result may be across a bus, and a reference would let the optimiser read it even to replace it.
+  void finish(T *result, const partial &sum, bool replace) const {
+    *result = replace ? sum : static_cast<T>(op(*result, sum));
   }
 
   mutable Op op;
@@ -40,8 +41,8 @@ template <class T, class Op> struct combiner<T, Op, false> {
     if (more) add(sum, *more);
     return sum;
   }
-  void finish(T &result, const partial &sum, bool) const {
-    if (sum) result = static_cast<T>(op(result, *sum));
+  void finish(T *result, const partial &sum, bool) const {
+    if (sum) *result = static_cast<T>(op(*result, *sum));
   }
 
   mutable Op op;
