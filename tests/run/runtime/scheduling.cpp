@@ -18,6 +18,7 @@ template <class Task> sycl::event on_host(sycl::queue &queue, Task task) {
 }
 
 int main() {
+  CHECK(sycl::event() != sycl::event() && status_of(sycl::event()) == status::complete);
   sycl::queue queue;
   std::vector<int> data(64);
   {

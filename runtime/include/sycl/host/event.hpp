@@ -6,19 +6,19 @@ namespace sycl {
 
 class event {
 public:
-  event() = default;
+  event() : blank_(detail::next_serial()) {}
 
   backend get_backend() const noexcept {
-    return handle() ? backend(attrrt_device_backend(attrrt_event_device(handle()))) : device().get_backend();
+    return get() ? backend(attrrt_device_backend(attrrt_event_device(get()))) : device().get_backend();
   }
   bool is_host() const { return false; }
 
   template <class Event = event> std::vector<Event> get_wait_list() {
     std::vector<Event> list;
-    if (!handle()) return list;
-    std::vector<decltype(detail::handle_of(list[0]))> handles(attrrt_event_dependencies(handle(), nullptr, 0));
+    if (!get()) return list;
+    std::vector<decltype(list[0].get())> handles(attrrt_event_dependencies(get(), nullptr, 0));
     list.reserve(handles.size());
-    std::size_t count = handles.empty() ? 0 : attrrt_event_dependencies(handle(), handles.data(), handles.size());
+    std::size_t count = handles.empty() ? 0 : attrrt_event_dependencies(get(), handles.data(), handles.size());
     for (std::size_t i = 0; i < count; ++i) list.push_back(event(handles[i]));
     return list;
   }
@@ -31,7 +31,7 @@ public:
   }
   void wait_and_throw() const {
     wait();
-    if (handle()) detail::report(attrrt_event_errors(handle()));
+    if (get()) detail::report(attrrt_event_errors(get()));
   }
   static void wait_and_throw(const std::vector<event> &eventList) {
     wait(eventList);
@@ -40,7 +40,7 @@ public:
 
   template <class Param> detail::info_t<Param> get_info() const {
     static_assert(std::is_same_v<Param, info::event::command_execution_status>, "the descriptor is not one of info::event");
-    return info::event_command_status(handle() ? attrrt_event_state(handle()) : ATTRRT_COMPLETE);
+    return info::event_command_status(get() ? attrrt_event_state(get()) : ATTRRT_COMPLETE);
   }
   __ATTRCC_NO_BACKEND_INFO
 
@@ -48,12 +48,12 @@ public:
     using namespace info::event_profiling;
     static_assert(detail::is_one_of<Param, command_submit, command_start, command_end>,
                   "the descriptor is not one of info::event_profiling");
-    if (!handle()) detail::fail(errc::invalid, "a default-constructed event has no profiling information");
+    if (!get()) detail::fail(errc::invalid, "a default-constructed event has no profiling information");
     constexpr int state = std::is_same_v<Param, command_submit>  ? ATTRRT_SUBMITTED
                           : std::is_same_v<Param, command_start> ? ATTRRT_RUNNING
                                                                  : ATTRRT_COMPLETE;
     std::uint64_t time;
-    detail::check(attrrt_event_time(handle(), state, &time));
+    detail::check(attrrt_event_time(get(), state, &time));
     return time;
   }
 
@@ -63,9 +63,12 @@ private:
   friend detail::handles;
   friend handler;
   explicit event(attrrt_event *handle) : event_(handle) {}
-  attrrt_event *handle() const { return event_.get(); }
+  attrrt_event *get() const { return event_.get(); }
+  // No address is odd.
+  std::uintptr_t handle() const { return get() ? reinterpret_cast<std::uintptr_t>(get()) : std::uintptr_t(blank_) * 2 + 1; }
 
   detail::event_reference event_;
+  std::uint32_t blank_ = 0; // tells default-constructed events apart
 };
 
 } // namespace sycl

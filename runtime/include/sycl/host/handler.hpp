@@ -48,7 +48,7 @@ public:
   template <__ATTRCC_ACCESSOR_HEAD(Data)> void require(__ATTRCC_ACCESSOR(Data) acc) { acc.requirement().add_to(command()); }
 
   void depends_on(const event &depEvent) {
-    if (depEvent.handle()) attrrt_command_depend(command(), depEvent.handle());
+    if (depEvent.get()) attrrt_command_depend(command(), depEvent.get());
   }
   void depends_on(const std::vector<event> &depEvents) {
     for (std::size_t i = 0; i < depEvents.size(); ++i) depends_on(depEvents[i]);

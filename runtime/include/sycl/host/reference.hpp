@@ -74,6 +74,12 @@ template <class T> using shared = reference<T, counted::retain, counted::release
 using event_reference = reference<attrrt_event, attrrt_event_retain, attrrt_event_release>;
 using buffer_reference = reference<attrrt_buffer, attrrt_buffer_retain, attrrt_buffer_release>;
 
+// Gives an identity to an object whose copies share nothing else.
+inline std::uint32_t next_serial() {
+  static std::uint32_t last = 0;
+  return __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED);
+}
+
 inline void check(attrrt_status status) {
   if (status) fail(status);
 }

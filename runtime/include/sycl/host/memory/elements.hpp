@@ -98,12 +98,6 @@ template <class T, class Element, int Left> struct slice {
   }
 };
 
-// Tells one construction of an accessor from another.
-inline std::uint32_t next_serial() {
-  static std::uint32_t last = 0;
-  return __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED);
-}
-
 // `Pointer` holds the address of the box's first element, so that a subscript adds no offset.
 template <class DataT, int Dimensions, access_mode Mode, class Pointer>
 class elements : protected strides<rank_of<Dimensions>> {
