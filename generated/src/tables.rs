@@ -1512,6 +1512,8 @@ pub enum Problem {
     DeviceUnsupported,
     /// An attribute is ignored because the function is already defined.
     AttributeAfterDefinition,
+    /// A kernel's `[=]` captures the pointer `this`, not the members that it uses.
+    ImplicitThisCapture,
     /// A function lists the aspects that it needs, but uses another.
     UndeclaredAspect,
     /// A file tests `__SYCL_DEVICE_ONLY__`, which a single-pass compiler never defines.
@@ -1545,6 +1547,7 @@ impl Problem {
         Self::DeviceAssembly,
         Self::DeviceUnsupported,
         Self::AttributeAfterDefinition,
+        Self::ImplicitThisCapture,
         Self::UndeclaredAspect,
         Self::DeviceOnlyMacro,
         Self::MissingLibdevice,
@@ -1574,6 +1577,7 @@ impl Problem {
             Self::DeviceAssembly => "device_assembly",
             Self::DeviceUnsupported => "device_unsupported",
             Self::AttributeAfterDefinition => "attribute_after_definition",
+            Self::ImplicitThisCapture => "implicit_this_capture",
             Self::UndeclaredAspect => "undeclared_aspect",
             Self::DeviceOnlyMacro => "device_only_macro",
             Self::MissingLibdevice => "missing_libdevice",
@@ -1611,6 +1615,7 @@ impl Problem {
             Self::DeviceAssembly => "device-assembly",
             Self::DeviceUnsupported => "device-unsupported",
             Self::AttributeAfterDefinition => "attribute-after-definition",
+            Self::ImplicitThisCapture => "implicit-this-capture",
             Self::UndeclaredAspect => "undeclared-aspect",
             Self::DeviceOnlyMacro => "device-only-macro",
             Self::MissingLibdevice => "missing-libdevice",
@@ -1641,6 +1646,7 @@ impl Problem {
             Self::DeviceAssembly => ProblemLevel::Error,
             Self::DeviceUnsupported => ProblemLevel::Error,
             Self::AttributeAfterDefinition => ProblemLevel::Warning,
+            Self::ImplicitThisCapture => ProblemLevel::Warning,
             Self::UndeclaredAspect => ProblemLevel::Warning,
             Self::DeviceOnlyMacro => ProblemLevel::Warning,
             Self::MissingLibdevice => ProblemLevel::Warning,

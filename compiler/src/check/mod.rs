@@ -78,6 +78,7 @@ pub fn check<'c, 'a>(module: &Module<'c>, unfolded: Option<&Module<'c>>, file: &
     let mut restrictions = Restrictions::new(&graph, reporter, &seen);
     for kernel in &kernels {
         restrictions.check(&graph.reach(&kernel.roots()), &kernel.origin());
+        warn_of_implicit_this(kernel, file);
     }
     for &function in external.iter().filter(|function| !function.is_declaration()) {
         let origin =
@@ -148,6 +149,24 @@ fn check_entries_were_rewritten<'c>(kernels: &[Kernel<'c>], attributes: &Attribu
             let message = format!("repeat '{}' on this definition of a kernel entry point", marking.attr.name());
             let error = Diagnostic::new(Problem::EntryPoint, place_of(function), message);
             reporter.report(error.note(marking.place.clone(), "it is declared as one here"));
+        }
+    }
+}
+
+/// The host's `this` is rarely an address that a device can use, and `[=]` gives no sign of capturing it.
+fn warn_of_implicit_this(kernel: &Kernel, file: &File) {
+    let captures =
+        kernel.args.iter().flat_map(|arg| layout::members(arg.ty).into_iter().map(|member| (arg.ty, member)));
+    for (closure, member) in
+        captures.filter(|(_, member)| member.node.name() == "this" && member.ty.tag() == describe::tag::POINTER)
+    {
+        let lines = &file.source.lines;
+        let written = closure.place().and_then(|place| lines.preprocessed_line(&lines.canonical(&place.into())));
+        let tokens = Source::new(written.unwrap_or_default()).tokens;
+        if !tokens.indices().any(|at| tokens.get(at) == "this" && matches!(tokens.get(at + 1), "," | "]")) {
+            let message = "this kernel captures the pointer 'this', so a device reads the host's object";
+            let warning = Diagnostic::new(Problem::ImplicitThisCapture, member.node.place().map(Place::from), message);
+            file.reporter.report(warning.note(None, "copy the members into variables first, or capture '*this'"));
         }
     }
 }

@@ -100,6 +100,14 @@ impl<'c, 'a> Restrictions<'c, 'a> {
         cannot(Problem::DeviceGlobal, &format!("use the variable '{name}', which has static storage and {why}"))
     }
 
+    /// Libraries write `(...)` for a function that takes anything and uses none of it.
+    fn ignores_its_ellipsis(&self, function: Value<'c>) -> bool {
+        let reads_arguments = |call: &(Value, Value)| call.1.name().starts_with("llvm.va_start");
+        !function.is_declaration()
+            && self.graph.user_place(function).is_none()
+            && !self.graph.body(function).calls.iter().any(reads_arguments)
+    }
+
     fn call_offence(&self, callee: Value<'c>) -> Option<(Problem, String)> {
         let name = callee.name();
         let allocates = ["_Znw", "_Zna", "_Zdl", "_Zda"].iter().any(|prefix| name.starts_with(prefix))
@@ -110,7 +118,7 @@ impl<'c, 'a> Restrictions<'c, 'a> {
                 (Problem::DeviceAllocation, "allocate or free memory".to_owned())
             }
             _ if is_reported_elsewhere(callee) || library::provides(callee) => return None,
-            _ if callee.value_type().is_variadic() => {
+            _ if callee.value_type().is_variadic() && !self.ignores_its_ellipsis(callee) => {
                 (Problem::DeviceVariadic, format!("call {}, which is a C variadic function", function_name(callee)))
             }
             _ if !callee.is_declaration() || self.external.contains(&callee) => return None,

@@ -24,18 +24,25 @@ fn member(attribute: &Occurrence, tag: &str) -> Piece {
     Piece::new(attribute.token, format!("{head} {{ using __T = __remove_cvref(decltype(*this));"))
 }
 
-/// `record` is the expression for the values of the class's attributes.
-pub fn special(attribute: &Occurrence, record: Vec<Piece>) -> Vec<Piece> {
+/// `end` closes the class, and `record` is the expression for the values of the class's attributes.
+pub fn special(tokens: &Tokens, end: usize, attribute: &Occurrence, record: Vec<Piece>) -> Vec<Piece> {
     let piece = |text: &str| Piece::new(attribute.token, text);
     let needs = |text: &str, what: &str, detail| {
         piece(text).or_error(Problem::SpecialClass, format!("a special class needs {what}"), detail)
     };
-    let one_init = "exactly one '__init', a member function that is neither static, const nor a template";
+    let one_init = "exactly one '__init', a member function that is neither static nor a template";
     let mut pieces = vec![
         member(attribute, "describe"),
         needs("auto __init_member = &__T::__init;", one_init, Detail::Nothing),
         needs("::__attrcc::describe<", one_init, Detail::Nothing),
     ];
+    // An inherited `__finalize` is called if it can be. One that the class declares must be callable.
+    if tokens.siblings(tokens.partner(end) + 1).any(|at| tokens.get(at) == "__finalize" && tokens.get(at + 1) == "(") {
+        pieces.insert(
+            1,
+            needs("if (false) this->__finalize();", "a '__finalize' that takes no arguments, or none", Detail::All),
+        );
+    }
     pieces.extend(record);
     pieces.extend([
         piece(">(this, __init_member,"),

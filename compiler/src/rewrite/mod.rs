@@ -29,8 +29,15 @@ pub fn rewrite(source: &Source, scan: &Scan, reporter: &Reporter) -> Rewritten {
                     match role {
                         _ if !classes.insert((end, role)) => {}
                         Role::CallableClass => editor.before(end, class::callable(attribute)),
-                        _ => editor
-                            .before(end, class::special(attribute, carrier::record(&source.tokens, site, declaration))),
+                        _ => editor.before(
+                            end,
+                            class::special(
+                                &source.tokens,
+                                end,
+                                attribute,
+                                carrier::record(&source.tokens, site, declaration),
+                            ),
+                        ),
                     }
                 }
                 Some(Role::OwnParameter) | None => {}

@@ -1,7 +1,7 @@
 //! What a specifier is attached to, judged from the tokens around it.
 //!
 //! C++ cannot be parsed without knowing its names, so this reads shapes. Where a shape misleads, as in
-//! `int x(3)`, the rewritten source makes Clang object.
+//! `int x(y)`, the rewritten source makes Clang object.
 
 use super::specifier::{skip, skip_back};
 use crate::source::Tokens;
@@ -152,7 +152,7 @@ fn leading(tokens: &Tokens, before: usize, after: usize) -> Target {
         match (tokens.get(at.wrapping_sub(1)), tokens.get(at)) {
             (_, "operator") => return operator(tokens, at),
             ("decltype" | "typeof" | "__typeof__" | "explicit" | "_Atomic" | "_BitInt", "(") => {}
-            (_, "(") if in_parentheses || matches!(tokens.get(at + 1), "*" | "&") => break,
+            (_, "(") if in_parentheses || matches!(tokens.get(at + 1), "*" | "&") || tokens.is_literal(at + 1) => break,
             (_, "(") if at == after + 1 && scope(tokens, before) == ObjectKind::Local => {
                 return Target::Statement { first: after };
             }

@@ -84,6 +84,10 @@ template <void (*Declaration)(), class T, class Result, class Base, class... Par
 void describe(T *, Result (Base::*)(Param...), Steps...) {
   (void)sizeof(special<Declaration, T, Steps..., Param...>);
 }
+template <void (*Declaration)(), class T, class Result, class Base, class... Param, class... Steps>
+void describe(T *, Result (Base::*)(Param...) const, Steps...) {
+  (void)sizeof(special<Declaration, T, Steps..., Param...>);
+}
 
 // Viable only for a call operator that a kernel may have.
 template <class Base, class... Param> void callable(void (Base::*)(Param...) const) {}

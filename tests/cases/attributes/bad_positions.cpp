@@ -2,6 +2,7 @@
 void after_params() [[intel::kernel_args_restrict]] {}  // error
 auto after_type() -> void [[intel::kernel_args_restrict]] {}  // error
 [[intel::kernel_args_restrict]] int initialised(3);  // error
+[[intel::kernel_args_restrict]] int copied(initialised);  // error
 [[intel::kernel_args_restrict]] void (*pointer)();  // error
 enum [[intel::kernel_args_restrict]] Colour {};  // error
 using Alias [[intel::kernel_args_restrict]] = int;  // error

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <optional>
 #include <tuple>
+#include <variant>
 constexpr int factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
 struct Shape { virtual int corners() const { return 0; } };
 struct Triangle final : Shape { int corners() const override { return 3; } };
@@ -26,7 +27,7 @@ int main() {
      v[1] = Triangle().corners();
      new (&v[2]) int(7);
      v[3] = std::array<int, 2>{1, 2}.at(one);
-     v[4] = std::optional<int>(9).value();
+     v[4] = std::visit([](auto n) { return int(n); }, std::variant<int, float>(std::optional<int>(9).value()));
      v[5] = std::get<0>(std::make_tuple(std::max(5, one), 2.5L == 0));
      const char *words[] = {"other", "word"};
      v[6] = std::strlen(words[one]) == 4 && std::memcmp(words[one], "word", 3 + one) == 0;
