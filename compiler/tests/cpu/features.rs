@@ -275,6 +275,12 @@ fn fields_of_records_are_accessed_together() {
 }
 
 #[test]
+fn small_whole_powers_are_products() {
+    let source = "KERNEL(k) { ((int *)args[0])[global_id(0)] = powf(global_id(0) - 9.f, 5) + pow(global_id(0), 2); }";
+    check(source, line(20, None), (0..20).map(|i: i32| ((i - 9).pow(5) + i * i) as u32));
+}
+
+#[test]
 fn remainders_are_exact() {
     let libraries =
         build("KERNEL(k) { float *pair = (float *)args[0] + 2 * global_id(0); *pair = fmodf(*pair, pair[1]); }", false);

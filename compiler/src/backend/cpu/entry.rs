@@ -75,8 +75,10 @@ impl<'c> Loops<'_, 'c> {
     fn turn(&self, args: Params<'c>) -> Value<'c> {
         let code = self.code;
         let resume = code.call(self.gang, &args.list());
-        // This costs no instruction. It keeps a kernel's stores in its own turn, where a debugger expects them.
-        code.fence(Ordering::LLVMAtomicOrderingAcquireRelease).scoped(OWN_THREAD);
+        if self.gang.subprogram().is_some() {
+            // This costs no instruction. It keeps a kernel's stores in its own turn, where a debugger expects them.
+            code.fence(Ordering::LLVMAtomicOrderingAcquireRelease).scoped(OWN_THREAD);
+        }
         let (failed, fine) = (code.new_block(), code.new_block());
         code.branch(code.equal(resume, code.i32(FAILED)), failed, fine);
         code.move_to_end(failed);

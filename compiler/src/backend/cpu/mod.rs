@@ -56,6 +56,10 @@ const FINISH_ALONE: &str = "sroa,early-cse<memssa>,simplifycfg,instcombine<no-ve
     simplifycfg,slp-vectorizer,vector-combine,loop-unroll<O3>,instcombine<no-verify-fixpoint>,loop-mssa(licm),\
     simplifycfg";
 
+/// Optimises the scalar version of a kernel with loops, which also serves work-groups of one work-item.
+const FINISH_LOOPS: &str = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),\
+    loop(indvars),loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg";
+
 /// Optimises any other entry function.
 const FINISH: &str = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
 
@@ -142,7 +146,12 @@ impl<'c> Compiler<'_, 'c> {
                 let function = output.functions.len() as u32;
                 let symbol = format!("__attrcc_cpu_{}_{function}", program.tag);
                 let entry = entry::build(module, &symbol, gang, (&job.layout, target), (width, frame));
-                entries.push((entry, if gang == job.fast && width == 1 { FINISH_ALONE } else { FINISH }));
+                let finish = match width {
+                    1 if gang == job.fast => FINISH_ALONE,
+                    1 if job.cost.is_none() => FINISH_LOOPS,
+                    _ => FINISH,
+                };
+                entries.push((entry, finish));
                 output.functions.push(symbol);
                 let (level, one_row, frame_bytes) = (target.level, job.layout.takes_one_row(width), frame.bytes);
                 versions.push(Version { function, level, width, one_row, frame_bytes, waits: frame.waits });

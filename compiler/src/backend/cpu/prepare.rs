@@ -224,6 +224,11 @@ fn lower_call<'c>(code: &Code<'_, 'c>, call: Value<'c>) {
         }
         Some(Fmin) => "minnum",
         Some(Fmax) => "maxnum",
+        // Seven roundings are well within the 16 ulp that SYCL allows.
+        Some(Pow) if let Some(power) = (2..=8).find(|&power| args[1].as_real() == Some(f64::from(power))) => {
+            return call
+                .replace_with((1..power).fold(args[0], |product, _| code.binary(Opcode::LLVMFMul, product, args[0])));
+        }
         Some(Fmod) => return call.replace_with(code.binary(Opcode::LLVMFRem, args[0], args[1])),
         Some(Ldexp | Scalbn) => {
             return call.replace_with(code.intrinsic("llvm.ldexp", &[call.ty(), args[1].ty()], &args));
