@@ -58,8 +58,10 @@ pub struct Tuned {
     pub narrow: Vec<u32>,
     /// Pointers, and offsets into local memory, that are multiples of [`ALIGNED`].
     pub aligned: Vec<u32>,
-    /// Pointers that each have an allocation which no other in this list or in `read` points into.
+    /// Pointers into allocations that none in `read` points into.
     pub written: Vec<u32>,
+    /// Whether no two of those point into the same one either.
+    pub written_apart: bool,
     /// Pointers that are only read through.
     pub read: Vec<u32>,
     pub bundle: Option<Bundle>,

@@ -130,7 +130,10 @@ pub fn arguments_suit(tuned: &Tuned, block: &[u8], allocation: impl Fn(u64) -> O
     tuned.narrow.iter().all(|offset| value(offset) < NARROW)
         && tuned.aligned.iter().all(|offset| value(offset).is_multiple_of(ALIGNED))
         && tuned.written.iter().enumerate().all(|(index, written)| {
-            tuned.written[..index].iter().chain(&tuned.read).all(|other| apart(value(written), value(other)))
+            tuned.written[..if tuned.written_apart { index } else { 0 }]
+                .iter()
+                .chain(&tuned.read)
+                .all(|other| apart(value(written), value(other)))
         })
 }
 
@@ -226,5 +229,9 @@ mod tests {
         assert!(!suit([7, 1028, 2048, 2052]));
         assert!(!suit([7, 1024, 2048, 1500]));
         assert!(!suit([7, 1024, 2048, 9000]));
+        for written_apart in [false, true] {
+            let tuned = Tuned { written: vec![0, 8], written_apart, ..Tuned::default() };
+            assert_eq!(arguments_suit(&tuned, &[1; 16], Some), !written_apart);
+        }
     }
 }

@@ -28,6 +28,31 @@ void aliases(int *a, int *b) {
   CHECK(a[n - 1] == 2 * (n - 1) && a[n - 2] == 3 * n - 4);
 }
 
+// The same in a reduction, whose unrolled loop would like to load before it stores.
+void aliases_in_a_reduction() {
+  constexpr int count = 7'000'003;
+  int *a = sycl::malloc_device<int>(count, queue), *b = sycl::malloc_device<int>(count, queue);
+  int *sum = sycl::malloc_shared<int>(1, queue);
+  for (const int *from : {a, b}) {
+    queue.fill(a, 1, count);
+    queue.fill(b, 1, count).wait();
+    *sum = 0;
+    queue.parallel_for(sycl::range<1>(count), sycl::reduction(sum, sycl::plus<>()), [=](sycl::id<1> i, auto &total) {
+      a[i] = 2;
+      total += from[i];
+    });
+    queue.wait();
+    CHECK(*sum == (from == a ? 2 : 1) * count);
+  }
+  // The result has been kept on the host, and is still right when atomic operations bring it back.
+  queue.parallel_for(sycl::range<1>(count), [=](sycl::id<1>) {
+    --sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>(*sum);
+  });
+  queue.wait();
+  CHECK(*sum == 0);
+  for (int *memory : {a, b, sum}) sycl::free(memory, queue);
+}
+
 void alignment(int *a, int *b) {
   struct four {
     int x, y, z, w;
@@ -76,6 +101,7 @@ void folding(int *out) {
 int main() {
   int *a = sycl::malloc_shared<int>(n, queue), *b = sycl::malloc_shared<int>(n, queue);
   aliases(a, b);
+  aliases_in_a_reduction();
   alignment(a, b);
   wide_integers(a, b);
   folding(a);

@@ -38,13 +38,19 @@ pub fn distinct_allocations<'c>(module: &Module<'c>, function: Value<'c>, access
     }
 
     (tuned.written, tuned.read) = roots.keys().partition(|root| roots[root].iter().any(|access| access.writes));
+    // A kernel whose groups synchronise, as a reduction's do, tends to keep its scratch arrays in one allocation.
+    tuned.written_apart = !accesses.is_opaque;
     let all_writes_known =
         !accesses.is_opaque && !accesses.list.iter().any(|access| access.writes && access.origin == Origin::Unknown);
     let domain = module.node(&[module.text_node("allocations")]);
     let scope = |root: &u32| module.node(&[module.text_node(&format!("argument {root}")), domain]);
     for (root, own) in &roots {
         let is_written = tuned.written.contains(root);
-        let others = roots.keys().filter(|other| *other != root && (is_written || tuned.written.contains(other)));
+        let is_apart = |other: &&u32| match (is_written, tuned.written.contains(other)) {
+            (true, true) => tuned.written_apart && *other != root,
+            (one, another) => one || another,
+        };
+        let others = roots.keys().filter(is_apart);
         let others = module.node(&others.map(scope).collect::<Vec<_>>());
         for instruction in own.iter().map(|access| access.instruction).filter(|instruction| !instruction.is_call()) {
             instruction.set_metadata("alias.scope", Some(module.node(&[scope(root)])));

@@ -21,7 +21,10 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> bool {
             for (index, arg) in args[1..].iter().enumerate() {
                 at.store(*arg, at.offset(values, module.offset_of(record, index as u32)));
             }
-            call.replace_with(at.call_named(module, "vprintf", call.ty(), &[args[0], values]));
+            let written = args[0].as_text().filter(|text| !text.contains(char::REPLACEMENT_CHARACTER));
+            let format = written.and_then(|text| Some(plain_format(&text)).filter(|plain| *plain != text));
+            let format = format.map_or(args[0], |format| module.add_text(&format));
+            call.replace_with(at.call_named(module, "vprintf", call.ty(), &[format, values]));
         }
         "__assert_fail" => {
             let character_size = module.int(64).int(1);
@@ -31,6 +34,21 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> bool {
         _ => return false,
     }
     true
+}
+
+/// Respells the conversions that the driver would print as they stand, such as `%zu`.
+pub fn plain_format(format: &str) -> String {
+    let (mut plain, mut in_conversion) = (String::new(), false);
+    for letter in format.chars() {
+        match letter {
+            'z' | 't' | 'j' if in_conversion => plain.push_str("ll"),
+            'h' if in_conversion && plain.ends_with('h') => {}
+            'F' if in_conversion => plain.push('f'),
+            _ => plain.push(letter),
+        }
+        in_conversion = if in_conversion { "0123456789.*+-# hlztj".contains(letter) } else { letter == '%' };
+    }
+    plain
 }
 
 /// Cuts up the copies and fills that LLVM would make a loop over bytes. The optimiser would join them again.

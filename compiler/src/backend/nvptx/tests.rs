@@ -135,6 +135,52 @@ fn a_long_copy_uses_wide_accesses() {
     assert_eq!(general.matches("st.global.b64").count(), 25, "{general}");
 }
 
+/// A loop that runs `body` for `%k` from `start` below `end`.
+fn repeat(start: &str, end: &str, step: u32, body: &str) -> String {
+    format!(
+        "br label %before; before:; br label %loop; loop:; %k = phi i64 [{start}, %before], [%next, %loop]; {body}; \
+         %next = add nuw i64 %k, {step}; %more = icmp ult i64 %next, {end}; br i1 %more, label %loop, label %end; end:"
+    )
+}
+
+#[test]
+fn a_strided_loop_has_several_loads_in_flight() {
+    let body = "%p = getelementptr float, ptr %a, i64 %k; %x = load float, ptr %p; \
+                %q = getelementptr float, ptr %b, i64 %k; store float %x, ptr %q";
+    let (_, tuned, _) = build(&repeat("%i", "%n", 768, body));
+    assert!(tuned.matches("ld.global.nc").count() >= 8, "{tuned}");
+}
+
+#[test]
+fn a_private_array_is_unrolled_into_registers() {
+    let work: String = (0..20).map(|n| format!("%x{} = fdiv float %y, %x{n}; ", n + 1)).collect();
+    let body = format!(
+        "%p = getelementptr float, ptr %array, i64 %k; %q = getelementptr float, ptr %ai, i64 %k; \
+         %x0 = load float, ptr %q; {work} store float %x20, ptr %p"
+    );
+    let (_, tuned, _) = build(&format!(
+        "%array = alloca [32 x float]; %y = load float, ptr %a; {}; \
+         call void @llvm.memcpy(ptr align 4 %bi, ptr align 4 %array, i64 128, i1 false)",
+        repeat("0", "32", 1, &body)
+    ));
+    assert!(!tuned.contains(".local"), "{tuned}");
+}
+
+#[test]
+fn the_runtime_learns_of_results_and_atomics() {
+    let (code, ..) = build(
+        "call i64 @__attrcc_local_id(i32 0); call i64 @__attrcc_atomic_update(ptr %a, i64 1, i32 1, i32 4, i32 3, i32 3); \
+         store i64 %n, ptr %b",
+    );
+    assert_eq!((code.contended, code.results), (vec![0], vec![8]));
+    assert!(build("store i64 %n, ptr %b").0.results.is_empty());
+}
+
+#[test]
+fn formats_use_only_what_the_driver_knows() {
+    assert_eq!(libc::plain_format("%zu z %-8td%%zu %hhx %5.2F Fizz %lld"), "%llu z %-8lld%%zu %hx %5.2f Fizz %lld");
+}
+
 #[test]
 fn attributes_reach_both_entries() {
     let mut program = program("", COPY);

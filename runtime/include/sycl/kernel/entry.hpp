@@ -129,7 +129,7 @@ void run_reduction(launcher &to, const range<Dimensions> &sizes, const Kernel &k
   const std::size_t group_size = !to.on_gpu() ? 32 : arrays ? 256 : 512;
   const std::size_t groups_per_unit = arrays ? 4 : to.on_gpu() ? 12 : 8;
   range_share<Dimensions> share{sizes, 0};
-  const std::size_t groups = share.divide(to.compute_units() * groups_per_unit, group_size);
+  const std::size_t groups = share.divide(to.compute_units() * groups_per_unit, group_size, to.on_gpu());
   detail::set_space(to, ATTRRT_GROUPS, detail::row_of<Dimensions>(groups), detail::row_of<Dimensions>(group_size));
   entry_points(to).reduce_items<kernel_name<Name, Kernel, item<Dimensions>, Variables...>, Dimensions>(
       kernel, share, to.counter(), detail::with_scratch(to, variables, groups)...);

@@ -156,25 +156,33 @@ void reduce_with(const device_pointer &counter, const Body &body, accumulator<Va
   if (g.leader()) finished.store(0, memory_order::relaxed);
 }
 
-// How a `range` is shared among groups: each takes `chunk` consecutive indices.
+// How a `range` is shared among groups: they take `chunk` consecutive indices in turn.
 template <int Dimensions> struct range_share {
   // How many indices a work-item visits in one pass of the main loop, whose loads can then be in flight together.
   static constexpr std::size_t unroll = 8;
 
   // Chooses the chunk, and returns the number of groups.
-  std::size_t divide(std::size_t most_groups, std::size_t group_size) {
+  std::size_t divide(std::size_t most_groups, std::size_t group_size, bool on_gpu) {
     const std::size_t count = sizes.size(), fair = (count + most_groups - 1) / most_groups;
-    const std::size_t unit = fair > group_size * unroll / 2 ? group_size * unroll : group_size;
+    const std::size_t pass = group_size * unroll, unit = fair > pass / 2 ? pass : group_size;
     chunk = (fair + unit - 1) / unit * unit;
-    return count ? (count + chunk - 1) / chunk : 1;
+    // A GPU's memory is fastest when all the groups work close together. With more dimensions a chunk costs a division.
+    if (on_gpu && Dimensions == 1 && chunk > pass) chunk = pass;
+    const std::size_t chunks = count ? (count + chunk - 1) / chunk : 1;
+    return chunks < most_groups ? chunks : most_groups;
   }
 
   // Calls `visit` for each of this work-item's ids. Neighbouring work-items get neighbouring ones.
   template <class Visit> void for_each(const Visit &visit) const {
+    std::size_t start = __attrcc_group_id(0) * chunk;
+    do for_chunk(start, visit);
+    while (__attrcc_on_gpu() && Dimensions == 1 && (start += __attrcc_group_count(0) * chunk) < sizes.size());
+  }
+
+  template <class Visit> void for_chunk(std::size_t next, const Visit &visit) const {
     constexpr int last = Dimensions - 1;
     const std::size_t step = detail::along_all<range<Dimensions>, __attrcc_local_size>().size();
     const std::size_t own = detail::local_linear_id<Dimensions>();
-    std::size_t next = __attrcc_group_id(0) * chunk;
     const std::size_t end = next + chunk < sizes.size() ? next + chunk : sizes.size();
     while (next < end) {
       id<Dimensions> index = detail::delinearize(next, sizes);
@@ -184,6 +192,7 @@ template <int Dimensions> struct range_share {
       for (; next + unroll * step <= run_end; next += unroll * step)
         for (std::size_t k = 0; k < unroll; ++k, index[last] += step) visit(index);
       // What is left of the run, and for the last work-items the start of the next rows.
+#pragma nounroll
       for (; next < run_end; next += step, index[last] += step) {
         if (next + own >= end) continue;
         if (Dimensions > 1 && next + step > run_end) index = detail::delinearize(next + own, sizes);
