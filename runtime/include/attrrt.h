@@ -47,7 +47,8 @@ typedef struct attrrt_value {
 
 enum { ATTRRT_CPU, ATTRRT_CUDA };
 
-/* Gives the device at `index` among those that ONEAPI_DEVICE_SELECTOR allows, or null after the last. GPUs come first. */
+/* Gives the device at `index` among those that ONEAPI_DEVICE_SELECTOR allows, or null after the last. GPUs come first.
+ */
 ATTRRT_API(attrrt_status) attrrt_device_at(size_t index, const attrrt_device **device);
 /* Gives the CPU, or null if it is not allowed, without starting a GPU driver. */
 ATTRRT_API(attrrt_status) attrrt_device_cpu(const attrrt_device **device);
@@ -86,7 +87,8 @@ attrrt_kernel_query(const attrrt_kernel *kernel, const attrrt_device *device, co
 enum { ATTRRT_HOST_MEMORY, ATTRRT_DEVICE_MEMORY, ATTRRT_SHARED_MEMORY, ATTRRT_UNKNOWN_MEMORY };
 
 /* Returns null on failure. `align` is 0 or a power of two. `context` is any value by which to group allocations. */
-ATTRRT_API(void *) attrrt_allocate(const attrrt_device *device, const void *context, int kind, size_t bytes, size_t align);
+ATTRRT_API(void *)
+attrrt_allocate(const attrrt_device *device, const void *context, int kind, size_t bytes, size_t align);
 ATTRRT_API(attrrt_status) attrrt_free(void *pointer);
 /* The kind of the context's allocation that holds `pointer`. Gives its device too, if the kind is known. */
 ATTRRT_API(int) attrrt_pointer_kind(const void *pointer, const void *context, const attrrt_device **device);
@@ -151,7 +153,8 @@ ATTRRT_API(attrrt_status) attrrt_command_submit(attrrt_command *command, attrrt_
 
 ATTRRT_API(void) attrrt_command_depend(attrrt_command *command, attrrt_event *event);
 /* Has the buffer's contents brought to the queue's device or, with `on_host`, to the host. */
-ATTRRT_API(attrrt_status) attrrt_command_require(attrrt_command *command, attrrt_buffer *buffer, int access, int on_host);
+ATTRRT_API(attrrt_status)
+attrrt_command_require(attrrt_command *command, attrrt_buffer *buffer, int access, int on_host);
 /* Keeps something until the command is complete. */
 ATTRRT_API(void) attrrt_command_keep(attrrt_command *command, attrrt_owned kept);
 ATTRRT_API(void) attrrt_command_set_constant(attrrt_command *command, const char *key, const void *value, size_t bytes);
@@ -189,10 +192,11 @@ typedef struct attrrt_space {
 
 /* Runs the kernel whose launch function received `symbol`. The arguments' bytes are copied now. */
 ATTRRT_API(attrrt_status)
-attrrt_command_launch(attrrt_command *command, const char *symbol, const attrrt_space *space, const void *const *arguments,
-                      size_t count);
+attrrt_command_launch(attrrt_command *command, const char *symbol, const attrrt_space *space,
+                      const void *const *arguments, size_t count);
 
-/* `planes` times `rows` runs of `bytes` each. With a `buffer`, which must be required, `address` is a host address in it. */
+/* `planes` times `rows` runs of `bytes` each. With a `buffer`, which must be required, `address` is a host address in
+ * it. */
 typedef struct attrrt_region {
   attrrt_buffer *buffer;
   void *address;
@@ -202,7 +206,8 @@ typedef struct attrrt_region {
 } attrrt_region;
 
 /* Copies all of `from`, in order, to the start of `to`. */
-ATTRRT_API(attrrt_status) attrrt_command_copy(attrrt_command *command, const attrrt_region *to, const attrrt_region *from);
+ATTRRT_API(attrrt_status)
+attrrt_command_copy(attrrt_command *command, const attrrt_region *to, const attrrt_region *from);
 ATTRRT_API(attrrt_status)
 attrrt_command_fill(attrrt_command *command, const attrrt_region *to, const void *pattern, size_t pattern_bytes);
 ATTRRT_API(attrrt_status) attrrt_command_prefetch(attrrt_command *command, const void *pointer, size_t bytes);

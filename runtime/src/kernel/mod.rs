@@ -60,11 +60,13 @@ pub struct Definition {
     code: Arc<Code>,
 }
 
+type Contents = (Arc<Code>, Vec<Arc<Definition>>);
+
 /// Reads an image's table.
 ///
 /// # Safety
 /// The image has the current format, and stays in memory until its code is marked as unloaded.
-unsafe fn definitions(image: &abi::Image) -> Result<(Arc<Code>, Vec<Arc<Definition>>)> {
+unsafe fn definitions(image: &abi::Image) -> Result<Contents> {
     // SAFETY: the format says that these are C strings.
     let (table, ptx) =
         unsafe { (CStr::from_ptr(image.table), (!image.ptx.is_null()).then(|| CStr::from_ptr(image.ptx))) };

@@ -2,7 +2,7 @@
 //!
 //! Registering only notes an address. Tables are read, and names compared, when a kernel is first asked for.
 
-use super::{Code, Definition, Kernel};
+use super::{Contents, Definition, Kernel};
 use crate::{
     error::{Error, Result, warn},
     schedule::workers,
@@ -25,7 +25,7 @@ struct Object {
     address: usize,
     has_ptx: bool,
     /// `None` until the table is read.
-    contents: Option<Result<(Arc<Code>, Vec<Arc<Definition>>)>>,
+    contents: Option<Result<Contents>>,
 }
 
 struct Registry {

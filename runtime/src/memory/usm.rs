@@ -5,6 +5,7 @@ use crate::{
     cuda::Memory,
     device::Device,
     error::{Error, Result},
+    schedule::workers,
     sync::Lock,
 };
 use std::collections::BTreeMap;
@@ -31,6 +32,10 @@ pub fn allocate(device: &'static Device, context: usize, kind: Memory, bytes: us
 
 pub fn free(address: usize) -> Result<()> {
     let removed = ALLOCATIONS.lock().remove(&address);
+    // CUDA waits for running kernels before it frees, and programs that were written for it count on that.
+    if removed.as_ref().is_some_and(|allocation| allocation.device.gpu.is_none()) {
+        workers::wait_for_cpu();
+    }
     match removed {
         None if address != 0 => Err(Error::invalid(format!("{address:#x} is not the start of a live USM allocation"))),
         _ => Ok(()),

@@ -55,6 +55,8 @@ pub struct Event {
     /// How many things the job still waits for, starting with one for its own submission.
     blockers: AtomicUsize,
     pub(super) point: OnceLock<Point>,
+    /// Its number among the jobs that could not run at once.
+    pub(super) ticket: AtomicU64,
     waiting: Lock<Waiting>,
     settled: Condvar,
     /// The events that the user named as dependencies.
@@ -112,6 +114,7 @@ impl Event {
             users: AtomicUsize::new(0),
             blockers: AtomicUsize::new(1),
             point: OnceLock::new(),
+            ticket: AtomicU64::new(0),
             waiting: Lock::default(),
             settled: Condvar::new(),
             named,

@@ -35,6 +35,7 @@ pub fn start(event: &Arc<Event>, job: Job) {
         return workers::hand_over(follow(job.run_here(event)));
     }
     event.origin.backlog.added.fetch_add(1, Relaxed);
+    event.ticket.store(workers::next_ticket(), Relaxed);
     job.after.iter().filter(|earlier| !earlier.is_settled()).for_each(|earlier| earlier.block(event));
     event.park(Box::new(job));
     unblock(event);

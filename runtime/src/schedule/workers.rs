@@ -13,13 +13,13 @@ use crate::{
 use generated::ErrorCode;
 use std::{
     cell::{Cell, RefCell},
-    collections::VecDeque,
+    collections::{BTreeSet, VecDeque},
     mem::ManuallyDrop,
     panic::{AssertUnwindSafe, catch_unwind},
     ptr,
     sync::{
         Condvar, MutexGuard, Once,
-        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
     },
     thread,
     time::Duration,
@@ -31,6 +31,9 @@ const MOST_WORKERS: usize = 64;
 /// Kernels and host tasks expect as much stack as a main thread has, and more.
 const STACK_BYTES: usize = 16 << 20;
 
+/// How often the rare waits that no event stands for look again.
+const POLL: Duration = Duration::from_micros(50);
+
 struct Pool {
     /// Jobs that use the whole CPU. They run one at a time, in order.
     wide: VecDeque<Ready>,
@@ -40,6 +43,8 @@ struct Pool {
     /// The workers that have no job, asleep or not.
     idle: usize,
     running: usize,
+    /// The tickets of the jobs that are ready or running, other than host tasks.
+    device_jobs: BTreeSet<u64>,
 }
 
 static POOL: Lock<Pool> = Lock::new(Pool {
@@ -49,6 +54,7 @@ static POOL: Lock<Pool> = Lock::new(Pool {
     workers: 0,
     idle: 0,
     running: 0,
+    device_jobs: BTreeSet::new(),
 });
 static WORK: Condvar = Condvar::new();
 
@@ -80,6 +86,9 @@ pub(super) fn hand_over(ready: Vec<Ready>) {
 impl Pool {
     fn add(&mut self, ready: Vec<Ready>) {
         for each in ready {
+            if !matches!(each.1.action, Action::HostTask(_)) {
+                self.device_jobs.insert(each.0.ticket.load(Relaxed));
+            }
             if each.1.action.is_wide() {
                 WIDE_JOBS.fetch_add(1, Relaxed);
                 self.wide.push_back(each);
@@ -175,11 +184,13 @@ fn run(mut pool: MutexGuard<'static, Pool>, (event, mut job): Ready) -> MutexGua
         rouse(pool);
         deferred.into_iter().for_each(|cleanup| cleanup());
     }
+    let ticket = event.ticket.load(Relaxed);
     drop(event);
     IN_JOB.set(nested);
 
     let mut pool = POOL.lock();
     pool.running -= 1;
+    pool.device_jobs.remove(&ticket);
     pool.add(ready);
     pool
 }
@@ -198,6 +209,19 @@ pub fn outside_cleanup(function: impl FnOnce() + 'static) {
     }
 }
 
+pub(super) fn next_ticket() -> u64 {
+    static TICKETS: AtomicU64 = AtomicU64::new(0);
+    TICKETS.fetch_add(1, Relaxed)
+}
+
+/// Waits for the CPU commands submitted so far, except those that wait for the program itself.
+pub fn wait_for_cpu() {
+    let now = next_ticket();
+    while !IN_JOB.get() && POOL.lock().device_jobs.first().is_some_and(|oldest| *oldest < now) {
+        thread::sleep(POLL);
+    }
+}
+
 /// Waits until `done`, or until no host job is left that can run, and then for the GPUs.
 pub fn drain(done: impl Fn() -> bool) {
     let is_busy = || {
@@ -206,7 +230,7 @@ pub fn drain(done: impl Fn() -> bool) {
     };
     // A host task that calls `exit` would wait for itself.
     while !IN_JOB.get() && !done() && is_busy() {
-        thread::sleep(Duration::from_micros(50));
+        thread::sleep(POLL);
     }
     streams::wait_for_all();
 }

@@ -19,7 +19,8 @@ void write_back(queue &q) {
   auto owned = std::make_shared<int>(6);
   std::vector<int> listed = {7}, appended;
   {
-    buffer<int> all[] = {{&plain, 1}, {&unwanted, 1}, {&source, 1}, {&constant, 1}, {owned, 1}, {listed.begin(), listed.end()}};
+    buffer<int> all[] = {{&plain, 1},    {&unwanted, 1}, {&source, 1},
+                         {&constant, 1}, {owned, 1},     {listed.begin(), listed.end()}};
     all[1].set_write_back(false);
     all[2].set_final_data(&elsewhere);
     all[5].set_final_data(std::back_inserter(appended));

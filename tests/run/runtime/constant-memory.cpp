@@ -35,7 +35,8 @@ int main(int argc, char **argv) {
     });
   });
   int tasks = 0;
-  check_bounded(ordered, count, [&] { ordered.submit([&](sycl::handler &group) { group.host_task([&] { ++tasks; }); }); });
+  check_bounded(ordered, count,
+                [&] { ordered.submit([&](sycl::handler &group) { group.host_task([&] { ++tasks; }); }); });
 
   CHECK(*total == 2 * count + 1 && tasks == count && sycl::host_accessor(counter)[0] == 2 * count);
   sycl::free(total, ordered);

@@ -48,7 +48,8 @@ int main() {
   q.parallel_for(nd_range<2>({4, 4}, {2, 4}), fixed);
   CHECK_THROWS(errc::nd_range, q.parallel_for(nd_range<2>({4, 4}, {4, 2}), fixed));
   CHECK_THROWS(errc::kernel_not_supported, q.single_task([]() [[sycl::device_has(aspect::image)]] {}));
-  CHECK_THROWS(errc::kernel_not_supported, q.parallel_for(nd_range<1>(3, 3), [](nd_item<1>) [[sycl::reqd_sub_group_size(3)]] {}));
+  CHECK_THROWS(errc::kernel_not_supported,
+               q.parallel_for(nd_range<1>(3, 3), [](nd_item<1>) [[sycl::reqd_sub_group_size(3)]] {}));
 
   CHECK(!malloc_device(std::size_t(1) << 60, q) && !malloc_shared<double>(std::size_t(-1) / 4, q));
   CHECK(!aligned_alloc_host(3, 8, q));

@@ -9,7 +9,8 @@ struct meet {
   int *mine, *theirs;
   void operator()() const {
     flag(*mine).store(1);
-    while (!flag(*theirs).load()) {}
+    while (!flag(*theirs).load()) {
+    }
   }
 };
 

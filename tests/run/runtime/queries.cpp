@@ -23,7 +23,8 @@ int main() {
   CHECK(shared == queue().get_context() && shared != apart);
   int *out = aligned_alloc_shared<int>(4096, 2, q);
   CHECK(std::uintptr_t(out) % 4096 == 0 && get_pointer_device(out, shared) == dev);
-  CHECK(get_pointer_type(out + 1, shared) == usm::alloc::shared && get_pointer_type(out + 2, shared) == usm::alloc::unknown);
+  CHECK(get_pointer_type(out + 1, shared) == usm::alloc::shared &&
+        get_pointer_type(out + 2, shared) == usm::alloc::unknown);
   CHECK(get_pointer_type(out, apart) == usm::alloc::unknown);
   std::vector<short, usm_allocator<short, usm::alloc::host>> list(5, q);
   q.fill(list.data(), short(258), 4).wait();
@@ -32,9 +33,10 @@ int main() {
   const auto result = [&](std::function<void(handler &)> prepare) {
     q.submit([&](handler &h) {
        prepare(h);
-       h.parallel_for<scale>(nd_range<2>({1, 1}, {1, 1}), [=](nd_item<2>, kernel_handler constants) [[sycl::reqd_work_group_size(1, 1)]] {
-         *out = 10 * constants.get_specialization_constant<factor>();
-       });
+       h.parallel_for<scale>(nd_range<2>({1, 1}, {1, 1}),
+                             [=](nd_item<2>, kernel_handler constants) [[sycl::reqd_work_group_size(1, 1)]] {
+                               *out = 10 * constants.get_specialization_constant<factor>();
+                             });
      }).wait();
     return *out;
   };

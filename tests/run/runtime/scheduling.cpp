@@ -38,7 +38,9 @@ int main() {
 
     // A thread does not wait for its own host accessor, and commands wait for both.
     std::optional<sycl::host_accessor<int>> outer(std::in_place, high);
-    { sycl::host_accessor{high}[1] = 5; }
+    {
+      sycl::host_accessor{high}[1] = 5;
+    }
     CHECK(status_of(increment(queue, high)) == status::submitted);
     (*outer)[2] = 7;
   }
@@ -66,6 +68,16 @@ int main() {
   });
   queue.wait();
   CHECK(token.use_count() == 1);
+
+  // Memory that is freed too early outlasts the commands that use it.
+  sycl::queue ordered(sycl::property::queue::in_order{});
+  int *early = sycl::malloc_device<int>(1 << 24, ordered), *result = sycl::malloc_host<int>(1, ordered);
+  ordered.fill(early, 3, 1 << 24);
+  ordered.copy(early + 12345, result, 1);
+  sycl::free(early, ordered);
+  ordered.wait_and_throw();
+  CHECK(*result == 3);
+  sycl::free(result, ordered);
 
   using namespace sycl::info::event_profiling;
   CHECK_THROWS(sycl::errc::invalid, follower.get_profiling_info<command_end>());

@@ -32,7 +32,8 @@ public:
       : context(plt.get_devices(), asyncHandler, propList) {}
   explicit context(const std::vector<device> &deviceList, const property_list &propList = {})
       : context(deviceList, async_handler(), propList) {}
-  explicit context(const std::vector<device> &deviceList, async_handler asyncHandler, const property_list &propList = {})
+  explicit context(const std::vector<device> &deviceList, async_handler asyncHandler,
+                   const property_list &propList = {})
       : state_(new detail::context_state) {
     if (deviceList.empty()) detail::fail(errc::invalid, "a context needs at least one device");
     backend_ = deviceList[0].get_backend();

@@ -17,7 +17,12 @@ class queue;
 // The runtime answers with these enumerators' values.
 namespace info {
 enum class device_type : int { cpu, gpu, accelerator, custom, automatic, host, all };
-enum class partition_property : int { no_partition, partition_equally, partition_by_counts, partition_by_affinity_domain };
+enum class partition_property : int {
+  no_partition,
+  partition_equally,
+  partition_by_counts,
+  partition_by_affinity_domain
+};
 enum class partition_affinity_domain : int {
   not_applicable,
   numa,

@@ -39,7 +39,8 @@ public:
   }
 
   template <class Param> detail::info_t<Param> get_info() const {
-    static_assert(std::is_same_v<Param, info::event::command_execution_status>, "the descriptor is not one of info::event");
+    static_assert(std::is_same_v<Param, info::event::command_execution_status>,
+                  "the descriptor is not one of info::event");
     return info::event_command_status(get() ? attrrt_event_state(get()) : ATTRRT_COMPLETE);
   }
   __ATTRCC_NO_BACKEND_INFO
@@ -65,7 +66,9 @@ private:
   explicit event(attrrt_event *handle) : event_(handle) {}
   attrrt_event *get() const { return event_.get(); }
   // No address is odd.
-  std::uintptr_t handle() const { return get() ? reinterpret_cast<std::uintptr_t>(get()) : std::uintptr_t(blank_) * 2 + 1; }
+  std::uintptr_t handle() const {
+    return get() ? reinterpret_cast<std::uintptr_t>(get()) : std::uintptr_t(blank_) * 2 + 1;
+  }
 
   detail::event_reference event_;
   std::uint32_t blank_ = 0; // tells default-constructed events apart

@@ -81,7 +81,8 @@ private:
     attrrt_owned thrown;
     while (attrrt_status status = attrrt_errors_take(errors, &thrown)) {
       detail::shared<detail::boxed<value_type>> box(detail::counted::from<detail::boxed<value_type>>(thrown.data));
-      errors_.push_back(box.get() ? box->value : std::make_exception_ptr(exception(errc(status), attrrt_error_message())));
+      errors_.push_back(box.get() ? box->value
+                                  : std::make_exception_ptr(exception(errc(status), attrrt_error_message())));
     }
   }
 

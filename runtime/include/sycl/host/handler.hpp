@@ -15,7 +15,8 @@ inline attrrt_region run_of(const void *address, std::size_t bytes) {
 }
 
 template <class Callable> struct host_task final : counted {
-  template <class From> host_task(From &&from, queue_state *state) : callable(static_cast<From &&>(from)), owner(state) {
+  template <class From>
+  host_task(From &&from, queue_state *state) : callable(static_cast<From &&>(from)), owner(state) {
     retain(state);
   }
 
@@ -36,7 +37,8 @@ template <class Callable> struct host_task final : counted {
 
 } // namespace detail
 
-#define __ATTRCC_ACCESSOR_HEAD(P) class P##T, int P##Dims, access_mode P##Mode, target P##Target, access::placeholder P##Holder
+#define __ATTRCC_ACCESSOR_HEAD(P)                                                                                      \
+  class P##T, int P##Dims, access_mode P##Mode, target P##Target, access::placeholder P##Holder
 #define __ATTRCC_ACCESSOR(P) accessor<P##T, P##Dims, P##Mode, P##Target, P##Holder>
 
 class handler {
@@ -45,7 +47,9 @@ public:
   handler(const handler &) = delete;
   handler &operator=(const handler &) = delete;
 
-  template <__ATTRCC_ACCESSOR_HEAD(Data)> void require(__ATTRCC_ACCESSOR(Data) acc) { acc.requirement().add_to(command()); }
+  template <__ATTRCC_ACCESSOR_HEAD(Data)> void require(__ATTRCC_ACCESSOR(Data) acc) {
+    acc.requirement().add_to(command());
+  }
 
   void depends_on(const event &depEvent) {
     if (depEvent.get()) attrrt_command_depend(command(), depEvent.get());
@@ -60,11 +64,13 @@ public:
 
   // A range of each rank has its own overload so that a number, or several in braces, converts to it.
 #define __ATTRCC_PARALLEL_FOR(DIMENSIONS)                                                                              \
-  template <class KernelName = void, class... Rest> void parallel_for(range<DIMENSIONS> numWorkItems, const Rest &...rest) { \
+  template <class KernelName = void, class... Rest>                                                                    \
+  void parallel_for(range<DIMENSIONS> numWorkItems, const Rest &...rest) {                                             \
     detail::run_parallel_for<KernelName>(launcher_, numWorkItems, rest...);                                            \
   }                                                                                                                    \
   template <class KernelName = void, class KernelType>                                                                 \
-  void parallel_for(range<DIMENSIONS> numWorkItems, const id<DIMENSIONS> &workItemOffset, const KernelType &kernelFunc) { \
+  void parallel_for(range<DIMENSIONS> numWorkItems, const id<DIMENSIONS> &workItemOffset,                              \
+                    const KernelType &kernelFunc) {                                                                    \
     detail::run_parallel_for_offset<KernelName>(launcher_, numWorkItems, workItemOffset, kernelFunc);                  \
   }
   __ATTRCC_PARALLEL_FOR(1)
@@ -81,7 +87,8 @@ public:
     detail::run_work_groups<KernelName>(launcher_, numWorkGroups, kernelFunc);
   }
   template <class KernelName = void, class KernelType, int Dimensions>
-  void parallel_for_work_group(range<Dimensions> numWorkGroups, range<Dimensions> workGroupSize, const KernelType &kernelFunc) {
+  void parallel_for_work_group(range<Dimensions> numWorkGroups, range<Dimensions> workGroupSize,
+                               const KernelType &kernelFunc) {
     detail::run_work_groups<KernelName>(launcher_, numWorkGroups, workGroupSize, kernelFunc);
   }
 
@@ -113,9 +120,12 @@ public:
   }
   void memset(void *ptr, int value, std::size_t numBytes) { fill(ptr, static_cast<unsigned char>(value), numBytes); }
   template <class T> void fill(void *ptr, const T &pattern, std::size_t count) {
-    fill_region(detail::run_of(ptr, detail::checked_product(count, sizeof(T))), __builtin_addressof(pattern), sizeof(T));
+    fill_region(detail::run_of(ptr, detail::checked_product(count, sizeof(T))), __builtin_addressof(pattern),
+                sizeof(T));
   }
-  void prefetch(const void *ptr, std::size_t numBytes) { detail::check(attrrt_command_prefetch(command(), ptr, numBytes)); }
+  void prefetch(const void *ptr, std::size_t numBytes) {
+    detail::check(attrrt_command_prefetch(command(), ptr, numBytes));
+  }
   void mem_advise(const void *ptr, std::size_t numBytes, int advice) {
     detail::check(attrrt_command_advise(command(), ptr, numBytes, advice));
   }
@@ -128,11 +138,13 @@ public:
     require_writable(dest);
     copy_region(dest.region(), detail::run_of(src, dest.byte_size()));
   }
-  template <__ATTRCC_ACCESSOR_HEAD(Src), class DestT> void copy(__ATTRCC_ACCESSOR(Src) src, std::shared_ptr<DestT> dest) {
+  template <__ATTRCC_ACCESSOR_HEAD(Src), class DestT>
+  void copy(__ATTRCC_ACCESSOR(Src) src, std::shared_ptr<DestT> dest) {
     copy(src, dest.get());
     keep(dest);
   }
-  template <class SrcT, __ATTRCC_ACCESSOR_HEAD(Dest)> void copy(std::shared_ptr<SrcT> src, __ATTRCC_ACCESSOR(Dest) dest) {
+  template <class SrcT, __ATTRCC_ACCESSOR_HEAD(Dest)>
+  void copy(std::shared_ptr<SrcT> src, __ATTRCC_ACCESSOR(Dest) dest) {
     copy(src.get(), dest);
     keep(src);
   }
@@ -142,12 +154,14 @@ public:
     require_writable(dest);
     copy_region(dest.region(), src.region());
   }
-  template <__ATTRCC_ACCESSOR_HEAD(Dest)> void fill(__ATTRCC_ACCESSOR(Dest) dest, const detail::non_deduced<DestT> &src) {
+  template <__ATTRCC_ACCESSOR_HEAD(Dest)>
+  void fill(__ATTRCC_ACCESSOR(Dest) dest, const detail::non_deduced<DestT> &src) {
     require_writable(dest);
     fill_region(dest.region(), __builtin_addressof(src), sizeof(DestT));
   }
   template <__ATTRCC_ACCESSOR_HEAD(Data)> void update_host(__ATTRCC_ACCESSOR(Data) acc) {
-    if (attrrt_buffer *updated = acc.requirement().buffer) detail::check(attrrt_command_update_host(command(), updated));
+    if (attrrt_buffer *updated = acc.requirement().buffer)
+      detail::check(attrrt_command_update_host(command(), updated));
   }
 
   void ext_oneapi_barrier() { detail::check(attrrt_command_barrier(command())); }
@@ -200,10 +214,12 @@ private:
   }
 
   void refuse_bundle() const {
-    if (uses_bundle_) detail::fail(errc::invalid, "the command group takes its specialization constants from a kernel bundle");
+    if (uses_bundle_)
+      detail::fail(errc::invalid, "the command group takes its specialization constants from a kernel bundle");
   }
   [[noreturn]] static void refuse_kernel_object() {
-    detail::fail(errc::invalid, "a kernel written in C++ is launched from its function object, not from a sycl::kernel");
+    detail::fail(errc::invalid,
+                 "a kernel written in C++ is launched from its function object, not from a sycl::kernel");
   }
 
   detail::launcher launcher_;

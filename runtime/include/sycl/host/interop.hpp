@@ -20,7 +20,8 @@ template <class T, int D, class A>
 struct native<backend::ext_oneapi_cuda, buffer<T, D, A>> : type_identity<unsigned long long> {};
 
 inline void require_backend(backend wanted, const attrrt_device *dev) {
-  if (wanted != backend(attrrt_device_backend(dev))) fail(errc::backend_mismatch, "the object belongs to another back end");
+  if (wanted != backend(attrrt_device_backend(dev)))
+    fail(errc::backend_mismatch, "the object belongs to another back end");
 }
 
 inline CUctx_st *native_context(const attrrt_device *dev) {

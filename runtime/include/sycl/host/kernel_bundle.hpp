@@ -42,7 +42,9 @@ inline std::vector<kernel_id> get_kernel_ids() {
 }
 
 namespace detail {
-inline bool runs_on(const kernel_id &id, const device &dev) { return attrrt_kernel_runs_on(handle_of(id), handle_of(dev)); }
+inline bool runs_on(const kernel_id &id, const device &dev) {
+  return attrrt_kernel_runs_on(handle_of(id), handle_of(dev));
+}
 
 inline bool runs_on_any(const kernel_id &id, const std::vector<device> &devs) {
   for (const device &dev : devs)
@@ -155,7 +157,8 @@ public:
   template <bundle_state State = bundle_state::executable> kernel_bundle<State> get_kernel_bundle() const {
     detail::counted::retain(bundle_.get());
     using contents = detail::bundle_contents<State>;
-    return detail::factory::make<kernel_bundle<State>>(detail::shared<contents>(static_cast<contents *>(bundle_.get())));
+    return detail::factory::make<kernel_bundle<State>>(
+        detail::shared<contents>(static_cast<contents *>(bundle_.get())));
   }
 
   template <class Param> detail::info_t<Param> get_info() const { return query<Param>(nullptr); }
@@ -215,24 +218,23 @@ public:
     return ids;
   }
 
-  template <bundle_state S = State, __ATTRCC_IF(S == bundle_state::executable)>
-  kernel get_kernel(const kernel_id &kernelId) const {
+  template <bundle_state S = State, __ATTRCC_IF(S == bundle_state::executable)
+  > kernel get_kernel(const kernel_id &kernelId) const {
     if (!has_kernel(kernelId)) detail::fail(errc::invalid, "the kernel is not in the bundle");
     return detail::factory::make<kernel>(kernelId, contents_->owner, contents_.get());
   }
-  template <class KernelName, bundle_state S = State, __ATTRCC_IF(S == bundle_state::executable)>
-  kernel get_kernel() const {
-    return get_kernel(sycl::get_kernel_id<KernelName>());
-  }
+  template <class KernelName, bundle_state S = State, __ATTRCC_IF(S == bundle_state::executable)
+  > kernel get_kernel() const { return get_kernel(sycl::get_kernel_id<KernelName>()); }
 
   bool contains_specialization_constants() const noexcept { return contents_->reads(nullptr); }
   bool native_specialization_constant() const noexcept { return false; }
   template <auto &SpecName> bool has_specialization_constant() const noexcept {
     return contents_->reads(detail::constant_key<SpecName>());
   }
-  template <auto &SpecName, bundle_state S = State, __ATTRCC_IF(S == bundle_state::input)>
-  void set_specialization_constant(detail::constant_t<SpecName> value) {
-    contents_->set({detail::constant_key<SpecName>(), {reinterpret_cast<const char *>(std::addressof(value)), sizeof value}});
+  template <auto &SpecName, bundle_state S = State, __ATTRCC_IF(S == bundle_state::input)
+  > void set_specialization_constant(detail::constant_t<SpecName> value) {
+    contents_->set(
+        {detail::constant_key<SpecName>(), {reinterpret_cast<const char *>(std::addressof(value)), sizeof value}});
   }
   template <auto &SpecName> detail::constant_t<SpecName> get_specialization_constant() const {
     const detail::constant_value *set = contents_->find(detail::constant_key<SpecName>());
@@ -253,8 +255,8 @@ private:
   detail::shared<detail::bundle_contents<State>> contents_;
 };
 
-template <bundle_state State, class Selector, __ATTRCC_IF(std::is_invocable_v<Selector &, const device_image<State> &>)>
-kernel_bundle<State> get_kernel_bundle(const context &ctxt, const std::vector<device> &devs, Selector selector) {
+template <bundle_state State, class Selector, __ATTRCC_IF(std::is_invocable_v<Selector &, const device_image<State> &>)
+> kernel_bundle<State> get_kernel_bundle(const context &ctxt, const std::vector<device> &devs, Selector selector) {
   kernel_bundle<State> bundle = detail::empty_bundle<State>(ctxt, devs);
   for (const kernel_id &id : sycl::get_kernel_ids()) {
     const auto image = detail::factory::make<device_image<State>>(id);
@@ -262,8 +264,8 @@ kernel_bundle<State> get_kernel_bundle(const context &ctxt, const std::vector<de
   }
   return bundle;
 }
-template <bundle_state State, class Selector, __ATTRCC_IF(std::is_invocable_v<Selector &, const device_image<State> &>)>
-kernel_bundle<State> get_kernel_bundle(const context &ctxt, Selector selector) {
+template <bundle_state State, class Selector, __ATTRCC_IF(std::is_invocable_v<Selector &, const device_image<State> &>)
+> kernel_bundle<State> get_kernel_bundle(const context &ctxt, Selector selector) {
   return sycl::get_kernel_bundle<State>(ctxt, ctxt.get_devices(), selector);
 }
 template <bundle_state State>
@@ -352,7 +354,8 @@ template <bundle_state State> std::vector<device> common_devices(const bundle_li
 template <bundle_state State> kernel_bundle<State> join(const std::vector<kernel_bundle<State>> &bundles) {
   std::vector<device> devs = detail::common_devices(bundles);
   for (const auto &bundle : bundles)
-    if (bundle.get_devices().size() != devs.size()) detail::fail(errc::invalid, "the kernel bundles have different devices");
+    if (bundle.get_devices().size() != devs.size())
+      detail::fail(errc::invalid, "the kernel bundles have different devices");
   return detail::merge<State>(bundles, devs);
 }
 

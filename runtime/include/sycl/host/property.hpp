@@ -54,29 +54,36 @@ inline constexpr bool is_property_of_v = is_property_of<Property, SyclObject>::v
   struct NAME : ::sycl::detail::property_base<::sycl::detail::property_id::NAME, ::sycl::detail::property_owner::OWNER>
 
 namespace property {
-__ATTRCC_PROPERTY(no_init, accessor){};
+__ATTRCC_PROPERTY(no_init, accessor)
+{};
 
 namespace queue {
-__ATTRCC_PROPERTY(in_order, queue){};
-__ATTRCC_PROPERTY(enable_profiling, queue){};
+__ATTRCC_PROPERTY(in_order, queue)
+{};
+__ATTRCC_PROPERTY(enable_profiling, queue)
+{};
 } // namespace queue
 
 namespace reduction {
-__ATTRCC_PROPERTY(initialize_to_identity, reduction){};
+__ATTRCC_PROPERTY(initialize_to_identity, reduction)
+{};
 }
 
 namespace buffer {
-__ATTRCC_PROPERTY(use_host_ptr, buffer){};
+__ATTRCC_PROPERTY(use_host_ptr, buffer)
+{};
 
-__ATTRCC_PROPERTY(use_mutex, buffer) {
-  use_mutex(std::mutex &mutexRef) : mutex_(&mutexRef) {}
+__ATTRCC_PROPERTY(use_mutex, buffer)
+{
+  use_mutex(std::mutex & mutexRef) : mutex_(&mutexRef) {}
   std::mutex *get_mutex_ptr() const { return mutex_; }
 
 private:
   std::mutex *mutex_;
 };
 
-__ATTRCC_PROPERTY(context_bound, buffer) {
+__ATTRCC_PROPERTY(context_bound, buffer)
+{
   inline context_bound(context boundContext);
   inline context get_context() const;
 
@@ -90,7 +97,8 @@ private:
 
 // Accepted, and of no effect: events cost next to nothing until they are used.
 namespace ext::oneapi::property::queue {
-__ATTRCC_PROPERTY(discard_events, queue){};
+__ATTRCC_PROPERTY(discard_events, queue)
+{};
 }
 #undef __ATTRCC_PROPERTY
 
@@ -99,9 +107,8 @@ inline constexpr property::no_init no_init;
 class property_list {
 public:
   property_list() = default;
-  template <class... Properties, __ATTRCC_IF((is_property_v<Properties> && ...))> property_list(Properties... props) {
-    (add(props), ...);
-  }
+  template <class... Properties, __ATTRCC_IF((is_property_v<Properties> && ...))
+  > property_list(Properties... props) { (add(props), ...); }
 
   template <class Property> bool has_property() const noexcept {
     if constexpr (is_property_v<Property>) return present_ & Property::__bit;

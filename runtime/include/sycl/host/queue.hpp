@@ -9,9 +9,9 @@ namespace sycl {
 class queue {
   // A generic lambda is tried as a handler first: trying it with a device could be an error inside its body.
   template <class T>
-  using if_selector = std::enable_if_t<
-      std::conjunction_v<std::negation<std::is_invocable<const T &, exception_list>>, std::is_invocable_r<int, const T &, device>>,
-      int>;
+  using if_selector = std::enable_if_t<std::conjunction_v<std::negation<std::is_invocable<const T &, exception_list>>,
+                                                          std::is_invocable_r<int, const T &, device>>,
+                                       int>;
 
 public:
   explicit queue(const property_list &propList = {}) : queue(device(), propList) {}
@@ -22,19 +22,21 @@ public:
   explicit queue(const DeviceSelector &deviceSelector, const property_list &propList = {})
       : queue(device(deviceSelector), propList) {}
   template <class DeviceSelector, if_selector<DeviceSelector> = 0>
-  explicit queue(const DeviceSelector &deviceSelector, const async_handler &asyncHandler, const property_list &propList = {})
+  explicit queue(const DeviceSelector &deviceSelector, const async_handler &asyncHandler,
+                 const property_list &propList = {})
       : queue(device(deviceSelector), asyncHandler, propList) {}
 
-  explicit queue(const device &syclDevice, const property_list &propList = {}) : queue(syclDevice, async_handler(), propList) {}
+  explicit queue(const device &syclDevice, const property_list &propList = {})
+      : queue(syclDevice, async_handler(), propList) {}
   explicit queue(const device &syclDevice, const async_handler &asyncHandler, const property_list &propList = {})
       : queue(syclDevice.get_platform().khr_get_default_context(), syclDevice, asyncHandler, propList) {}
 
-  template <class DeviceSelector, __ATTRCC_IF(detail::is_selector<DeviceSelector>)>
-  explicit queue(const context &syclContext, const DeviceSelector &deviceSelector, const property_list &propList = {})
+  template <class DeviceSelector, __ATTRCC_IF(detail::is_selector<DeviceSelector>)
+  > explicit queue(const context &syclContext, const DeviceSelector &deviceSelector, const property_list &propList = {})
       : queue(syclContext, device(deviceSelector), propList) {}
-  template <class DeviceSelector, __ATTRCC_IF(detail::is_selector<DeviceSelector>)>
-  explicit queue(const context &syclContext, const DeviceSelector &deviceSelector, const async_handler &asyncHandler,
-                 const property_list &propList = {})
+  template <class DeviceSelector, __ATTRCC_IF(detail::is_selector<DeviceSelector>)
+  > explicit queue(const context &syclContext, const DeviceSelector &deviceSelector, const async_handler &asyncHandler,
+                   const property_list &propList = {})
       : queue(syclContext, device(deviceSelector), asyncHandler, propList) {}
 
   explicit queue(const context &syclContext, const device &syclDevice, const property_list &propList = {})
@@ -43,7 +45,8 @@ public:
                  const property_list &propList = {})
       : state_(new detail::queue_state(syclContext, detail::handle_of(syclDevice), propList)) {
     syclContext.__require(syclDevice);
-    const async_handler &chosen = asyncHandler || !syclContext.state_.get() ? asyncHandler : syclContext.state_->handler;
+    const async_handler &chosen =
+        asyncHandler || !syclContext.state_.get() ? asyncHandler : syclContext.state_->handler;
     int flags = (chosen ? ATTRRT_HANDLED : 0) | (is_in_order() ? ATTRRT_IN_ORDER : 0) |
                 (has_property<property::queue::enable_profiling>() ? ATTRRT_PROFILING : 0);
     attrrt_owned owner = chosen ? (new detail::boxed<async_handler>(chosen))->give() : attrrt_owned();
@@ -83,7 +86,8 @@ public:
   // A shortcut is a command group of one statement. Most have three forms: with no dependency, one, and several.
 #define __ATTRCC_UNPACK(...) __VA_ARGS__
 #define __ATTRCC_SHORTCUT_FORM(HEAD, NAME, PARAMETERS, ...)                                                            \
-  __ATTRCC_UNPACK HEAD event NAME PARAMETERS {                                                                         \
+  __ATTRCC_UNPACK                                                                                                      \
+  HEAD event NAME PARAMETERS {                                                                                         \
     handler group(state_.get());                                                                                       \
     __VA_ARGS__;                                                                                                       \
     return group.submit();                                                                                             \
@@ -103,8 +107,8 @@ public:
   __ATTRCC_SHORTCUT((), prefetch, (const void *ptr, std::size_t numBytes), ptr, numBytes)
   __ATTRCC_SHORTCUT((), mem_advise, (const void *ptr, std::size_t numBytes, int advice), ptr, numBytes, advice)
 
-  __ATTRCC_SHORTCUT_FORM((template <__ATTRCC_ACCESSOR_HEAD(Src), class Dest>), copy, (__ATTRCC_ACCESSOR(Src) src, Dest dest),
-                         group.copy(src, dest))
+  __ATTRCC_SHORTCUT_FORM((template <__ATTRCC_ACCESSOR_HEAD(Src), class Dest>), copy,
+                         (__ATTRCC_ACCESSOR(Src) src, Dest dest), group.copy(src, dest))
   __ATTRCC_SHORTCUT_FORM((template <class SrcT, __ATTRCC_ACCESSOR_HEAD(Dest)>), copy,
                          (const SrcT *src, __ATTRCC_ACCESSOR(Dest) dest), group.copy(src, dest))
   __ATTRCC_SHORTCUT_FORM((template <class SrcT, __ATTRCC_ACCESSOR_HEAD(Dest)>), copy,
@@ -115,7 +119,8 @@ public:
                          group.update_host(acc))
 
   __ATTRCC_SHORTCUT_FORM((), ext_oneapi_submit_barrier, (), group.ext_oneapi_barrier())
-  __ATTRCC_SHORTCUT_FORM((), ext_oneapi_submit_barrier, (const std::vector<event> &waitList), group.ext_oneapi_barrier(waitList))
+  __ATTRCC_SHORTCUT_FORM((), ext_oneapi_submit_barrier, (const std::vector<event> &waitList),
+                         group.ext_oneapi_barrier(waitList))
 
 #define __ATTRCC_TASK_HEAD (template <class KernelName = void, class KernelType>)
   __ATTRCC_SHORTCUT_FORM(__ATTRCC_TASK_HEAD, single_task, (const KernelType &kernelFunc),
@@ -123,7 +128,8 @@ public:
   __ATTRCC_SHORTCUT_FORM(__ATTRCC_TASK_HEAD, single_task, (const event &depEvent, const KernelType &kernelFunc),
                          group.depends_on(depEvent);
                          detail::run_single_task<KernelName>(group.launcher_, kernelFunc))
-  __ATTRCC_SHORTCUT_FORM(__ATTRCC_TASK_HEAD, single_task, (const std::vector<event> &depEvents, const KernelType &kernelFunc),
+  __ATTRCC_SHORTCUT_FORM(__ATTRCC_TASK_HEAD, single_task,
+                         (const std::vector<event> &depEvents, const KernelType &kernelFunc),
                          group.depends_on(depEvents);
                          detail::run_single_task<KernelName>(group.launcher_, kernelFunc))
 #undef __ATTRCC_TASK_HEAD

@@ -21,7 +21,9 @@ public:
     bits_ = int(normalizationMode) | int(filteringMode) << 1 | int(addressingMode) << 2;
   }
 
-  coordinate_normalization_mode get_coordinate_normalization_mode() const { return coordinate_normalization_mode(bits_ & 1); }
+  coordinate_normalization_mode get_coordinate_normalization_mode() const {
+    return coordinate_normalization_mode(bits_ & 1);
+  }
   filtering_mode get_filtering_mode() const { return filtering_mode(bits_ >> 1 & 1); }
   addressing_mode get_addressing_mode() const { return addressing_mode(bits_ >> 2); }
 

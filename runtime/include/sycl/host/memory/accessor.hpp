@@ -47,14 +47,16 @@ struct requirement {
 // A box of a buffer's elements. It does not keep the buffer alive: a command or a hold does.
 template <class DataT, int Dimensions, access_mode Mode, class Pointer>
 class buffer_elements : public elements<DataT, Dimensions, Mode, Pointer> {
-  static_assert(!std::is_const_v<DataT> || Mode == access_mode::read, "an accessor to const elements must be read-only");
+  static_assert(!std::is_const_v<DataT> || Mode == access_mode::read,
+                "an accessor to const elements must be read-only");
   using base = elements<DataT, Dimensions, Mode, Pointer>;
 
 protected:
   using base::rank;
 
 public:
-  template <int D = Dimensions, __ATTRCC_IF(D > 0)> id<rank> get_offset() const { return offset_; }
+  template <int D = Dimensions, __ATTRCC_IF(D > 0)
+  > id<rank> get_offset() const { return offset_; }
 
   template <class Property> bool has_property() const noexcept {
     return std::is_same_v<Property, property::no_init> && (this->flags_ & has_no_init);
@@ -115,7 +117,8 @@ template <class BufferT, class DataT> inline constexpr bool can_access = std::is
 // The constructors from a buffer, in every form. HANDLER adds the parameter of that name, and GROUP passes it to the
 // class's own constructor from (buffer, handler *, range, offset, properties).
 #define __ATTRCC_FROM_BUFFER(...)                                                                                      \
-  template <class T, class AllocatorT, __ATTRCC_IF(detail::can_access<T, DataT> __VA_ARGS__)>
+  template <class T, class AllocatorT, __ATTRCC_IF(detail::can_access<T, DataT> __VA_ARGS__)                           \
+  >
 #define __ATTRCC_CONSTRUCTOR_FORMS(CLASS, HANDLER, GROUP, TAG)                                                         \
   __ATTRCC_FROM_BUFFER()                                                                                               \
   CLASS(buffer<T, base::rank, AllocatorT> &bufferRef, HANDLER() TAG() const property_list &propList = {})              \
@@ -153,8 +156,8 @@ public:
 
   template <class OtherT, access_mode OtherMode, access::placeholder OtherIsPlaceholder,
             __ATTRCC_IF(detail::narrows<OtherT, OtherMode, DataT, AccessMode> ||
-                        (std::is_same_v<OtherT, DataT> && OtherMode == AccessMode))>
-  accessor(const accessor<OtherT, Dimensions, OtherMode, AccessTarget, OtherIsPlaceholder> &other) : base(other) {}
+                        (std::is_same_v<OtherT, DataT> && OtherMode == AccessMode))
+  > accessor(const accessor<OtherT, Dimensions, OtherMode, AccessTarget, OtherIsPlaceholder> &other) : base(other) {}
 
   __ATTRCC_ACCESSOR_MEMBERS(accessor)
 
@@ -196,8 +199,8 @@ public:
   host_accessor() = default;
   __ATTRCC_CONSTRUCTORS(host_accessor, __ATTRCC_NOTHING, static_cast<handler *>(nullptr))
 
-  template <class OtherT, access_mode OtherMode, __ATTRCC_IF(detail::narrows<OtherT, OtherMode, DataT, AccessMode>)>
-  host_accessor(const host_accessor<OtherT, Dimensions, OtherMode> &other) : base(other) {}
+  template <class OtherT, access_mode OtherMode, __ATTRCC_IF(detail::narrows<OtherT, OtherMode, DataT, AccessMode>)
+  > host_accessor(const host_accessor<OtherT, Dimensions, OtherMode> &other) : base(other) {}
 
   __ATTRCC_ACCESSOR_MEMBERS(host_accessor)
 
@@ -229,14 +232,13 @@ public:
 // The deduction guides, one for each constructor.
 #define __ATTRCC_GUIDE_FORMS(CLASS, HANDLER, HEAD, TAG, ...)                                                           \
   template <class T, int D, class A HEAD()>                                                                            \
-  CLASS(buffer<T, D, A> &, HANDLER() TAG() const property_list & = {})->CLASS<T, D __VA_ARGS__>;                       \
+  CLASS(buffer<T, D, A> &, HANDLER() TAG() const property_list & = {}) -> CLASS<T, D __VA_ARGS__>;                     \
   template <class T, int D, class A HEAD()>                                                                            \
   CLASS(buffer<T, D, A> &, HANDLER() detail::non_deduced<range<D>>, TAG() const property_list & = {})                  \
-      ->CLASS<T, D __VA_ARGS__>;                                                                                       \
+      -> CLASS<T, D __VA_ARGS__>;                                                                                      \
   template <class T, int D, class A HEAD()>                                                                            \
   CLASS(buffer<T, D, A> &, HANDLER() detail::non_deduced<range<D>>, detail::non_deduced<id<D>>,                        \
-        TAG() const property_list & = {})                                                                              \
-      ->CLASS<T, D __VA_ARGS__>;
+        TAG() const property_list & = {}) -> CLASS<T, D __VA_ARGS__>;
 #define __ATTRCC_TAG_HEAD() , access_mode Mode, target Target
 #define __ATTRCC_DEDUCED_TAG() mode_target_tag_t<Mode, Target>,
 #define __ATTRCC_GUIDES(CLASS, HANDLER, ...)                                                                           \
@@ -272,7 +274,7 @@ auto buffer<T, Dimensions, AllocatorT>::get_host_access(Ts &&...args) {
 } // namespace sycl
 
 template <class T, int D, sycl::access_mode Mode, sycl::target Target, sycl::access::placeholder P>
-struct std::hash<sycl::accessor<T, D, Mode, Target, P>> : sycl::detail::hash_by_handle<sycl::accessor<T, D, Mode, Target, P>> {
-};
+struct std::hash<sycl::accessor<T, D, Mode, Target, P>>
+    : sycl::detail::hash_by_handle<sycl::accessor<T, D, Mode, Target, P>> {};
 template <class T, int D, sycl::access_mode Mode>
 struct std::hash<sycl::host_accessor<T, D, Mode>> : sycl::detail::hash_by_handle<sycl::host_accessor<T, D, Mode>> {};

@@ -21,7 +21,9 @@ public:
     if (count > std::size_t(-1) / sizeof(T)) throw std::bad_array_new_length();
     return static_cast<T *>(::operator new(count * sizeof(T), alignment));
   }
-  void deallocate(T *pointer, std::size_t) { ::operator delete(const_cast<std::remove_const_t<T> *>(pointer), alignment); }
+  void deallocate(T *pointer, std::size_t) {
+    ::operator delete(const_cast<std::remove_const_t<T> *>(pointer), alignment);
+  }
 
   friend bool operator==(const buffer_allocator &, const buffer_allocator &) noexcept { return true; }
   friend bool operator!=(const buffer_allocator &, const buffer_allocator &) noexcept { return false; }
@@ -151,7 +153,8 @@ public:
   buffer(const range<Dimensions> &bufferRange, const property_list &propList = {})
       : buffer(bufferRange, AllocatorT(), propList) {}
 
-  buffer(plain *hostData, const range<Dimensions> &bufferRange, AllocatorT allocator, const property_list &propList = {})
+  buffer(plain *hostData, const range<Dimensions> &bufferRange, AllocatorT allocator,
+         const property_list &propList = {})
       : range_(bufferRange), allocator_(allocator) {
     wrap(hostData, {}, propList);
   }
@@ -160,7 +163,8 @@ public:
 
   // Templates, so that a null pointer chooses the constructors above.
   template <class = void>
-  buffer(const T *hostData, const range<Dimensions> &bufferRange, AllocatorT allocator, const property_list &propList = {})
+  buffer(const T *hostData, const range<Dimensions> &bufferRange, AllocatorT allocator,
+         const property_list &propList = {})
       : range_(bufferRange), allocator_(allocator) {
     wrap(hostData, {}, propList);
   }
@@ -168,11 +172,11 @@ public:
   buffer(const T *hostData, const range<Dimensions> &bufferRange, const property_list &propList = {})
       : buffer(hostData, bufferRange, AllocatorT(), propList) {}
 
-  template <class Container, __ATTRCC_IF(Dimensions == 1 && detail::is_container_of<Container, T>)>
-  buffer(Container &container, AllocatorT allocator, const property_list &propList = {})
+  template <class Container, __ATTRCC_IF(Dimensions == 1 && detail::is_container_of<Container, T>)
+  > buffer(Container &container, AllocatorT allocator, const property_list &propList = {})
       : buffer(std::data(container), range<1>(std::size(container)), allocator, propList) {}
-  template <class Container, __ATTRCC_IF(Dimensions == 1 && detail::is_container_of<Container, T>)>
-  buffer(Container &container, const property_list &propList = {}) : buffer(container, AllocatorT(), propList) {}
+  template <class Container, __ATTRCC_IF(Dimensions == 1 && detail::is_container_of<Container, T>)
+  > buffer(Container &container, const property_list &propList = {}) : buffer(container, AllocatorT(), propList) {}
 
 #define __ATTRCC_SHARING_CONSTRUCTORS(POINTER)                                                                         \
   buffer(const POINTER &hostData, const range<Dimensions> &bufferRange, AllocatorT allocator,                          \
@@ -186,8 +190,9 @@ public:
   __ATTRCC_SHARING_CONSTRUCTORS(std::shared_ptr<T[]>)
 #undef __ATTRCC_SHARING_CONSTRUCTORS
 
-  template <class InputIterator, class Category = detail::category_of<InputIterator>, int D = Dimensions, __ATTRCC_IF(D == 1)>
-  buffer(InputIterator first, InputIterator last, AllocatorT allocator, const property_list &propList = {})
+  template <class InputIterator, class Category = detail::category_of<InputIterator>, int D = Dimensions,
+            __ATTRCC_IF(D == 1)
+  > buffer(InputIterator first, InputIterator last, AllocatorT allocator, const property_list &propList = {})
       : allocator_(allocator) {
     if constexpr (std::is_base_of_v<std::forward_iterator_tag, Category>) {
       copy_in(first, std::distance(first, last), propList);
@@ -196,14 +201,15 @@ public:
       copy_in(values.begin(), values.size(), propList);
     }
   }
-  template <class InputIterator, class = detail::category_of<InputIterator>, int D = Dimensions, __ATTRCC_IF(D == 1)>
-  buffer(InputIterator first, InputIterator last, const property_list &propList = {})
+  template <class InputIterator, class = detail::category_of<InputIterator>, int D = Dimensions, __ATTRCC_IF(D == 1)
+  > buffer(InputIterator first, InputIterator last, const property_list &propList = {})
       : buffer(first, last, AllocatorT(), propList) {}
 
   buffer(buffer &b, const id<Dimensions> &baseIndex, const range<Dimensions> &subRange)
       : range_(subRange), is_part_(true), allocator_(b.allocator_) {
     if (b.is_part_) detail::fail(errc::invalid, "a sub-buffer cannot be made from a sub-buffer");
-    if (!detail::lies_within(baseIndex, subRange, b.range_)) detail::fail(errc::invalid, "the sub-buffer lies outside its buffer");
+    if (!detail::lies_within(baseIndex, subRange, b.range_))
+      detail::fail(errc::invalid, "the sub-buffer lies outside its buffer");
     bool several_rows = false;
     for (int d = 0; d < Dimensions; several_rows |= subRange[d++] > 1)
       if (several_rows && subRange[d] != b.range_[d]) detail::fail(errc::invalid, "the sub-buffer is not contiguous");
@@ -230,7 +236,8 @@ public:
   get_access(handler &commandGroupHandler, range<Dimensions> accessRange, id<Dimensions> accessOffset = {}) {
     return {*this, commandGroupHandler, accessRange, accessOffset};
   }
-  template <access_mode Mode> accessor<T, Dimensions, Mode, target::host_buffer, access::placeholder::false_t> get_access() {
+  template <access_mode Mode>
+  accessor<T, Dimensions, Mode, target::host_buffer, access::placeholder::false_t> get_access() {
     return {*this};
   }
   template <access_mode Mode>
@@ -247,7 +254,9 @@ public:
     } else if (!is_part_) { // a sub-buffer's contents go where its buffer's do
       detail::buffer_owner &owner = detail::buffer_owner::of(handle());
       if constexpr (std::is_null_pointer_v<Destination>) owner.final_data = {};
-      else owner.final_data = detail::shared<detail::destination>(new detail::destination_of<plain, Destination>(finalData));
+      else
+        owner.final_data =
+            detail::shared<detail::destination>(new detail::destination_of<plain, Destination>(finalData));
       owner.update(handle());
       owner.spare_host_data(handle());
     }
@@ -269,9 +278,10 @@ public:
     return {buffer_, reinterpretRange, is_part_, rebound<std::remove_const_t<ReinterpretT>>(allocator_)};
   }
   template <class ReinterpretT, int ReinterpretDim = Dimensions,
-            __ATTRCC_IF(ReinterpretDim == 1 || (ReinterpretDim == Dimensions && sizeof(ReinterpretT) == sizeof(T)))>
-  buffer<ReinterpretT, ReinterpretDim, rebound<std::remove_const_t<ReinterpretT>>> reinterpret() const {
-    if constexpr (ReinterpretDim == 1) return reinterpret<ReinterpretT, 1>(range<1>(byte_size() / sizeof(ReinterpretT)));
+            __ATTRCC_IF(ReinterpretDim == 1 || (ReinterpretDim == Dimensions && sizeof(ReinterpretT) == sizeof(T)))
+  > buffer<ReinterpretT, ReinterpretDim, rebound<std::remove_const_t<ReinterpretT>>> reinterpret() const {
+    if constexpr (ReinterpretDim == 1)
+      return reinterpret<ReinterpretT, 1>(range<1>(byte_size() / sizeof(ReinterpretT)));
     else return reinterpret<ReinterpretT, ReinterpretDim>(range_);
   }
 
@@ -281,7 +291,8 @@ public:
 private:
   friend detail::handles;
   template <class, int, class> friend class buffer;
-  buffer(const detail::buffer_reference &same, const range<Dimensions> &sizes, bool is_part, const AllocatorT &allocator)
+  buffer(const detail::buffer_reference &same, const range<Dimensions> &sizes, bool is_part,
+         const AllocatorT &allocator)
       : buffer_(same), range_(sizes), is_part_(is_part), allocator_(allocator) {}
   attrrt_buffer *handle() const { return buffer_.get(); }
 
@@ -306,7 +317,8 @@ private:
     create(made->data, made->data, kept, properties);
   }
 
-  void create(void *storage, const void *contents, detail::shared<detail::counted> kept, const property_list &properties) {
+  void create(void *storage, const void *contents, detail::shared<detail::counted> kept,
+              const property_list &properties) {
     std::size_t bytes = detail::byte_size_of(range_, sizeof(T));
     if constexpr (!std::is_same_v<AllocatorT, buffer_allocator<plain>>) {
       if (!storage && bytes) {
@@ -331,18 +343,21 @@ private:
   AllocatorT allocator_;
 };
 
-template <class InputIterator, class AllocatorT, class = detail::category_of<InputIterator>, class = typename AllocatorT::value_type>
+template <class InputIterator, class AllocatorT, class = detail::category_of<InputIterator>,
+          class = typename AllocatorT::value_type>
 buffer(InputIterator, InputIterator, AllocatorT, const property_list & = {})
     -> buffer<typename std::iterator_traits<InputIterator>::value_type, 1, AllocatorT>;
 template <class InputIterator>
 buffer(InputIterator, InputIterator, const property_list & = {})
     -> buffer<typename std::iterator_traits<InputIterator>::value_type, 1>;
 template <class T, int Dimensions, class AllocatorT, class = typename AllocatorT::value_type>
-buffer(const T *, const range<Dimensions> &, AllocatorT, const property_list & = {}) -> buffer<T, Dimensions, AllocatorT>;
+buffer(const T *, const range<Dimensions> &, AllocatorT, const property_list & = {})
+    -> buffer<T, Dimensions, AllocatorT>;
 template <class T, int Dimensions>
 buffer(const T *, const range<Dimensions> &, const property_list & = {}) -> buffer<T, Dimensions>;
 template <class T> buffer(const T *, std::size_t, const property_list & = {}) -> buffer<T, 1>;
-template <class Container, class AllocatorT, class = detail::data_of<Container>, class = typename AllocatorT::value_type>
+template <class Container, class AllocatorT, class = detail::data_of<Container>,
+          class = typename AllocatorT::value_type>
 buffer(Container &, AllocatorT, const property_list & = {}) -> buffer<typename Container::value_type, 1, AllocatorT>;
 template <class Container, class = detail::data_of<Container>>
 buffer(Container &, const property_list & = {}) -> buffer<typename Container::value_type, 1>;

@@ -14,13 +14,14 @@ enum class alloc : int {
 }
 
 namespace detail {
-inline void *allocate(std::size_t align, std::size_t least_align, std::size_t count, std::size_t size, const device &dev,
-                      const context &ctxt, usm::alloc kind) {
+inline void *allocate(std::size_t align, std::size_t least_align, std::size_t count, std::size_t size,
+                      const device &dev, const context &ctxt, usm::alloc kind) {
   if (kind != usm::alloc::host) ctxt.__require(dev);
   std::size_t bytes;
   if ((align & (align - 1)) || __builtin_mul_overflow(count, size, &bytes)) return nullptr;
   const device owner = kind == usm::alloc::host ? ctxt.get_devices()[0] : dev;
-  return attrrt_allocate(handle_of(owner), handle_of(ctxt), int(kind), bytes, align > least_align ? align : least_align);
+  return attrrt_allocate(handle_of(owner), handle_of(ctxt), int(kind), bytes,
+                         align > least_align ? align : least_align);
 }
 } // namespace detail
 
@@ -33,7 +34,8 @@ inline void *allocate(std::size_t align, std::size_t least_align, std::size_t co
   template <class T> T *PLAIN(std::size_t count, __ATTRCC_UNPACK WHERE, const property_list & = {}) {                  \
     return static_cast<T *>(detail::allocate(0, alignof(T), count, sizeof(T), __VA_ARGS__));                           \
   }                                                                                                                    \
-  inline void *ALIGNED(std::size_t alignment, std::size_t numBytes, __ATTRCC_UNPACK WHERE, const property_list & = {}) { \
+  inline void *ALIGNED(std::size_t alignment, std::size_t numBytes, __ATTRCC_UNPACK WHERE,                             \
+                       const property_list & = {}) {                                                                   \
     return detail::allocate(alignment, 1, numBytes, 1, __VA_ARGS__);                                                   \
   }                                                                                                                    \
   template <class T>                                                                                                   \
@@ -47,12 +49,12 @@ inline void *allocate(std::size_t align, std::size_t least_align, std::size_t co
 __ATTRCC_QUEUE_ALLOCATORS(device)
 __ATTRCC_QUEUE_ALLOCATORS(shared)
 __ATTRCC_QUEUE_ALLOCATORS(host)
-__ATTRCC_ALLOCATORS(malloc_device, aligned_alloc_device, (const device &syclDevice, const context &syclContext), syclDevice,
-                    syclContext, usm::alloc::device)
-__ATTRCC_ALLOCATORS(malloc_shared, aligned_alloc_shared, (const device &syclDevice, const context &syclContext), syclDevice,
-                    syclContext, usm::alloc::shared)
-__ATTRCC_ALLOCATORS(malloc_host, aligned_alloc_host, (const context &syclContext), syclContext.get_devices()[0], syclContext,
-                    usm::alloc::host)
+__ATTRCC_ALLOCATORS(malloc_device, aligned_alloc_device, (const device &syclDevice, const context &syclContext),
+                    syclDevice, syclContext, usm::alloc::device)
+__ATTRCC_ALLOCATORS(malloc_shared, aligned_alloc_shared, (const device &syclDevice, const context &syclContext),
+                    syclDevice, syclContext, usm::alloc::shared)
+__ATTRCC_ALLOCATORS(malloc_host, aligned_alloc_host, (const context &syclContext), syclContext.get_devices()[0],
+                    syclContext, usm::alloc::host)
 __ATTRCC_ALLOCATORS(malloc, aligned_alloc, (const device &syclDevice, const context &syclContext, usm::alloc kind),
                     syclDevice, syclContext, kind)
 __ATTRCC_ALLOCATORS(malloc, aligned_alloc, (const queue &syclQueue, usm::alloc kind), syclQueue.get_device(),
@@ -111,7 +113,8 @@ public:
 
   template <class U, usm::alloc OtherKind, std::size_t OtherAlignment>
   bool operator==(const usm_allocator<U, OtherKind, OtherAlignment> &other) const {
-    return AllocKind == OtherKind && Alignment == OtherAlignment && context_ == other.context_ && device_ == other.device_;
+    return AllocKind == OtherKind && Alignment == OtherAlignment && context_ == other.context_ &&
+           device_ == other.device_;
   }
   template <class U, usm::alloc OtherKind, std::size_t OtherAlignment>
   bool operator!=(const usm_allocator<U, OtherKind, OtherAlignment> &other) const {
