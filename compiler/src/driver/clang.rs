@@ -17,7 +17,8 @@ pub const CLANG: &str = env!("ATTRCC_CLANG");
 const DEFAULTS: [&str; 3] = ["-Qunused-arguments", "-fno-crash-diagnostics", "-ffp-contract=fast-honor-pragmas"];
 
 /// Makes Clang emit, unoptimised, the IR that it would optimise, with the types and places that analysis needs.
-const PARSE: [&str; 19] = [
+const PARSE: [&str; 20] = [
+    "-gno-split-dwarf",
     "-c",
     "-emit-llvm",
     "-fno-lto",
@@ -89,7 +90,7 @@ impl Clang<'_> {
     /// Compiles the host's bitcode.
     pub fn compile_host(&self, bitcode: &[u8], object: &Path) -> Result<()> {
         let mut command = self.command();
-        command.args(["-fno-lto", "-w", "-c", "-x", "ir", "-", "-o"]).arg(object);
+        command.args(["-fno-lto", "-gno-split-dwarf", "-w", "-c", "-x", "ir", "-", "-o"]).arg(object);
         self.succeed(&mut command, Some(bitcode)).map(drop)
     }
 

@@ -141,6 +141,7 @@ impl CommandLine {
             match (&*argument, with_value) {
                 (path, _) if path == "-" || !path.starts_with('-') => line.add_input(argument, &language),
                 ("-lsycl", _) => {}
+                ("-xHost" | "-xhost", _) => line.other_flag("-march=native".to_owned()),
                 // A build tool's launcher is followed by the compiler that it stands in for.
                 ("--instead-of", _) => drop(value_of("--instead-of")?),
                 (flag, _) if flag.starts_with("-Xsycl-target-") || flag == "-Xs" => {

@@ -1,32 +1,23 @@
-//! The five steps, for one C++ file.
+//! Steps 1 and 2 for one C++ file: preprocessing, scanning, rewriting and parsing.
 
 use super::{
     clang::Clang,
-    command_line::{Input, Report},
+    command_line::Input,
     features, join, messages,
     precompiled::{Precompiled, Split},
+    product::{self, Parsed, Product},
     scratch::Scratch,
     spawn,
 };
 use crate::{
-    backend::nvptx,
-    check::{self, Checked, File},
+    check::File,
     diagnostic::{Failure, Reporter, Result},
-    emit,
-    ir::{Context, Module},
-    lower::{self, Lowered},
-    report,
     rewrite::{self, Rewritten},
     scan,
     source::Source,
 };
 use generated::{Options, Propagation};
-use std::{
-    ffi::OsString,
-    io::Write,
-    path::Path,
-    process::{Command, Output},
-};
+use std::{ffi::OsString, io::Write, process::Output};
 
 /// Makes Clang keep the calls under a constant condition, as coverage needs, while instrumenting nothing.
 const UNFOLD: [&str; 4] = ["-Xclang", "-fprofile-instrument=clang", "-Xclang", "-fcoverage-mcdc"];
@@ -34,15 +25,6 @@ const INSTRUMENT_NOTHING: &str = "[clang]\ndefault:forbid\n";
 
 /// A shorter prefix is parsed as quickly as it is loaded.
 const MIN_PRECOMPILED_BYTES: usize = 200_000;
-
-/// What to make of a file.
-#[derive(Clone, Copy)]
-pub enum Product<'a> {
-    Nothing,
-    Object(&'a Path),
-    Assembly(&'a Path),
-    Report(Report, &'a Path),
-}
 
 /// Compiles a file. `dependencies` are the flags that have the preprocessor write its dependency file.
 pub fn compile(
@@ -76,13 +58,8 @@ pub fn compile(
     let source = second.as_ref().map_or(first_source, |second| Source::new(&second.stdout));
     let reporter = Reporter::new(&clang.line.policy, Some(&source.lines));
     let scan = scan::scan(&source, options, &reporter);
-    if scan.is_plain() && preprocessed.status.success() {
-        match product {
-            Product::Nothing => return clang.hand_over(original().arg("-fsyntax-only")),
-            Product::Object(path) => return clang.hand_over(original().args(["-c", "-o"]).arg(path)),
-            Product::Assembly(path) => return clang.hand_over(original().args(["-S", "-o"]).arg(path)),
-            Product::Report(..) => {}
-        }
+    if let Some(mut command) = product.ask(original()).filter(|_| scan.is_plain() && preprocessed.status.success()) {
+        return clang.hand_over(&mut command);
     }
     let _ = std::io::stderr().write_all(&preprocessed.stderr);
     if !preprocessed.status.success() {
@@ -94,14 +71,15 @@ pub fn compile(
     let (parsed, unfolded) = parse(clang, &rewritten, &file, &scratch)?;
     let messages = String::from_utf8_lossy(&parsed.stderr);
     if !messages.is_empty() {
-        let original = clang.capture(original().arg("-fsyntax-only"), None)?;
+        let original =
+            clang.capture(original().args(["-fsyntax-only", "-ferror-limit=0", "-Wno-fatal-errors"]), None)?;
         let [original, preprocessor] = [&original, preprocessed].map(|output| String::from_utf8_lossy(&output.stderr));
         messages::report(&messages, &original, &preprocessor, &rewritten, &source, &reporter);
     }
     if !parsed.status.success() {
         return Err(reporter.checkpoint().err().unwrap_or_else(|| format!("Clang failed: {messages}").into()));
     }
-    finish(clang, &parsed.stdout, unfolded.as_deref(), &file, &scratch, product)
+    product::make(clang, &Parsed { bitcode: parsed.stdout, unfolded }, &file, product)
 }
 
 /// Standard input can be read only once, so it is copied to a file.
@@ -151,70 +129,5 @@ fn parse(clang: &Clang, rewritten: &Rewritten, file: &File, scratch: &Scratch) -
     std::thread::scope(|scope| {
         let unfolded = spawn(scope, || run(&[&UNFOLD[..], &["-Xclang", &list, "-w"]].concat()));
         Ok((run(&[])?, Some(join(unfolded)?).filter(|output| output.status.success()).map(|output| output.stdout)))
-    })
-}
-
-/// Steps 3 to 5. Clang compiles the host's code meanwhile.
-fn finish(
-    clang: &Clang,
-    parsed: &[u8],
-    unfolded: Option<&[u8]>,
-    file: &File,
-    scratch: &Scratch,
-    product: Product,
-) -> Result<()> {
-    let settings = &clang.line.settings;
-    let host_object = scratch.path("host.o");
-    let tag = file.tag;
-    std::thread::scope(|scope| {
-        let compile_host =
-            || clang.compile_host(&lower::host_bitcode(parsed, tag, settings.backend.debug)?, &host_object);
-        let host = matches!(product, Product::Object(_)).then(|| spawn(scope, compile_host));
-        let context = Context::create();
-        let module = Module::parse(&context, parsed)?;
-        let unfolded = unfolded.map(|bitcode| Module::parse(&context, bitcode)).transpose()?;
-        let checked = check::check(&module, unfolded.as_ref(), file)?;
-        let lower = |checked| lower::lower(&context, &module, checked, tag, file.options, settings);
-        let write = |path: &Path, text: String| {
-            Ok(std::fs::write(path, text).map_err(|error| format!("cannot write the output: {error}"))?)
-        };
-        let Checked { kernels, .. } = &checked;
-        match product {
-            Product::Nothing => Ok(()),
-            Product::Assembly(_) => {
-                Err("'-S' is not supported for SYCL code; use --emit=ptx or --emit=llvm".to_owned().into())
-            }
-            Product::Report(Report::KernelsJson, path) => write(path, report::kernels_json(kernels)),
-            Product::Report(Report::IntegrationHeader, path) => write(path, report::integration_header(kernels)),
-            Product::Report(Report::Explanation, path) => write(path, report::explanation(kernels)),
-            Product::Report(Report::Llvm, path) => {
-                lower(checked).map_err(Failure::from).and_then(|_| write(path, module.text()))
-            }
-            Product::Report(Report::Ptx, path) => {
-                let Lowered { program, record, .. } = lower(checked)?;
-                let ptx = nvptx::compile(&program, &settings.backend)
-                    .map_err(|error| emit::failure(error, &program, file.reporter))?
-                    .ptx;
-                let waiting = record.waiting.iter().map(|kernel| {
-                    format!("// {} is compiled when linking: it calls SYCL_EXTERNAL code.\n", kernel.function)
-                });
-                write(path, waiting.fold(ptx, |text, line| text + &line))
-            }
-            Product::Object(path) => {
-                let Lowered { program, names, record } = lower(checked)?;
-                let mut merge = Command::new("ld");
-                merge.arg("-r").arg("-o").arg(path).arg(&host_object);
-                let device = (!names.is_empty())
-                    .then(|| emit::compile(&program, &names, settings, file.reporter))
-                    .transpose()?;
-                if let Some((_, code)) = &device {
-                    merge.arg(scratch.write("cpu.o", code)?);
-                }
-                merge.arg(scratch.write("image.o", &emit::object(device.as_ref().map(|device| &device.0), &record)?)?);
-                host.map(join).transpose()?;
-                file.reporter.checkpoint()?;
-                clang.succeed(&mut merge, None).map(drop)
-            }
-        }
     })
 }

@@ -10,6 +10,7 @@ mod installation;
 mod link;
 mod messages;
 mod precompiled;
+mod product;
 mod scratch;
 mod settings;
 
@@ -21,10 +22,10 @@ use crate::{
 };
 use clang::Clang;
 use command_line::{CommandLine, Goal, Input, Item};
-use compile::Product;
 use generated::Options;
 use installation::Installation;
-use scratch::{Scratch, produce};
+use product::Product;
+use scratch::Scratch;
 use std::{
     ffi::OsString,
     path::{Path, PathBuf},
@@ -68,6 +69,10 @@ fn run(mut line: CommandLine) -> Result<()> {
         Goal::Version => print(concat!("attrcc ", env!("CARGO_PKG_VERSION"), "\n"))?,
         _ => scratch::clean_up_on_interrupt().map_err(|error| format!("cannot handle signals: {error}"))?,
     }
+    crate::ir::on_fatal_error(|message| {
+        let _folders = scratch::remove_all();
+        Failure::Message(format!("LLVM failed, which is a fault in attrcc: {message}")).print();
+    });
     let installation = Installation::find()?;
     line.settings.backend.libdevice = installation.libdevice(line.cuda_path.as_deref());
     let options = language_options(&line)?;
@@ -124,24 +129,23 @@ fn macros(options: &Options) -> Vec<String> {
 /// Does to one file what a goal short of linking asks.
 fn translate(clang: &Clang, options: &Options, input: &Input) -> Result<()> {
     let line = clang.line;
-    let output = |default: PathBuf| line.output.as_ref().map_or(default, PathBuf::from);
     let beside =
         |extension| Path::new(Path::new(&input.path).file_name().unwrap_or("-".as_ref())).with_extension(extension);
-    let build = |output: PathBuf, product: &dyn Fn(&Path) -> Product| {
-        produce(&output, |draft| compile_any(clang, options, input, &output, product(draft)))
-    };
-    match line.goal {
+    let (default, product): (PathBuf, fn(&Path) -> Product) = match line.goal {
         Goal::Preprocess => {
-            let mut command = clang.reading(input);
-            clang.hand_over(
-                command.args(&line.dependencies).arg("-E").args(line.output.iter().flat_map(|path| ["-o", path])),
-            )
+            let output = line.output.iter().flat_map(|path| ["-o", path]);
+            return clang.hand_over(clang.reading(input).args(&line.dependencies).arg("-E").args(output));
         }
-        Goal::Assembly => build(output(beside("s")), &|draft| Product::Assembly(draft)),
-        Goal::Print(report) => build(output("-".into()), &|draft| Product::Report(report, draft)),
-        Goal::Check => compile_any(clang, options, input, &output(beside("o")), Product::Nothing),
-        _ => build(output(beside("o")), &|draft| Product::Object(draft)),
-    }
+        Goal::Print(report) => {
+            let output = Path::new(line.output.as_deref().unwrap_or("-"));
+            return compile_any(clang, options, input, output, Product::Report(report, output));
+        }
+        Goal::Assembly => (beside("s"), |path| Product::Assembly(path)),
+        Goal::Check => (beside("o"), |_| Product::Nothing),
+        _ => (beside("o"), |path| Product::Object(path)),
+    };
+    let output = line.output.as_ref().map_or(default, PathBuf::from);
+    compile_any(clang, options, input, &output, product(&output))
 }
 
 /// Compiles a file of any language. `target` is the name that a dependency file gives the result.
@@ -161,13 +165,7 @@ fn compile_any(clang: &Clang, options: &Options, input: &Input, target: &Path, p
     if input.is_cpp() {
         return compile::compile(clang, options, input, &dependencies, product);
     }
-    let mut command = clang.reading(input);
-    match product {
-        Product::Nothing => command.arg("-fsyntax-only"),
-        Product::Object(path) => command.args(["-c", "-o"]).arg(path),
-        Product::Assembly(path) => command.args(["-S", "-o"]).arg(path),
-        Product::Report(..) => return Err(format!("'{}' is not a C++ file", input.path).into()),
-    };
+    let mut command = product.ask(clang.reading(input)).ok_or_else(|| format!("'{}' is not a C++ file", input.path))?;
     clang.hand_over(command.args(dependencies))
 }
 

@@ -8,7 +8,7 @@ use signal_hook::{
 use std::{
     fs, io,
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 /// Every folder of ours that exists, for removal on an interrupt.
@@ -19,13 +19,18 @@ pub fn clean_up_on_interrupt() -> io::Result<()> {
     let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
     std::thread::Builder::new().spawn(move || {
         if let Some(signal) = signals.forever().next() {
-            // Holding the lock keeps other threads from making more.
-            let folders = FOLDERS.lock().unwrap_or_else(PoisonError::into_inner);
-            folders.iter().for_each(|folder| drop(fs::remove_dir_all(folder)));
+            let _folders = remove_all();
             let _ = emulate_default_handler(signal);
         }
     })?;
     Ok(())
+}
+
+/// Removes our temporary files, for a process that is ending. No thread makes more while the result is held.
+pub fn remove_all() -> MutexGuard<'static, Vec<PathBuf>> {
+    let folders = FOLDERS.lock().unwrap_or_else(PoisonError::into_inner);
+    folders.iter().for_each(|folder| drop(fs::remove_dir_all(folder)));
+    folders
 }
 
 /// A folder that is removed with its contents when dropped.

@@ -139,11 +139,6 @@ impl<'c> Value<'c> {
         unsafe { LLVMIsAtomic(self.0) != 0 }
     }
 
-    /// The ordering of a `cmpxchg` that succeeds.
-    pub fn success_ordering(self) -> Ordering {
-        unsafe { LLVMGetCmpXchgSuccessOrdering(self.0) }
-    }
-
     /// Whether an `or` has `disjoint`.
     pub fn is_disjoint(self) -> bool {
         unsafe { LLVMGetIsDisjoint(self.0) != 0 }

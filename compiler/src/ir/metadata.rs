@@ -46,13 +46,6 @@ impl<'c> Module<'c> {
         Node::wrap(self.context(), node)
     }
 
-    /// Adds a module flag that linking keeps the largest value of.
-    pub fn add_flag(&self, key: &str, value: u32) {
-        let [behaviour, value] = [7, value].map(|number| self.int(32).int(number.into()).as_node());
-        let flag = self.node(&[behaviour, self.text_node(key), value]);
-        unsafe { LLVMAddNamedMetadataOperand(self.raw(), c"llvm.module.flags".as_ptr(), flag.0) }
-    }
-
     /// Gives a function that we built a debug description at the place of `model`, a described function, and
     /// returns a builder at its new entry block. Calls need a location wherever both sides are described.
     pub fn start_body_like(&self, function: Value<'c>, model: Value<'c>) -> Builder<'c> {

@@ -32,7 +32,7 @@ pub use llvm_sys::{
 };
 pub use metadata::{Node, SourcePlace};
 pub use module::Module;
-pub use target::{Machine, host_cpu, set_llvm_options};
+pub use target::{Machine, host_cpu, on_fatal_error};
 pub use ty::Type;
 pub use value::Value;
 

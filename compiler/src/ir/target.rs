@@ -1,11 +1,14 @@
 //! Target machines.
 
-use super::{Module, c_text, module::buffer_bytes};
+use super::{Module, module::buffer_bytes};
 use inkwell::{
     OptimizationLevel,
     targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple},
 };
-use std::sync::Once;
+use std::{
+    ffi::{CStr, c_char},
+    sync::{Once, OnceLock},
+};
 
 /// A processor to optimise and generate position-independent code for.
 pub struct Machine(pub(super) TargetMachine);
@@ -51,9 +54,14 @@ pub fn host_cpu() -> (String, String) {
     (TargetMachine::get_host_cpu_name().to_string(), TargetMachine::get_host_cpu_features().to_string())
 }
 
-/// Sets options of LLVM's command line for the whole process. Call it before any thread uses LLVM.
-pub fn set_llvm_options(options: &[&str]) {
-    let words: Vec<_> = std::iter::once(&"attrcc").chain(options).map(|word| c_text(word)).collect();
-    let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
-    unsafe { llvm_sys::support::LLVMParseCommandLineOptions(pointers.len() as i32, pointers.as_ptr(), c"".as_ptr()) }
+/// Has an error that LLVM cannot return call `report` and end the process with status 1, rather than abort it.
+pub fn on_fatal_error(report: fn(&str)) {
+    static REPORT: OnceLock<fn(&str)> = OnceLock::new();
+    extern "C" fn handle(message: *const c_char) {
+        REPORT.get().inspect(|report| report(&unsafe { CStr::from_ptr(message) }.to_string_lossy()));
+        // Other threads are still using LLVM, so its destructors must not run.
+        unsafe { libc::_exit(1) }
+    }
+    REPORT.get_or_init(|| report);
+    unsafe { llvm_sys::error_handling::LLVMInstallFatalErrorHandler(Some(handle)) }
 }

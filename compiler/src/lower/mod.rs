@@ -46,8 +46,10 @@ pub fn lower<'c>(
 ) -> Result<Lowered, String> {
     let Checked { annotations, graph, kernels, queries, external } = checked;
     let machine = Machine::x86("x86-64", "")?;
-    let (imported, exported): (Vec<Value>, Vec<Value>) =
-        external.into_iter().partition(|function| function.is_declaration());
+    let (imported, exported): (Vec<Value>, Vec<Value>) = external
+        .into_iter()
+        .filter(|&function| !library::provides(function))
+        .partition(|function| function.is_declaration());
     let mut record = Record { queries, settings: settings.clone(), ..Record::default() };
     record.settings.backend.libdevice = None;
     host::define_keys(module, &annotations, tag);

@@ -1,6 +1,10 @@
 // SYCL 2020.
 #pragma once
 
+#if __cplusplus < 201703L
+#error SYCL needs C++17 or later: pass -std=c++17
+#endif
+
 // attrcc has done this already; an editor's parser has not.
 #include <attrcc/prelude.hpp>
 #ifndef SYCL_LANGUAGE_VERSION
