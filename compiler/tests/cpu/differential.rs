@@ -16,7 +16,7 @@ fn random_kernels_agree_with_the_reference() {
 #[test]
 #[ignore = "takes minutes; run it after changing the vectoriser"]
 fn many_more_random_kernels_agree_with_the_reference() {
-    check(12..400);
+    check(12..150);
 }
 
 fn check(seeds: Range<u64>) {

@@ -225,7 +225,7 @@ pub fn calls(instruction: Value, name: &str) -> bool {
 pub fn intrinsic_of(instruction: Value) -> Option<String> {
     let name = instruction.callee().filter(|callee| callee.is_intrinsic())?.name();
     let is_type = |part: &&str| part.starts_with(['i', 'f', 'p', 'v', 'b']) && part.ends_with(|c: char| c.is_numeric());
-    Some(name.split('.').take_while(|part| !is_type(part) || *part == "fp16").collect::<Vec<_>>().join("."))
+    Some(name.split('.').take_while(|part| !is_type(part)).collect::<Vec<_>>().join("."))
 }
 
 pub fn is_cast(opcode: Opcode) -> bool {
