@@ -15,9 +15,11 @@ template <class T> inline constexpr int count = is_vector<T> ? size_of<T> : 1;
 // The result of a function of floating-point values.
 template <class... Args>
 using real_t = std::enable_if_t<real<element_t<common_t<Args...>>>, common_t<Args...>>;
+template <class... Args> using real_vector = std::enable_if_t<is_vector<real_t<Args...>>, real_t<Args...>>;
 
-template <class Pointer> using target_t = std::remove_reference_t<decltype(*std::declval<Pointer &>())>;
-template <class Pointer, class T> inline constexpr bool points_to = std::is_same_v<value_t<target_t<Pointer>>, T>;
+template <class Pointer, class T> inline constexpr bool points_to = std::is_same_v<Pointer, T *>;
+template <class T, addrspace Space, access::decorated Decorated>
+inline constexpr bool points_to<multi_ptr<T, Space, Decorated>, T> = Space != addrspace::constant_space;
 
 template <class T> auto widened(T x) { return x * 1.f; }
 
@@ -26,64 +28,115 @@ using real_of_size = std::conditional_t<sizeof(Bits) == 2, half, std::conditiona
 
 } // namespace detail::math
 
+#define __ATTRCC_EACH_REAL(DEFINE, ...) DEFINE(float, __VA_ARGS__) DEFINE(double, __VA_ARGS__) DEFINE(half, __VA_ARGS__)
+
 // A function of a real and an integer, or of a vector of reals and one integer or a vector of them.
+#define __ATTRCC_SCALAR(T, NAME)                                                                                       \
+  template <class = void> T NAME(T x, int n) { return detail::math::NAME(detail::math::widened(x), n); }
 #define __ATTRCC_WITH_INTEGER(NAME)                                                                                    \
-  template <class X, class N, class R = detail::math::real_t<X>, __ATTRCC_IF(detail::fits<detail::with_element<R, int>, N>)> \
+  __ATTRCC_EACH_REAL(__ATTRCC_SCALAR, NAME)                                                                            \
+  template <class X, class N, class R = detail::math::real_vector<X>, class Ints = detail::with_element<R, int>,       \
+            __ATTRCC_IF(detail::fits<Ints, N>)>                                                                        \
   R NAME(const X &x, const N &n) {                                                                                     \
-    namespace math = detail::math;                                                                                     \
     R result{};                                                                                                        \
-    for (int i = 0; i < math::count<R>; ++i)                                                                           \
-      math::at(result, i) = math::NAME(math::widened(math::at(x, i)), detail::element_at<detail::with_element<R, int>>(n, i)); \
+    for (int i = 0; i < detail::size_of<R>; ++i) result[i] = sycl::NAME(x[i], detail::element_at<Ints>(n, i));         \
     return result;                                                                                                     \
   }
 __ATTRCC_WITH_INTEGER(ldexp)
 __ATTRCC_WITH_INTEGER(pown)
 __ATTRCC_WITH_INTEGER(rootn)
 #undef __ATTRCC_WITH_INTEGER
+#undef __ATTRCC_SCALAR
 
-// A function with a second result of the element type SECOND. The statements set `first` and `second` from `x`.
-#define __ATTRCC_WITH_SECOND(NAME, SECOND, ...)                                                                        \
-  template <class X, class Ptr, class R = detail::math::real_t<X>, class T = detail::element_t<R>,                     \
+namespace detail::math {
+
+template <class T> T sincos(T x, T &cosine) {
+  cosine = sycl::cos(x);
+  return sycl::sin(x);
+}
+template <class T> T modf(T x, T &whole) {
+  whole = sycl::trunc(x);
+  return sycl::copysign(sycl::isinf(x) ? T(0) : x - whole, x);
+}
+template <class T> T fract(T x, T &whole) {
+  whole = sycl::floor(x);
+  if (x == 0 || sycl::isinf(x)) return sycl::copysign(T(0), x);
+  const T rest = x - whole;
+  return rest == 1 ? 1 - std::numeric_limits<T>::epsilon() / 2 : rest;
+}
+template <class T> T split(T x, int &exponent) {
+  const T mantissa = math::frexp(math::widened(x), &exponent);
+  if (!sycl::isfinite(x)) exponent = 0;
+  return mantissa;
+}
+template <class T> T lgamma_r(T x, int &sign) {
+  sign = math::gamma_sign(math::widened(x));
+  return sycl::lgamma(x);
+}
+
+} // namespace detail::math
+
+// A function with a second result, of the element type SECOND, where `T` is the argument's.
+#define __ATTRCC_SCALAR(REAL, NAME, SECOND, FUNCTION)                                                                  \
+  template <class Ptr, class T = REAL, __ATTRCC_IF(detail::math::points_to<Ptr, SECOND>)> T NAME(REAL x, Ptr pointer) {\
+    return detail::math::FUNCTION(x, *pointer);                                                                        \
+  }
+#define __ATTRCC_WITH_SECOND(NAME, SECOND, FUNCTION)                                                                   \
+  __ATTRCC_EACH_REAL(__ATTRCC_SCALAR, NAME, SECOND, FUNCTION)                                                          \
+  template <class X, class Ptr, class R = detail::math::real_vector<X>, class T = detail::element_t<R>,                \
             __ATTRCC_IF(detail::math::points_to<Ptr, detail::with_element<R, SECOND>>)>                                \
-  R NAME(const X &argument, Ptr pointer) {                                                                             \
-    namespace math = detail::math;                                                                                     \
+  R NAME(const X &x, Ptr pointer) {                                                                                    \
     R firsts{};                                                                                                        \
     detail::with_element<R, SECOND> seconds{};                                                                         \
-    for (int i = 0; i < math::count<R>; ++i) {                                                                         \
-      const T x = math::at(argument, i);                                                                               \
-      T &first = math::at(firsts, i);                                                                                  \
-      SECOND &second = math::at(seconds, i);                                                                           \
-      __VA_ARGS__;                                                                                                     \
-    }                                                                                                                  \
+    for (int i = 0; i < detail::size_of<R>; ++i) firsts[i] = detail::math::FUNCTION<T>(x[i], seconds[i]);              \
     *pointer = seconds;                                                                                                \
     return firsts;                                                                                                     \
   }
-__ATTRCC_WITH_SECOND(sincos, T, first = sycl::sin(x); second = sycl::cos(x))
-__ATTRCC_WITH_SECOND(modf, T, second = sycl::trunc(x); first = sycl::copysign(sycl::isinf(x) ? T(0) : x - second, x))
-__ATTRCC_WITH_SECOND(fract, T, second = sycl::floor(x);
-                     first = x == second ? sycl::copysign(T(0), sycl::isinf(x) || x == 0 ? x : T(1)) : x - second;
-                     if (first == 1) first = 1 - std::numeric_limits<T>::epsilon() / 2)
-__ATTRCC_WITH_SECOND(frexp, int, first = math::frexp(math::widened(x), &second); if (!sycl::isfinite(x)) second = 0)
-__ATTRCC_WITH_SECOND(lgamma_r, int, first = sycl::lgamma(x); second = math::gamma_sign(math::widened(x)))
+__ATTRCC_WITH_SECOND(sincos, T, sincos)
+__ATTRCC_WITH_SECOND(modf, T, modf)
+__ATTRCC_WITH_SECOND(fract, T, fract)
+__ATTRCC_WITH_SECOND(frexp, int, split)
+__ATTRCC_WITH_SECOND(lgamma_r, int, lgamma_r)
 #undef __ATTRCC_WITH_SECOND
+#undef __ATTRCC_SCALAR
 
-template <class X, class Y, class Ptr, class R = detail::math::real_t<X, Y>,
+#define __ATTRCC_SCALAR(T, ...)                                                                                        \
+  template <class Ptr, __ATTRCC_IF(detail::math::points_to<Ptr, int>)> T remquo(T x, T y, Ptr quo) {                   \
+    *quo = detail::math::low_quotient(detail::math::widened(x), detail::math::widened(y));                             \
+    return sycl::remainder(x, y);                                                                                      \
+  }                                                                                                                    \
+  template <class = void> T nan(detail::unsigned_bits<sizeof(T)>) { return detail::math::not_a_number<T>(); }
+__ATTRCC_EACH_REAL(__ATTRCC_SCALAR, )
+#undef __ATTRCC_SCALAR
+#undef __ATTRCC_EACH_REAL
+
+template <class X, class Y, class Ptr, class R = detail::math::real_vector<X, Y>,
           __ATTRCC_IF(detail::math::points_to<Ptr, detail::with_element<R, int>>)>
 R remquo(const X &x, const Y &y, Ptr quo) {
-  namespace math = detail::math;
+  R result{};
   detail::with_element<R, int> quotients{};
-  for (int i = 0; i < math::count<R>; ++i)
-    math::at(quotients, i) =
-        math::low_quotient(math::widened(detail::element_at<R>(x, i)), math::widened(detail::element_at<R>(y, i)));
+  for (int i = 0; i < detail::size_of<R>; ++i)
+    result[i] = sycl::remquo(detail::element_at<R>(x, i), detail::element_at<R>(y, i), &quotients[i]);
   *quo = quotients;
-  return sycl::remainder(x, y);
+  return result;
 }
 
+// Among scalars this takes `unsigned long long`, which is none of the three above.
 template <class X, class Code = detail::element_t<X>,
           __ATTRCC_IF(std::is_unsigned_v<Code> && detail::math::integer<Code> && sizeof(Code) > 1)>
 auto nan(const X &) {
   using T = detail::math::real_of_size<Code>;
   return detail::with_element<X, T>(detail::math::not_a_number<T>());
+}
+
+// For calls with scalar edges that name the vector's type, which the specification has as the first template parameter.
+template <class X, class R = detail::math::real_vector<X>>
+R step(detail::element_t<X> edge, const detail::non_deduced<X> &x) {
+  return sycl::step<R, X>(R(edge), x);
+}
+template <class X, class R = detail::math::real_vector<X>>
+R smoothstep(detail::element_t<X> edge0, detail::element_t<X> edge1, const detail::non_deduced<X> &x) {
+  return sycl::smoothstep<R, R, X>(R(edge0), R(edge1), x);
 }
 
 template <class Hi, class Lo, class T = detail::element_t<Hi>, __ATTRCC_IF(detail::math::integer<T> && sizeof(T) <= 4),

@@ -68,7 +68,9 @@ template <class T> T cospi(T x) {
 }
 
 template <class T> T rsqrt(T x) {
-  if (!__attrcc_on_device()) return 1 / math::sqrt(x);
+// A device rounds this as one operation, so -ffast-math must not take it apart on the host.
+#pragma float_control(precise, on)
+  if (!__attrcc_on_device()) return 1 / __builtin_elementwise_sqrt(x);
   if constexpr (single<T>) return __attrcc_rsqrt_f32(x);
   else return __attrcc_rsqrt_f64(x);
 }
