@@ -2,6 +2,8 @@
 #pragma once
 #include <sycl/kernel/forward.hpp>
 
+#include <utility>
+
 namespace sycl::detail {
 
 // Integers, and the unscoped enumerations that stand for them.
@@ -80,6 +82,10 @@ public:
 
 protected:
   template <class... Sizes> constexpr explicit coordinates(Sizes... sizes) noexcept : values_{sizes...} {}
+  // Clang fills a braced list that is too short with a loop.
+  constexpr coordinates() noexcept : coordinates(std::make_integer_sequence<int, Dimensions>(), 0) {}
+  template <int... Ds>
+  constexpr coordinates(std::integer_sequence<int, Ds...>, int) noexcept : values_{(void(Ds), 0)...} {}
 
   std::size_t values_[static_cast<std::size_t>(Dimensions)];
 

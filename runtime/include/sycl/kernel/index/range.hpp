@@ -41,7 +41,8 @@ public:
   constexpr id(std::size_t dim0, std::size_t dim1, std::size_t dim2) noexcept : base(dim0, dim1, dim2) {}
   template <class... Sizes, __ATTRCC_IF(sizeof...(Sizes) == Dimensions && (std::is_integral_v<Sizes> && ...))>
   constexpr id(Sizes... sizes) noexcept : base(static_cast<std::size_t>(sizes)...) {}
-  constexpr id(const range<Dimensions> &sizes) noexcept : base(sizes[0]) {
+  constexpr id(const range<Dimensions> &sizes) noexcept : base() {
+    this->values_[0] = sizes[0];
     if constexpr (Dimensions > 1) this->values_[1] = sizes[1];
     if constexpr (Dimensions > 2) this->values_[2] = sizes[2];
   }
