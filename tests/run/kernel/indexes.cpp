@@ -45,6 +45,11 @@ int main(int argc, char **) {
       EXPECT(total == 21);
     });
   });
+  q.submit([&](sycl::handler &h) {
+    h.parallel_for_work_group(range{6}, range{40}, [=](sycl::group<1> g) {
+      g.parallel_for_work_item([&](sycl::h_item<1> it) { ++visits[it.get_global_id(0)]; });
+    });
+  });
   q.wait();
-  for (int i = 0; i < 240; ++i) CHECK(visits[i] == 6);
+  for (int i = 0; i < 240; ++i) CHECK(visits[i] == 7);
 }

@@ -96,7 +96,12 @@ pub fn vectorise<'c>(
         && let Some(reason) = cost::objection(module, &flow, &Shapes::of(module, &flow, layout, width, false))
     {
         let lanes = flow.instructions().into_iter().filter(|&call| calls(call, LANE));
-        lanes.for_each(|lane| lane.replace_with(lane.ty().zero()));
+        // A local index was lowered as the start of a whole gang plus a lane, so the lane keeps the low bits.
+        let low_bits = if layout.uses_groups { target.lanes() - 1 } else { 0 };
+        for lane in lanes {
+            let code = Code::before(module, lane);
+            lane.replace_with(code.and(Params::of(function).first[0], code.i64(low_bits.into())));
+        }
         return Ok(Outcome::Refused(reason));
     }
     if private::spread(module, function, width) {
