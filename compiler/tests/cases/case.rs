@@ -133,11 +133,10 @@ impl Case {
         let found: String = messages.split_inclusive('\n').filter(is_own).filter(is_stable).collect();
         let pinned = self.path.with_extension(format!("{}.stderr", self.mode));
         if std::env::var_os("BLESS").is_some() {
-            return Ok(if found.is_empty() {
-                fs::remove_file(pinned).unwrap_or(())
-            } else {
-                fs::write(pinned, found)?
-            });
+            let _ = fs::remove_file(&pinned);
+            if !found.is_empty() {
+                fs::write(&pinned, &found)?;
+            }
         }
         let expected = fs::read_to_string(pinned).unwrap_or_default();
         if found == expected { Ok(()) } else { Err(format!("expected:\n{expected}\nfound:\n{found}").into()) }
