@@ -141,3 +141,12 @@ fn a_program_needs_neither_llvm_nor_cuda() {
     let needed = project().sh("attrcc own.o one.o; ldd a.out").ok().to_lowercase();
     assert!(needed.contains("libattrrt") && !needed.contains("llvm") && !needed.contains("cuda"), "{needed}");
 }
+
+#[test]
+fn the_objects_of_every_released_format_still_run() {
+    let project = Project::new(&[]);
+    for format in 1..=attrrt_abi::FORMAT {
+        let printed = project.sh(&format!("attrcc \"$ROOT/tests/stored/format-{format}.o\"; ./a.out")).ok();
+        assert_eq!(printed, "0 1 4 9 16 25 36 49\n");
+    }
+}

@@ -1,4 +1,5 @@
-//! Makes a test of each file under tests/cases, tests/run and generated/cases. tests/README.md has the format.
+//! Makes a test of each file under tests/cases, tests/run and generated/cases, and of one example.
+//! tests/README.md has the format.
 
 mod case;
 #[path = "../support/mod.rs"]
@@ -10,7 +11,7 @@ use support::{CPU, GPU, HAS_GPU, root, sources};
 
 fn main() {
     let mut trials = Vec::new();
-    for folder in ["tests/cases", "tests/run", "generated/cases"] {
+    for folder in ["tests/cases", "tests/run", "generated/cases", "examples/launch-library"] {
         for path in sources(&root().join(folder)).iter().filter(|path| !path.to_string_lossy().ends_with(".part.cpp")) {
             for case in Case::all(path, folder == "tests/run", folder == "tests/cases") {
                 let name = format!("{}[{}]", path.strip_prefix(root()).unwrap().display(), case.mode);
