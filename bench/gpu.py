@@ -82,6 +82,8 @@ def main() -> int:
     targets = [str(side.folder / workload) for side in built for workload in arguments.workloads]
     if subprocess.run(["make", "-s", f"-j{os.cpu_count()}", f"OUT={out}", *targets], cwd=HERE, check=False).returncode:
         return 2
+    # A launch's cost differs between cores by more than it does between the sides.
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     passed = [side.run(each) for each in arguments.workloads for _ in range(arguments.rounds) for side in (sycl, cuda)]
     print_table(sycl, cuda)
     return 0 if all(passed) else 1

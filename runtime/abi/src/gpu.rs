@@ -80,7 +80,7 @@ pub struct Bundle {
     pub least_threads: u32,
 }
 
-/// An entry's second parameter. Axis 0 is x.
+/// An entry's second parameter, of which a tuned entry takes only what comes before `offset`. Axis 0 is x.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct Geometry {

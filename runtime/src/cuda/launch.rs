@@ -47,7 +47,7 @@ pub fn launch(
     }
     starting()?;
     let run = |arguments: *const c_void| {
-        plan.grids().try_for_each(|([x, y, z], mut geometry)| {
+        plan.for_each_grid(|[x, y, z], mut geometry| {
             let [width, height, depth] = plan.block;
             let mut parameters = [arguments.cast_mut(), (&raw mut geometry).cast()];
             let (shared, parameters) = (local_bytes as u32, parameters.as_mut_ptr());

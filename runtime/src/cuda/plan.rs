@@ -57,19 +57,16 @@ impl Plan {
         bundled.unwrap_or_else(|| plan(choose_block(kernel, shape, multiprocessors), None))
     }
 
-    /// The grids that together cover the launch. There are several only beyond CUDA's limits.
-    pub fn grids(&self) -> impl Iterator<Item = ([u32; 3], Geometry)> {
-        let geometry = self.geometry;
-        let next = move |&(mut first): &[u64; 3]| {
-            let axis = (0..3).find(|&axis| geometry.blocks[axis] - first[axis] > MAX_GRID[axis])?;
+    /// Calls `run` for each of the grids that together cover the launch. There are several only beyond CUDA's limits.
+    pub fn for_each_grid<E>(&self, mut run: impl FnMut([u32; 3], Geometry) -> Result<(), E>) -> Result<(), E> {
+        let (blocks, mut first) = (self.geometry.blocks, [0; 3]);
+        loop {
+            let size = [0, 1, 2].map(|axis| (blocks[axis] - first[axis]).min(MAX_GRID[axis]) as u32);
+            run(size, Geometry { first_block: first, ..self.geometry })?;
+            let Some(axis) = (0..3).find(|&axis| blocks[axis] - first[axis] > MAX_GRID[axis]) else { return Ok(()) };
             first[..axis].fill(0);
             first[axis] += MAX_GRID[axis];
-            Some(first)
-        };
-        std::iter::successors(Some([0; 3]), next).map(move |first| {
-            let size = [0, 1, 2].map(|axis| (geometry.blocks[axis] - first[axis]).min(MAX_GRID[axis]) as u32);
-            (size, Geometry { first_block: first, ..geometry })
-        })
+        }
     }
 }
 
@@ -151,6 +148,15 @@ mod tests {
         Tuned { axes, bundle, ..Tuned::default() }
     }
 
+    fn grids(plan: &Plan) -> Vec<([u32; 3], Geometry)> {
+        let mut grids = Vec::new();
+        let Ok(()) = plan.for_each_grid::<std::convert::Infallible>(|size, geometry| {
+            grids.push((size, geometry));
+            Ok(())
+        });
+        grids
+    }
+
     fn limited(limits: Limits) -> Kernel {
         Kernel { limits, ..Kernel::default() }
     }
@@ -168,7 +174,7 @@ mod tests {
             let block = plan.block.map(u64::from);
             assert!(volume(block) <= THREADS && (0..3).all(|axis| (1..=MAX_BLOCK[axis]).contains(&block[axis])));
             let mut covered = 0;
-            for (grid, geometry) in plan.grids() {
+            for (grid, geometry) in grids(&plan) {
                 assert!((0..3).all(|axis| (1..=MAX_GRID[axis]).contains(&grid[axis].into())));
                 assert!((0..3).all(|axis| geometry.first_block[axis] + u64::from(grid[axis]) <= geometry.blocks[axis]));
                 covered += volume(grid.map(u64::from));
@@ -179,7 +185,7 @@ mod tests {
                 assert_eq!(plan.geometry.blocks[axis], shape.global[axis].div_ceil(span), "{shape:?}");
             }
             assert!(plan.tuned || plan.geometry.items == 1);
-            assert!(!plan.tuned || plan.grids().count() == 1 && shape.global.iter().all(|size| *size < NARROW));
+            assert!(!plan.tuned || grids(&plan).len() == 1 && shape.global.iter().all(|size| *size < NARROW));
         }
     }
 
@@ -200,8 +206,8 @@ mod tests {
         let shape = Shape { local: Some([3, 2, 1]), ..range([3, 140_000, 1]) };
         let plan = Plan::new(&kernel, Some(&tuned(3, None)), &shape, 132);
         assert_eq!((plan.tuned, plan.block), (false, [3, 2, 1]));
-        let grids: Vec<_> = plan.grids().map(|(grid, geometry)| (grid[1], geometry.first_block[1])).collect();
-        assert_eq!(grids, [(65_535, 0), (4465, 65_535)]);
+        let along_y: Vec<_> = grids(&plan).iter().map(|(grid, geometry)| (grid[1], geometry.first_block[1])).collect();
+        assert_eq!(along_y, [(65_535, 0), (4465, 65_535)]);
     }
 
     #[test]

@@ -85,8 +85,10 @@ impl<'a, 'c> Mapping<'a, 'c> {
         for (key, value) in &kernel.nvptx_attributes {
             entry.add_attribute(Slot::Function, Attribute::Text(key, value));
         }
+        // A launch costs a little for each byte of parameters.
+        let geometry = if tuned_axes.is_some() { offset_of!(Geometry, offset) } else { size_of::<Geometry>() };
         let block = (kernel.entry.block_size.max(1), kernel.entry.block_align.max(8));
-        for (index, (size, alignment)) in [block, (size_of::<Geometry>() as u32, 8)].into_iter().enumerate() {
+        for (index, (size, alignment)) in [block, (geometry as u32, 8)].into_iter().enumerate() {
             let add = |attribute| entry.add_attribute(Slot::Param(index), attribute);
             add(Attribute::Flag("noalias"));
             add(Attribute::Flag("readonly"));

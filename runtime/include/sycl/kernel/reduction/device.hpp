@@ -64,8 +64,8 @@ public:
       // Nothing else is running by now, so only loads in flight together hide their latency.
       if (__attrcc_on_gpu())
 #pragma nounroll
-        for (; i < groups; i += 8 * size)
-          for (std::size_t k = 0; k < 8; ++k) {
+        for (; i < groups; i += 4 * size)
+          for (std::size_t k = 0; k < 4; ++k) {
             const bool exists = i + k * size < groups;
             const partial more = from[exists ? i + k * size : i];
             if (exists) sum = variable_.combine(sum, more);
