@@ -88,9 +88,10 @@ fn warnings_are_those_of_the_file_as_written() {
 #[test]
 fn the_header_cache_changes_neither_objects_nor_messages() {
     let project =
-        Project::new(&[("a.cpp", KERNEL), ("b.cpp", &KERNEL.replace("q.single_task(", "q.single_task(1, 2, "))]);
+        Project::new(&[("a.cpp", KERNEL), ("b.cpp", &KERNEL.replace("[=]()", "[=](int, int)"))]);
     let compile = |cache: &str, rest: &str| project.sh(&format!("ATTRCC_CACHE={cache} attrcc -O2 -c {rest}"));
     let error = compile("off", "b.cpp").failed();
+    assert!(error.contains("entry.hpp:"), "{error}");
     compile("/dev/null/unwritable", "a.cpp -o first.o").ok();
     project.sh("for n in 1 2; do ATTRCC_CACHE=cache attrcc -O2 -c a.cpp -o racing$n.o & done; wait").ok();
     assert_eq!(project.list("cache").iter().filter(|name| name.ends_with(".pch")).count(), 1);

@@ -75,7 +75,8 @@ impl Split {
     /// Gives the places in Clang's messages the line numbers of the undivided text.
     fn renumber(&self, messages: &str) -> Vec<u8> {
         let renumber = |line: &str| {
-            let (number, rest) = line.strip_prefix("<stdin>:")?.split_once(':')?;
+            // Clang gives the prefix a path in the folder where it was precompiled.
+            let (number, rest) = line.split_once("/<stdin>:")?.1.split_once(':')?;
             Some(format!("<stdin>:{}:{rest}", self.prefix_lines.get(number.parse::<usize>().ok()?.checked_sub(1)?)?))
         };
         messages
