@@ -67,10 +67,13 @@ template <class T> T cospi(T x) {
   return value == 0 ? T(0) : value;
 }
 
-template <class T> T rsqrt(T x) {
-// A device rounds this as one operation, so -ffast-math must not take it apart on the host.
+// A device rounds this as one operation, so -ffast-math must not merge it with the host's other arithmetic.
+template <class T> [[gnu::noinline]] T host_rsqrt(T x) {
 #pragma float_control(precise, on)
-  if (!__attrcc_on_device()) return 1 / __builtin_elementwise_sqrt(x);
+  return 1 / __builtin_elementwise_sqrt(x);
+}
+template <class T> T rsqrt(T x) {
+  if (!__attrcc_on_device()) return math::host_rsqrt(x);
   if constexpr (single<T>) return __attrcc_rsqrt_f32(x);
   else return __attrcc_rsqrt_f64(x);
 }
