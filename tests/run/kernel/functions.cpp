@@ -81,13 +81,15 @@ void exact_cases(int one, int *failed) {
 
   EXPECT(clamp(7 * one, 0, 5) == 5 && all(min(uint2(1, 9), 4) == uint2(1, 4)) && mix(2.f, 4.f, x / 4) == 2.5f);
   EXPECT(smoothstep(0.f, 2.f, x) == 0.5f && step(2.f, x) == 0 && sign(-3 * x) == -1);
-  EXPECT(all(step<float2>(2, float2(x, 3)) == float2(0, 1)) && all(smoothstep(0.f, 2.f, float2(x, 3)) == float2(0.5f, 1)));
+  EXPECT(all(step<float2>(2, float2(x, 3)) == float2(0, 1)) &&
+         all(smoothstep(0.f, 2.f, float2(x, 3)) == float2(0.5f, 1)));
   EXPECT(sycl::ldexp(std::cref(x), 2) == 4 && sycl::sincos<float *>(x - 1, &whole) == 0 && whole == 1);
   EXPECT(add_sat(std::int8_t(100 * one), std::int8_t(100)) == 127 && sub_sat(unsigned(one), 2u) == 0);
   EXPECT(mad_sat(LONG_MAX * one, -2L, 5L) == LONG_MIN && mul_hi(ULONG_MAX * one, 4UL) == 3);
   EXPECT(hadd(INT_MAX * one, INT_MAX) == INT_MAX && rhadd(-3 * one, 0) == -1 && abs_diff(-5 * one, 7) == 12);
   EXPECT(clz(short(one)) == 15 && ctz(one - 1) == 32 && popcount(std::int8_t(-one)) == 8);
-  EXPECT(rotate(std::uint8_t(0x81 * one), std::uint8_t(9)) == 3 && upsample(std::int8_t(-one), std::uint8_t(2)) == -254);
+  EXPECT(rotate(std::uint8_t(0x81 * one), std::uint8_t(9)) == 3 &&
+         upsample(std::int8_t(-one), std::uint8_t(2)) == -254);
   EXPECT(all(select(int2(1, 2), int2(3, 4), int2(one, -1)) == int2(1, 4)) && bitselect(x, -1.f, -0.f) == -1);
 
   EXPECT(dot(float3(x, 2, 3), float3(4, 5, 6)) == 32 && distance(double2(x, 1), double2(4, 5)) == 5);

@@ -29,7 +29,8 @@ int main(int argc, char **) {
     EXPECT(g.get_group_range() == range{2, 2, 2} && g.get_local_linear_range() == 30);
     EXPECT(it.get_local_linear_id() == (it.get_local_id(0) * 3 + it.get_local_id(1)) * 5 + it.get_local_id(2));
     const sycl::sub_group sg = it.get_sub_group();
-    EXPECT(sg.get_group_linear_id() * sg.get_max_local_range()[0] + sg.get_local_linear_id() == g.get_local_linear_id());
+    EXPECT(sg.get_group_linear_id() * sg.get_max_local_range()[0] + sg.get_local_linear_id() ==
+           g.get_local_linear_id());
     ++visits[it.get_global_linear_id()];
   });
   q.submit([&](sycl::handler &h) {

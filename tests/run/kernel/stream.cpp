@@ -31,7 +31,8 @@ int main() {
           h.single_task([=] {
             out << "a long text, é " << -12 << ' ' << 1.5f << ' ' << 1e-7 << ' ' << true << sycl::endl;
             out << sycl::hex << sycl::showbase << short(-1) << sycl::oct << ' ' << 8 << sycl::dec << sycl::showpos << 3;
-            out << sycl::noshowpos << sycl::fixed << sycl::setprecision(2) << sycl::setw(6) << sycl::half(0.25) << sycl::endl;
+            out << sycl::noshowpos << sycl::fixed << sycl::setprecision(2) << sycl::setw(6) << sycl::half(0.25)
+                << sycl::endl;
             out << sycl::int3(1, 2, 3) << ' ' << sycl::id{4, 5} << ' ' << static_cast<int *>(nullptr);
           });
         }) == "a long text, é -12 1.5 1e-07 true\n0xffff 010+3  0.25\n1, 2, 3 {4, 5} 0x0");

@@ -17,7 +17,9 @@ template <class T> void check_members(const T &object);
 // `__builtin_dump_struct` passes a format, then some names, and last a member: a scalar as itself, any class that is
 // not an aggregate by its address, and an aggregate member by member.
 struct member_checker {
-  template <class... Args> void operator()(Args &&...) const { (check(static_cast<type_identity<Args> *>(nullptr)), ...); }
+  template <class... Args> void operator()(Args &&...) const {
+    (check(static_cast<type_identity<Args> *>(nullptr)), ...);
+  }
 
   template <class T> static void check(type_identity<T> *) {}
   template <class T> static void check(type_identity<T *> *) {

@@ -57,7 +57,8 @@ public:
     detail::call_kernel(kernel);
   }
 
-  template <class Name, int Dimensions, class Kernel> [[clang::sycl_kernel_entry_point(Name)]] void items(Kernel kernel) {
+  template <class Name, int Dimensions, class Kernel>
+  [[clang::sycl_kernel_entry_point(Name)]] void items(Kernel kernel) {
     detail::call_kernel(kernel, detail::this_item<Dimensions, detail::takes_offset<Kernel, Dimensions>()>());
   }
 
@@ -66,7 +67,8 @@ public:
     detail::call_kernel(kernel, detail::this_nd_item<Dimensions>());
   }
 
-  template <class Name, int Dimensions, class Kernel> [[clang::sycl_kernel_entry_point(Name)]] void groups(Kernel kernel) {
+  template <class Name, int Dimensions, class Kernel>
+  [[clang::sycl_kernel_entry_point(Name)]] void groups(Kernel kernel) {
     if (detail::local_linear_id<Dimensions>() == 0) detail::call_kernel(kernel, factory::make<group<Dimensions>>(true));
   }
 
@@ -136,7 +138,8 @@ void run_reduction(launcher &to, const range<Dimensions> &sizes, const Kernel &k
 }
 
 template <class Name, int Dimensions, class Kernel, class... Variables>
-void run_reduction(launcher &to, const nd_range<Dimensions> &sizes, const Kernel &kernel, const Variables &...variables) {
+void run_reduction(launcher &to, const nd_range<Dimensions> &sizes, const Kernel &kernel,
+                   const Variables &...variables) {
   detail::check_captures(kernel);
   const bool empty = sizes.get_global_range().size() == 0;
   const range<Dimensions> one = detail::row_of<Dimensions>(1);
@@ -192,7 +195,8 @@ void run_parallel_for(launcher &to, const Sizes &sizes,
 }
 
 template <class Name, int Dimensions, class Kernel>
-void run_work_groups(launcher &to, const range<Dimensions> &groups, const range<Dimensions> &size, const Kernel &kernel) {
+void run_work_groups(launcher &to, const range<Dimensions> &groups, const range<Dimensions> &size,
+                     const Kernel &kernel) {
   detail::check_captures(kernel);
   detail::set_space(to, ATTRRT_ND_RANGE, groups * size, size);
   entry_points(to).groups<kernel_name<Name, Kernel, group<Dimensions>>, Dimensions>(kernel);

@@ -58,11 +58,13 @@ public:
 
   void set(setting to) {
     const int most = (1 << to.of.bits) - 1, value = to.value < 0 ? 0 : to.value > most ? most : to.value;
-    format_ = (format_ & ~static_cast<std::uint32_t>(most << to.of.shift)) | static_cast<std::uint32_t>(value) << to.of.shift;
+    format_ &= ~(static_cast<std::uint32_t>(most) << to.of.shift);
+    format_ |= static_cast<std::uint32_t>(value) << to.of.shift;
   }
 
   void append(std::uint32_t what, std::uint64_t value) {
-    const atomic_ref<std::uint64_t, memory_order::relaxed, memory_scope::device> used(*static_cast<std::uint64_t *>(buffer_));
+    const atomic_ref<std::uint64_t, memory_order::relaxed, memory_scope::device> used(
+        *static_cast<std::uint64_t *>(buffer_));
     const std::uint64_t start = used.fetch_add(sizeof(record));
     if (start >= capacity_) return;
     const auto number = static_cast<std::uint32_t>(start / sizeof(record)) + 1;
@@ -172,8 +174,9 @@ private:
 };
 
 template <class T>
-inline constexpr bool is_printable = is_one_of<T, stream_manipulator, setting> || is_vector<T> ||
-                                     std::is_convertible_v<T, double> || std::is_convertible_v<T, const volatile void *>;
+inline constexpr bool is_printable =
+    is_one_of<T, stream_manipulator, setting> || is_vector<T> || std::is_convertible_v<T, double> ||
+    std::is_convertible_v<T, const volatile void *>;
 template <template <int> class Index, int D>
 inline constexpr bool is_printable<Index<D>> =
     is_one_of<Index<D>, id<D>, range<D>, nd_range<D>, nd_item<D>, group<D>, h_item<D>>;

@@ -46,7 +46,8 @@ public:
 
   // Defined in hierarchical.hpp.
   template <class Function> void parallel_for_work_item(const Function &function) const noexcept;
-  template <class Function> void parallel_for_work_item(range_type logicalRange, const Function &function) const noexcept;
+  template <class Function>
+  void parallel_for_work_item(range_type logicalRange, const Function &function) const noexcept;
 
   // `stride` applies to the side that is in global memory.
   template <class To, class From, addrspace ToSpace, addrspace FromSpace, access::decorated ToDecorated,

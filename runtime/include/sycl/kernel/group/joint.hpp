@@ -20,13 +20,15 @@ T reduce_range(const Group &g, Ptr first, std::ptrdiff_t count, const Op &op) {
   const auto size = static_cast<std::ptrdiff_t>(g.get_local_linear_range());
   const auto own = static_cast<std::ptrdiff_t>(g.get_local_linear_id());
   T sum = static_cast<T>(first[own < count ? own : 0]);
-  detail::for_own_share(g, size, count, [&](std::ptrdiff_t i) { sum = static_cast<T>(op(sum, static_cast<T>(first[i]))); });
+  detail::for_own_share(g, size, count,
+                        [&](std::ptrdiff_t i) { sum = static_cast<T>(op(sum, static_cast<T>(first[i]))); });
   return collective::reduce(g, sum, op, static_cast<std::size_t>(count < size ? count : size));
 }
 
 // Scans a group's worth of values at a time. Without `has_carry`, `carry` only fills in for missing values.
 template <bool Inclusive, class Group, class InPtr, class OutPtr, class T, class Op>
-OutPtr scan_range(const Group &g, InPtr first, std::ptrdiff_t count, OutPtr result, T carry, bool has_carry, const Op &op) {
+OutPtr scan_range(const Group &g, InPtr first, std::ptrdiff_t count, OutPtr result, T carry, bool has_carry,
+                  const Op &op) {
   const auto size = static_cast<std::ptrdiff_t>(g.get_local_linear_range());
   for (std::ptrdiff_t start = 0; start < count; start += size, has_carry = true) {
     const std::ptrdiff_t i = start + static_cast<std::ptrdiff_t>(g.get_local_linear_id());
@@ -37,7 +39,8 @@ OutPtr scan_range(const Group &g, InPtr first, std::ptrdiff_t count, OutPtr resu
       if (has_carry) scanned = static_cast<T>(op(carry, scanned));
     } else scanned = collective::exclusive_scan(g, x, carry, op);
     if (i < count) result[i] = static_cast<pointee<OutPtr>>(scanned);
-    carry = collective::broadcast(g, Inclusive ? scanned : static_cast<T>(op(scanned, x)), static_cast<std::size_t>(size - 1));
+    carry = collective::broadcast(g, Inclusive ? scanned : static_cast<T>(op(scanned, x)),
+                                  static_cast<std::size_t>(size - 1));
   }
   sycl::group_barrier(g); // Every work-item may read the results.
   return result + count;

@@ -35,12 +35,15 @@ public:
   }
 
   group<Dimensions> get_group() const noexcept { return detail::factory::make<group<Dimensions>>(false); }
-  std::size_t get_group(int dimension) const noexcept { return detail::along<Dimensions, __attrcc_group_id>(dimension); }
+  std::size_t get_group(int dimension) const noexcept {
+    return detail::along<Dimensions, __attrcc_group_id>(dimension);
+  }
   sub_group get_sub_group() const noexcept { return detail::this_sub_group<Dimensions>(); }
   nd_range<Dimensions> get_nd_range() const noexcept { return {get_global_range(), get_local_range(), get_offset()}; }
 
   template <class Dest, class Src>
-  device_event async_work_group_copy(Dest dest, Src src, std::size_t numElements, std::size_t stride = 1) const noexcept {
+  device_event async_work_group_copy(Dest dest, Src src, std::size_t numElements,
+                                     std::size_t stride = 1) const noexcept {
     return get_group().async_work_group_copy(dest, src, numElements, stride);
   }
   template <class... Events> void wait_for(Events...) const noexcept { __attrcc_barrier(); }

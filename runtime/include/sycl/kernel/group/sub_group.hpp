@@ -87,7 +87,8 @@ public:
 private:
   friend detail::factory;
   sub_group(std::size_t position, std::size_t work_group_size) noexcept
-      : position_(static_cast<std::uint32_t>(position)), work_group_size_(static_cast<std::uint32_t>(work_group_size)) {}
+      : position_(static_cast<std::uint32_t>(position)), work_group_size_(static_cast<std::uint32_t>(work_group_size)) {
+  }
 
   static std::ptrdiff_t striped(int element) noexcept {
     return std::ptrdiff_t{element} * __attrcc_sub_group_width() + __attrcc_sub_group_lane();

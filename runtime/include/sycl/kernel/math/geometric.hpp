@@ -9,13 +9,15 @@ template <class... Args> using point_t = std::enable_if_t<size_of<real_t<Args...
 
 template <class Point, class P, class Q> auto wide_dot(const P &p, const Q &q) {
   auto sum = math::widened(detail::element_at<Point>(p, 0)) * detail::element_at<Point>(q, 0);
-  for (int i = 1; i < count<Point>; ++i) sum += math::widened(detail::element_at<Point>(p, i)) * detail::element_at<Point>(q, i);
+  for (int i = 1; i < count<Point>; ++i)
+    sum += math::widened(detail::element_at<Point>(p, i)) * detail::element_at<Point>(q, i);
   return sum;
 }
 
 } // namespace detail::math
 
-template <class P, class Q, class Point = detail::math::point_t<P, Q>> detail::element_t<Point> dot(const P &p0, const Q &p1) {
+template <class P, class Q, class Point = detail::math::point_t<P, Q>>
+detail::element_t<Point> dot(const P &p0, const Q &p1) {
   return detail::math::wide_dot<Point>(p0, p1);
 }
 

@@ -162,12 +162,15 @@ template <class X> int count_set(const X &x) {
   return set;
 }
 
-template <class X> using verdict = std::enable_if_t<std::is_integral_v<element_t<X>>, std::conditional_t<is_vec<X>, int, bool>>;
+template <class X>
+using verdict = std::enable_if_t<std::is_integral_v<element_t<X>>, std::conditional_t<is_vec<X>, int, bool>>;
 
 } // namespace detail::math
 
 template <class X> detail::math::verdict<X> any(const X &x) { return detail::math::count_set(x) != 0; }
-template <class X> detail::math::verdict<X> all(const X &x) { return detail::math::count_set(x) == detail::math::count<X>; }
+template <class X> detail::math::verdict<X> all(const X &x) {
+  return detail::math::count_set(x) == detail::math::count<X>;
+}
 
 template <class T, __ATTRCC_IF(detail::math::number<T>)> T select(T a, T b, bool c) { return c ? b : a; }
 

@@ -196,7 +196,9 @@ template <class T> T rotate(T value, T count) {
 
 // The device's fastest functions on float. The host has the precise ones.
 #define __ATTRCC_APPROXIMATE(NAME)                                                                                     \
-  inline float approx_##NAME(float x) { return __attrcc_on_device() ? __attrcc_approx_##NAME(x) : __builtin_##NAME##f(x); }
+  inline float approx_##NAME(float x) {                                                                                \
+    return __attrcc_on_device() ? __attrcc_approx_##NAME(x) : __builtin_##NAME##f(x);                                  \
+  }
 __ATTRCC_APPROXIMATE(sin)
 __ATTRCC_APPROXIMATE(cos)
 __ATTRCC_APPROXIMATE(exp2)

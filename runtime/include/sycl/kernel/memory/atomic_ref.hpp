@@ -159,7 +159,8 @@ private:
     return static_cast<int>(too_wide ? memory_scope::work_group : scope);
   }
 
-  template <operation Operation> T update(std::uint64_t operand, memory_order order, memory_scope scope) const noexcept {
+  template <operation Operation>
+  T update(std::uint64_t operand, memory_order order, memory_scope scope) const noexcept {
     if (!__attrcc_on_device()) {
       T old = load();
       while (!compare_exchange_strong(old, updated<Operation>(old, operand))) {}

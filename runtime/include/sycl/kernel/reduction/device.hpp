@@ -41,7 +41,8 @@ template <class Variable, int Dimensions, bool Shared = Variable::is_shared> cla
 
 public:
   explicit accumulator(const Variable &variable) : variable_(variable) {
-    for (std::size_t e = 0; e < extent; ++e) ::new (static_cast<void *>(partials_ + e)) partial(variable.combine.start());
+    for (std::size_t e = 0; e < extent; ++e)
+      ::new (static_cast<void *>(partials_ + e)) partial(variable.combine.start());
   }
   ~accumulator() {}
 
@@ -137,7 +138,8 @@ private:
 
 // Runs `body` with a reducer for each accumulator, then completes the reductions. `counter` counts finished groups.
 template <int Dimensions, class Body, class... Variables>
-void reduce_with(const device_pointer &counter, const Body &body, accumulator<Variables, Dimensions> &&...accumulators) {
+void reduce_with(const device_pointer &counter, const Body &body,
+                 accumulator<Variables, Dimensions> &&...accumulators) {
   body(accumulators.view()...);
 
   const auto g = factory::make<group<Dimensions>>(false);

@@ -102,11 +102,13 @@ public:
   __ATTRCC_COMBINE(^=, bit_xor)
 #undef __ATTRCC_COMBINE
 
-  template <class U = T, __ATTRCC_IF(offers<detail::operation::plus> && std::is_integral_v<U> && !std::is_same_v<U, bool>)>
+  template <class U = T,
+            __ATTRCC_IF(offers<detail::operation::plus> && std::is_integral_v<U> && !std::is_same_v<U, bool>)>
   reducer &operator++() {
     return combine(1);
   }
-  template <class U = T, __ATTRCC_IF(offers<detail::operation::plus> && std::is_integral_v<U> && !std::is_same_v<U, bool>)>
+  template <class U = T,
+            __ATTRCC_IF(offers<detail::operation::plus> && std::is_integral_v<U> && !std::is_same_v<U, bool>)>
   void operator++(int) {
     combine(1);
   }

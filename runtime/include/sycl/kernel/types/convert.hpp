@@ -37,7 +37,8 @@ template <class To, rounding_mode Mode, class From> To convert(From x) {
   constexpr bool directed = Mode != rounding_mode::automatic && Mode != rounding_mode::rte;
   if constexpr (is_real<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
     return static_cast<To>(detail::round_to_integer<Mode>(x * 1.f));
-  } else if constexpr (is_real<To> && directed && (std::is_integral_v<From> || (is_real<From> && sizeof(From) > sizeof(To)))) {
+  } else if constexpr (is_real<To> && directed &&
+                       (std::is_integral_v<From> || (is_real<From> && sizeof(From) > sizeof(To)))) {
     const To nearest = static_cast<To>(x);
     const bool upward = Mode == rounding_mode::rtp || (Mode == rounding_mode::rtz && nearest < 0);
     return detail::rounding_error(nearest, x) == (upward ? -1 : 1) ? detail::neighbour(nearest, upward) : nearest;

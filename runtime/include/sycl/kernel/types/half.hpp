@@ -86,9 +86,9 @@ template <> inline constexpr bool is_real<float> = true;
 template <> inline constexpr bool is_real<double> = true;
 
 template <std::size_t Bytes>
-using signed_bits =
-    std::conditional_t<Bytes == 1, std::int8_t,
-                       std::conditional_t<Bytes == 2, std::int16_t, std::conditional_t<Bytes == 4, std::int32_t, std::int64_t>>>;
+using signed_bits = std::conditional_t<
+    Bytes == 1, std::int8_t,
+    std::conditional_t<Bytes == 2, std::int16_t, std::conditional_t<Bytes == 4, std::int32_t, std::int64_t>>>;
 template <std::size_t Bytes> using unsigned_bits = std::make_unsigned_t<signed_bits<Bytes>>;
 
 constexpr half half_from_bits(std::uint16_t bits) noexcept { return __builtin_bit_cast(_Float16, bits); }

@@ -26,7 +26,9 @@ public:
 
   constexpr marray &operator=(const DataT &rhs) { return *this = marray(rhs); }
 
-  constexpr operator std::conditional_t<NumElements == 1, DataT, detail::no_conversion<>>() const { return elements_[0]; }
+  constexpr operator std::conditional_t<NumElements == 1, DataT, detail::no_conversion<>>() const {
+    return elements_[0];
+  }
 
   static constexpr std::size_t size() noexcept { return NumElements; }
 

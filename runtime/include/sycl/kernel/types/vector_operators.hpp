@@ -77,7 +77,8 @@ __ATTRCC_UNARY(-, numbers)
 __ATTRCC_UNARY(~, bit_sets)
 #undef __ATTRCC_UNARY
 
-template <class T, class V = common_vector<T>, __ATTRCC_IF(numbers<V>)> constexpr mask_t<V> operator!(const T &operand) {
+template <class T, class V = common_vector<T>, __ATTRCC_IF(numbers<V>)>
+constexpr mask_t<V> operator!(const T &operand) {
   mask_t<V> result{};
   for (int i = 0; i < size_of<V>; ++i) result[i] = detail::truth<mask_t<V>>(!operand[i]);
   return result;

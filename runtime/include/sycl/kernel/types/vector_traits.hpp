@@ -26,7 +26,8 @@ template <class T, int N> struct vector_traits<vec<T, N>> {
   using mask = vec<signed_bits<sizeof(T)>, N>;
 };
 template <class T, int... Indexes>
-struct vector_traits<vectors::swizzled<T, Indexes...>> : vector_traits<vec<std::remove_const_t<T>, sizeof...(Indexes)>> {};
+struct vector_traits<vectors::swizzled<T, Indexes...>>
+    : vector_traits<vec<std::remove_const_t<T>, sizeof...(Indexes)>> {};
 template <class T, std::size_t N> struct vector_traits<marray<T, N>> {
   static constexpr int size = static_cast<int>(N);
   using element = T;
@@ -70,7 +71,9 @@ template <class V, class T> constexpr element_t<V> element_at(const T &operand, 
 }
 
 // How a mask says yes: with every bit in a `vec`, and with `true` elsewhere.
-template <class Mask> constexpr element_t<Mask> truth(bool holds) { return static_cast<element_t<Mask>>(holds ? -1 : 0); }
+template <class Mask> constexpr element_t<Mask> truth(bool holds) {
+  return static_cast<element_t<Mask>>(holds ? -1 : 0);
+}
 
 // Copies a constructor's argument, which is one element or a vector of them, and returns the next place.
 template <class Element, class T> constexpr Element *unpack(Element *to, const T &argument) {
