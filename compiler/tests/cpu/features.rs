@@ -144,6 +144,23 @@ fn a_kernel_that_takes_a_lock_runs_one_work_item_at_a_time() {
 }
 
 #[test]
+fn kernels_that_would_not_gain_stay_scalar_and_keep_their_indices() {
+    let leader = "KERNEL(k) {
+        unsigned *out = args[0];
+        if (local_id(0) == 0) for (size_t i = 0; i < local_size(0); ++i) out[global_id(0) + i] += i;
+    }";
+    let remark = check(leader, line(120, Some(40)), (0..120).map(|i| i % 40));
+    assert!(remark.contains("only one of them runs its loops"), "{remark}");
+    let chase = "KERNEL(k) {
+        unsigned *out = args[0], *zeros = out + 120, at = local_id(0);
+        for (unsigned left = at; left > 0; --left) at = zeros[zeros[zeros[at]]];
+        out[global_id(0)] = at + local_id(0);
+    }";
+    let remark = check(chase, line(120, Some(40)), (0..120).map(|i| i % 40).chain([0; 40]));
+    assert!(remark.contains("scattered accesses") && remark.starts_with("not"), "{remark}");
+}
+
+#[test]
 fn loops_with_two_entries_switches_and_odd_types_are_vectorised() {
     let source = "typedef unsigned pair __attribute__((vector_size(8)));
     KERNEL(k) {

@@ -5,10 +5,21 @@ use fastrand::Rng;
 
 pub fn kernel(random: &mut Rng) -> Kernel {
     let (uses_groups, axes) = (random.u8(..3) > 0, random.usize(1..=3));
-    let sub_groups = uses_groups && random.bool();
+    // The back end declines to vectorise a kernel whose loops only one work-item runs.
+    let lonely = random.u8(..8) == 0;
+    let sub_groups = uses_groups && !lonely && random.bool();
     let mut maker = Maker { random, uses_groups, sub_groups, axes, loops: Vec::new() };
     let mut body: Vec<_> = (0..VARIABLES).map(|index| Statement::Assign(index, maker.index(Scope::Item, 1))).collect();
-    body.extend((0..3).flat_map(|_| maker.block(if uses_groups { Scope::Group } else { Scope::Item }, 3)));
+    let together = if uses_groups && !lonely { Scope::Group } else { Scope::Item };
+    let work: Vec<_> = (0..3).flat_map(|_| maker.block(together, 3)).collect();
+    if lonely {
+        let id = if uses_groups { Expr::LocalId(0) } else { Expr::GlobalId(0) };
+        let chosen = binary(Op::Equal, id, Expr::Constant(maker.random.u32(..20)));
+        let times = Expr::Input(Index::Byte, Expr::Constant(1).into());
+        body.push(Statement::If(chosen, vec![Statement::Loop(Expr::Constant(0), times, work)], Vec::new()));
+    } else {
+        body.extend(work);
+    }
     body.extend((0..VARIABLES).map(|index| Statement::Output(0, Expr::Constant(index as u32), Expr::Variable(index))));
     Kernel { body, uses_groups, axes }
 }
