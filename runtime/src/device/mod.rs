@@ -115,7 +115,8 @@ impl Device {
         match aspect {
             Aspect::UsmSharedAllocations => properties.shared_memory,
             Aspect::UsmAtomicHostAllocations => properties.host_atomics,
-            Aspect::UsmAtomicSharedAllocations => properties.concurrent_shared_memory,
+            // The driver may leave a contended page on the host, so moving pages is not enough.
+            Aspect::UsmAtomicSharedAllocations => properties.concurrent_shared_memory && properties.host_atomics,
             Aspect::UsmSystemAllocations => properties.system_memory,
             _ => aspect.gpu() == AspectGpu::All,
         }

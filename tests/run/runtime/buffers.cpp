@@ -6,6 +6,8 @@
 using namespace sycl;
 static_assert(std::is_trivially_copyable_v<accessor<int, 3>> && std::is_trivially_copyable_v<local_accessor<int, 2>>);
 
+static_assert(!std::is_same_v<accessor<int>::iterator, local_accessor<int>::iterator>);
+
 void twice(queue &q, buffer<int> &b) {
   q.submit([&](handler &h) {
     auto a = b.get_access<cl::sycl::access::mode::read_write>(h);

@@ -53,6 +53,7 @@ int main() {
 
   q.single_task<ignore>([](kernel_handler constants) { constants.get_specialization_constant<factor>(); });
   CHECK(get_kernel_bundle<ignore, bundle_state::input>(shared).has_specialization_constant<factor>());
+  CHECK(join(std::vector<kernel_bundle<bundle_state::input>>()).empty());
   CHECK(get_kernel_ids().size() == 2 && get_kernel_id<scale>() != get_kernel_id<ignore>());
   free(out, q);
 }

@@ -352,6 +352,7 @@ template <bundle_state State> std::vector<device> common_devices(const bundle_li
 } // namespace detail
 
 template <bundle_state State> kernel_bundle<State> join(const std::vector<kernel_bundle<State>> &bundles) {
+  if (bundles.empty()) return detail::empty_bundle<State>(platform().khr_get_default_context(), {device()});
   std::vector<device> devs = detail::common_devices(bundles);
   for (const auto &bundle : bundles)
     if (bundle.get_devices().size() != devs.size())

@@ -29,7 +29,7 @@ template <> struct strides<1> {
   [[gnu::always_inline]] std::size_t distance(const id<1> &index) const { return index[0]; }
 };
 
-// Visits a box of two or three dimensions, whose rows need not be adjacent.
+// Visits a box, whose rows need not be adjacent.
 template <class T, int Rank> class box_iterator {
 public:
   using iterator_category = std::random_access_iterator_tag;
@@ -108,6 +108,8 @@ class elements : protected strides<rank_of<Dimensions>> {
 
 protected:
   static constexpr int rank = rank_of<Dimensions>;
+  // Programs tell a buffer accessor from a local one by its iterator's type.
+  static constexpr bool iterates_by_pointer = rank == 1 && !std::is_same_v<Pointer, device_pointer>;
   static constexpr access::address_space space =
       std::is_same_v<Pointer, local_pointer> ? access::address_space::local_space : access::address_space::global_space;
 
@@ -115,8 +117,8 @@ public:
   using value_type = std::conditional_t<Mode == access_mode::read, const DataT, DataT>;
   using reference = value_type &;
   using const_reference = const DataT &;
-  using iterator = std::conditional_t<rank == 1, value_type *, box_iterator<value_type, rank>>;
-  using const_iterator = std::conditional_t<rank == 1, const DataT *, box_iterator<const DataT, rank>>;
+  using iterator = std::conditional_t<iterates_by_pointer, value_type *, box_iterator<value_type, rank>>;
+  using const_iterator = std::conditional_t<iterates_by_pointer, const DataT *, box_iterator<const DataT, rank>>;
   using reverse_iterator = std::reverse_iterator<iterator>;
   using const_reverse_iterator = std::reverse_iterator<const_iterator>;
   using difference_type = std::ptrdiff_t;
@@ -184,7 +186,7 @@ protected:
 
 private:
   iterator at_position(size_type position) const {
-    if constexpr (rank == 1) return first() + position;
+    if constexpr (iterates_by_pointer) return first() + position;
     else return iterator(first(), size_, *this, position);
   }
 };
