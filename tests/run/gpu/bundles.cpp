@@ -81,4 +81,13 @@ int main() {
     out[i] = value;
   });
   CHECK(a.holds(n, [](std::size_t i) { return i * 2187 + 1093; }));
+
+  // What an item updates in a loop can stay in a register, unless it also reads it through another pointer.
+  for (const unsigned *in : {table, out}) {
+    queue.fill(out, 1u, n);
+    queue.parallel_for(sycl::range<1>(n), [=, count = rounds + 0](sycl::id<1> i) {
+      for (int k = 0; k < count; ++k) out[i] += in[i] + table[k];
+    });
+    CHECK(a.holds(n, [&](std::size_t) { return in == out ? 509 : 43; }));
+  }
 }

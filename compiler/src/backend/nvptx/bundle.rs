@@ -12,7 +12,7 @@ use super::{
     builtin,
     flow::{closure, loops, reverse_postorder},
 };
-use crate::ir::{Block, Builder, IntPredicate, Module, Opcode::*, Value};
+use crate::ir::{Block, Builder, IntPredicate, Module, Node, Opcode::*, Ordering, Value};
 use attrrt_abi::gpu::Bundle;
 use generated::Builtin;
 use std::collections::{HashMap, HashSet};
@@ -96,7 +96,7 @@ pub fn choose<'c>(module: &Module<'c>, function: Value<'c>, accesses: &Accesses<
 impl<'c> Lockstep<'c> {
     /// Adds the lockstep copy of the kernel's blocks to `function` and returns its first block. `ids` are the
     /// items' indices along the bundle's axis, and `apart` is where to go if they part.
-    pub fn build(&self, function: Value<'c>, ids: &[Value<'c>], apart: Block<'c>) -> Block<'c> {
+    pub fn build(&self, module: &Module<'c>, function: Value<'c>, ids: &[Value<'c>], apart: Block<'c>) -> Block<'c> {
         let starts: HashMap<_, _> = self.blocks.iter().map(|block| (*block, function.append_block(""))).collect();
         let mut ends = HashMap::new();
         let mut copies = Copies(HashMap::new());
@@ -124,7 +124,8 @@ impl<'c> Lockstep<'c> {
                         true => at.phi(instruction.ty()),
                         false => copies.copy(&at, instruction, item),
                     };
-                    let values = (0..count).map(copy).collect();
+                    let values: Vec<_> = (0..count).map(copy).collect();
+                    keep_apart(module, &values);
                     copies.0.insert(instruction, values);
                 }
             }
@@ -138,6 +139,24 @@ impl<'c> Lockstep<'c> {
             }
         }
         starts[&self.blocks[0]]
+    }
+}
+
+/// Says that no item's ordinary access conflicts with another item's, since that would be a race. Each item can
+/// then keep what it updates in a loop in a register.
+fn keep_apart<'c>(module: &Module<'c>, copies: &[Value<'c>]) {
+    let is_access = copies[0].is(LLVMLoad) || copies[0].is(LLVMStore);
+    if copies.len() == 1 || !is_access || copies[0].ordering() != Ordering::LLVMAtomicOrderingNotAtomic {
+        return;
+    }
+    let domain = module.node(&[module.text_node("items")]);
+    let scope = |item: usize| module.node(&[module.text_node(&format!("item {item}")), domain]);
+    for (item, copy) in copies.iter().enumerate() {
+        for (kind, is_own) in [("alias.scope", true), ("noalias", false)] {
+            let old = copy.metadata(kind).into_iter().flat_map(Node::operands).flatten();
+            let new = (0..copies.len()).filter(|other| (*other == item) == is_own).map(scope);
+            copy.set_metadata(kind, Some(module.node(&old.chain(new).collect::<Vec<_>>())));
+        }
     }
 }
 

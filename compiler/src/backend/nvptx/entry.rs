@@ -216,7 +216,7 @@ impl<'a, 'c> Mapping<'a, 'c> {
         let ids: Vec<_> = (0..bundle.items.into()).map(id).collect();
         let last = at.add_nuw(first, self.index.int(u64::from(bundle.items - 1) * stride));
         let is_full = at.and(at.icmp(LLVMIntNE, items, self.index.int(1)), at.icmp(LLVMIntULT, last, size));
-        at.branch(is_full, lockstep.build(self.entry, &ids, apart), apart);
+        at.branch(is_full, lockstep.build(self.module, self.entry, &ids, apart), apart);
 
         at.move_to_end(apart);
         let end = at.add_nuw(first, at.mul_nuw(items, self.index.int(stride)));

@@ -152,6 +152,14 @@ fn a_strided_loop_has_several_loads_in_flight() {
 }
 
 #[test]
+fn a_bundle_accumulates_in_registers() {
+    let body = "%p = getelementptr float, ptr %a, i64 %k; %x = load float, ptr %p; \
+                %old = load float, ptr %bi; %new = fadd float %old, %x; store float %new, ptr %bi";
+    let (code, tuned, _) = build(&repeat("0", "%n", 1, body));
+    assert_eq!(tuned.matches("st.global").count(), code.tuned.bundle.unwrap().items as usize + 1, "{tuned}");
+}
+
+#[test]
 fn a_private_array_is_unrolled_into_registers() {
     let work: String = (0..20).map(|n| format!("%x{} = fdiv float %y, %x{n}; ", n + 1)).collect();
     let body = format!(
