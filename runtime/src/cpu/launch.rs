@@ -16,7 +16,7 @@ use std::{
 /// About how many instructions are worth handing to another thread.
 const GRAIN_COST: u64 = 16_000;
 
-/// The cache that each thread is taken to have at least. A large processor may report only one of its several.
+/// The cache that each thread is taken to have at least. A large processor has several, each for a few cores.
 const CACHE_PER_THREAD: u64 = 4 << 20;
 
 /// Whether `ATTRCC_CPU_SCALAR=1` asks for one work-item at a time, as when debugging a kernel.

@@ -20,7 +20,7 @@ pub struct Properties {
     pub compute_units: u32,
     pub clock_mhz: u32,
     pub memory_bytes: u64,
-    /// The size of the last level of cache.
+    /// The size of the largest cache that one core can use.
     pub cache_bytes: u64,
     pub cache_line_bytes: u32,
     /// The size of a vector register.
@@ -49,7 +49,7 @@ pub fn properties() -> &'static Properties {
             compute_units: pool::threads() as u32,
             clock_mhz: clock_mhz().unwrap_or(0),
             memory_bytes: configured(libc::_SC_PHYS_PAGES) * configured(libc::_SC_PAGESIZE),
-            cache_bytes: configured(libc::_SC_LEVEL3_CACHE_SIZE).max(configured(libc::_SC_LEVEL2_CACHE_SIZE)),
+            cache_bytes: (0..5).filter_map(cache_bytes).max().unwrap_or(0),
             cache_line_bytes: 64,
             vector_bytes: match Level::of_this_machine() {
                 Level::Baseline => 16,
@@ -73,6 +73,12 @@ fn text(words: impl IntoIterator<Item = u32>) -> String {
 fn configured(name: libc::c_int) -> u64 {
     // SAFETY: `sysconf` takes any number, and answers -1 to one that it does not know.
     u64::try_from(unsafe { libc::sysconf(name) }).unwrap_or(0)
+}
+
+/// `sysconf` would add up the caches of a whole AMD socket, of which a core sees only one.
+fn cache_bytes(index: u32) -> Option<u64> {
+    let size = std::fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size")).ok()?;
+    Some(size.trim().strip_suffix('K')?.parse::<u64>().ok()? << 10)
 }
 
 fn clock_mhz() -> Option<u32> {

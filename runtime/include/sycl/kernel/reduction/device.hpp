@@ -191,8 +191,10 @@ template <int Dimensions> struct range_share {
       const std::size_t row_end = next + (sizes[last] - index[last]);
       const std::size_t run_end = Dimensions > 1 && row_end < end ? row_end : end;
       index[last] += own;
-      for (; next + unroll * step <= run_end; next += unroll * step)
-        for (std::size_t k = 0; k < unroll; ++k, index[last] += step) visit(index);
+      // A CPU's prefetcher does better with one access after another.
+      const std::size_t visits = __attrcc_on_gpu() ? unroll : 1;
+      for (; next + visits * step <= run_end; next += visits * step)
+        for (std::size_t k = 0; k < visits; ++k, index[last] += step) visit(index);
       // What is left of the run, and for the last work-items the start of the next rows.
 #pragma nounroll
       for (; next < run_end; next += step, index[last] += step) {
