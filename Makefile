@@ -16,18 +16,19 @@ demo: build ## Builds everything, then compiles and runs an example
 
 build: ## Installs what is missing, regenerates from the specs and builds
 	@scripts/install-dependencies
-	cargo run --release --locked -p attrgen -- generate
+	cargo build --release --locked --bin attrgen
+	$(BIN)/attrgen generate
 	cargo build --release --locked
 
 test: ## Runs every test
 	@scripts/install-dependencies test
-	cargo build --release --locked
-	cargo test --release --locked --no-fail-fast
+	cargo build --release --locked --all-targets
+	CUDA_PATH="$${CUDA_PATH:-$(CURDIR)/build/cuda}" cargo test --release --locked --no-fail-fast
 
 lint: ## Checks formatting and lints
 	cargo fmt --all --check
 	cargo clippy --all-targets --locked -- -D warnings
-	@test -e build/python/mypy || python3 -m pip install --quiet --disable-pip-version-check --target build/python ruff mypy
+	@test -e build/python/mypy || python3 -m pip install --quiet --disable-pip-version-check --target build/python mypy==2.5.0 ruff==0.17.8
 	build/python/bin/ruff check --no-cache --line-length 120 $(PYTHON_SOURCES)
 	build/python/bin/ruff format --check --no-cache --line-length 120 $(PYTHON_SOURCES)
 	PYTHONPATH=build/python python3 -m mypy --strict --cache-dir build/mypy $(PYTHON_SOURCES)

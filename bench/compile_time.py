@@ -79,7 +79,8 @@ def main() -> None:
     parser.add_argument("kernels", type=int, nargs="*", default=[1, 10, 100])
     args = parser.parse_args()
     attrcc, dpcpp = shlex.split(args.attrcc), shlex.split(args.dpcpp)
-    print("| Kernels | DPC++ | attrcc | Faster by | Without the cache | Faster by |\n|--:|--:|--:|--:|--:|--:|")
+    print("| Kernels | DPC++ | attrcc | Faster by | With `ATTRCC_CACHE=off` | Faster by |")
+    print("|--:" * 6 + "|")
     with tempfile.TemporaryDirectory() as folder:
         source, cache = Path(folder, "program.cpp"), str(Path(folder, "cache"))
         source.write_text(program(0))

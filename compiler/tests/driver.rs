@@ -87,8 +87,7 @@ fn warnings_are_those_of_the_file_as_written() {
 
 #[test]
 fn the_header_cache_changes_neither_objects_nor_messages() {
-    let project =
-        Project::new(&[("a.cpp", KERNEL), ("b.cpp", &KERNEL.replace("[=]()", "[=](int, int)"))]);
+    let project = Project::new(&[("a.cpp", KERNEL), ("b.cpp", &KERNEL.replace("[=]()", "[=](int, int)"))]);
     let compile = |cache: &str, rest: &str| project.sh(&format!("ATTRCC_CACHE={cache} attrcc -O2 -c {rest}"));
     let error = compile("off", "b.cpp").failed();
     assert!(error.contains("entry.hpp:"), "{error}");
