@@ -1,4 +1,5 @@
 // Synchronous and asynchronous errors.
+// flags: -Wno-unsupported-sub-group-size
 #include "../check.hpp"
 #include <sycl/sycl.hpp>
 
