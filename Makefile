@@ -23,7 +23,7 @@ build: ## Installs what is missing, regenerates from the specs and builds
 test: ## Runs every test
 	@scripts/install-dependencies test
 	cargo build --release --locked --all-targets
-	CUDA_PATH="$${CUDA_PATH:-$(CURDIR)/build/cuda}" cargo test --release --locked --no-fail-fast
+	cargo test --release --locked --no-fail-fast
 
 lint: ## Checks formatting and lints
 	cargo fmt --all --check

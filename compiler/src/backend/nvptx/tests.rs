@@ -227,10 +227,10 @@ fn what_llvm_would_abort_on_is_lowered_or_refused() {
 
 #[test]
 fn all_maths_is_defined() {
-    let path = std::env::var_os("CUDA_PATH").map(|root| PathBuf::from(root).join("nvvm/libdevice/libdevice.10.bc"));
-    let Some(libdevice) = path.filter(|path| path.exists()) else {
-        return eprintln!("skipped: CUDA_PATH names no libdevice");
-    };
+    let libdevice = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../build/cuda/nvvm/libdevice/libdevice.10.bc");
+    if !libdevice.exists() {
+        return eprintln!("skipped: `make test` fetches the libdevice that this needs");
+    }
     let (mut declarations, mut body, mut count) = (String::new(), String::new(), 0);
     let mut call = |returns: &str, name: &str, params: &[&str]| {
         count += 1;
