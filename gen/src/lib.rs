@@ -45,24 +45,30 @@
 // The model also holds what only the program reads.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
-pub mod build;
+// The pipeline. `spec` runs load, resolve, validate and emit in turn, and `write` saves the result.
 mod emit;
-mod limits;
 mod load;
-mod model;
-mod problem;
 mod resolve;
-mod source;
 mod spec;
 mod validate;
 mod write;
 
+// What the stages share.
+mod limits;
+mod model;
+mod problem;
+mod report;
+mod sample;
+mod source;
+
+// The two ways in: a build script, and the program with its further tools.
+pub mod build;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "cli")]
 mod tools;
 
-pub use problem::Report;
+pub use report::Report;
 pub use spec::Spec;
 pub use write::Files;

@@ -1,5 +1,6 @@
 //! The text of a spec's files, and places in it.
 
+use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -51,13 +52,37 @@ impl File {
     }
 }
 
-/// All the files of a spec. The root is the first.
+/// Where a span starts, as people and editors name it.
+#[derive(Clone, Debug, Default)]
+pub struct Position {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// All the files of a spec. The root is the first, and the built-in defaults are the last.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     pub files: Vec<File>,
 }
 
 impl Sources {
+    /// The files but for the built-in defaults.
+    pub fn own(&self) -> &[File] {
+        &self.files[..self.files.len() - 1]
+    }
+
+    pub fn position(&self, span: Span) -> Position {
+        let file = &self.files[span.file];
+        Position { file: file.path.display().to_string(), line: file.line(span.start), column: file.column(span.start) }
+    }
+
     /// `name:line`, for outputs.
     pub fn origin(&self, span: Span) -> String {
         let file = &self.files[span.file];

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::load::{self, ReadFile};
 use crate::model::Model;
-use crate::problem::{Problems, Report};
+use crate::problem::Problems;
+use crate::report::Report;
 use crate::source::Sources;
 use crate::write::Files;
 use crate::{emit, resolve, validate};
@@ -48,7 +49,7 @@ impl Spec {
 
     /// The spec's files and the templates that its outputs name.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let files = self.own_files().iter().map(|file| file.path.clone());
+        let files = self.sources.own().iter().map(|file| file.path.clone());
         files.chain(self.model.outputs.iter().map(|output| emit::template_path(self, output))).collect()
     }
 
@@ -60,10 +61,5 @@ impl Spec {
     /// The Rust code alone, as one text for `include!`.
     pub fn rust(&self) -> String {
         emit::rust::single_file(self)
-    }
-
-    /// The sources but for the built-in defaults.
-    pub(crate) fn own_files(&self) -> &[crate::source::File] {
-        &self.sources.files[..self.sources.files.len() - 1]
     }
 }

@@ -24,6 +24,10 @@ fn explain_and_matrix() {
     let project = started();
     pin(&test_folder().join("explain"), project.attrgen("explain lang::stack_size"));
     project.attrgen("explain stak_size").expect(2, "did you mean `stack_size`?");
+    project.attrgen("explain lang::no_stak").expect(2, "did you mean `lang::no_stack`?");
+    project.attrgen("explain [[lang::no_stack]]").expect(0, "no_stack (attrs.toml:");
+    project.write("two.toml", "format = 1\nattrs.a.spellings = ['x::n']\nattrs.b.spellings = ['y::n']");
+    assert!(project.attrgen("explain n two.toml").expect(0, "a (two.toml:2)").contains("b (two.toml:3)"));
     let matrix =
         "attribute   first_edition  current\nstack_size  Always         Direct\nno_stack    Always         Direct\n";
     assert_eq!(project.attrgen("matrix").text, matrix);

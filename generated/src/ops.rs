@@ -88,7 +88,7 @@ pub fn values<'a>(values: impl IntoIterator<Item = &'a Value>) -> Vec<Value> {
     values.into_iter().cloned().collect()
 }
 
-// The expression language. Arithmetic saturates, and nothing panics.
+// What an expression sees of attributes.
 
 pub fn args(attr: &Attr) -> Vec<i128> {
     attr.args().iter().filter_map(int).collect()
@@ -97,6 +97,8 @@ pub fn args(attr: &Attr) -> Vec<i128> {
 pub fn has(attrs: &[Attr], kind: AttrKind) -> bool {
     attrs.iter().any(|attr| attr.kind() == kind)
 }
+
+// The functions of the expression language. Arithmetic saturates, and nothing panics.
 
 pub fn add(a: i128, b: i128) -> i128 {
     a.saturating_add(b)

@@ -12,7 +12,7 @@ use clap::Parser;
 use crate::emit::{rust, template, view};
 use crate::problem::Problems;
 use crate::tools::review::{Class, Review};
-use crate::tools::{explain, git, import, layout, schema};
+use crate::tools::{explain, fmt, git, import, matrix, schema};
 use crate::{Files, Report, Spec, limits, load, source, write};
 use args::{Command, Compared, Format, Source};
 
@@ -51,11 +51,16 @@ fn run(command: Command) -> Result<Finding, Report> {
             }
         }
         Command::Diff { specs, format } => {
-            return compare(specs, [Review::to_text, Review::to_json, Review::to_github][format as usize]);
+            let render = match format {
+                Format::Text => Review::to_text,
+                Format::Json => Review::to_json,
+                Format::Github => Review::to_github,
+            };
+            return compare(specs, render);
         }
         Command::Review { specs } => return compare(specs, Review::to_markdown),
         Command::Explain { name, spec } => print(&explain::explain(&Spec::load(spec.path())?, &name)?)?,
-        Command::Matrix { spec } => print(&explain::matrix(&Spec::load(spec.path())?.model))?,
+        Command::Matrix { spec } => print(&matrix::matrix(&Spec::load(spec.path())?.model))?,
         Command::Dump { spec } => print(&format!("{:#}\n", view::spec(&Spec::load(spec.path())?)))?,
         Command::Docs { spec, out } => {
             let context = template::context(&Spec::load(spec.path())?);
@@ -131,12 +136,11 @@ fn compare(specs: Compared, render: fn(&Review) -> String) -> Result<Finding, Re
 /// A spec needs only to be TOML for this, not valid.
 fn format_files(spec: &Path, check: bool) -> Result<Finding, Report> {
     let mut problems = Problems::default();
-    let (mut sources, document) = load::load(spec, &load::read_from_disk, &mut problems);
+    let (sources, document) = load::load(spec, &load::read_from_disk, &mut problems);
     if document.is_none() {
         return Err(Report::new(sources, problems));
     }
-    sources.files.pop();
-    let formatted = sources.files.iter().map(|file| (file, layout::format(&file.text)));
+    let formatted = sources.own().iter().map(|file| (file, fmt::format(&file.text)));
     let mut changed = formatted.filter(|(file, text)| file.text != *text);
     if check {
         return Ok(list(changed.map(|(file, _)| file.path.clone()).collect(), "is not formatted; run `attrgen fmt`"));

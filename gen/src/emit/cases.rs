@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::sample::{self, Use};
 use super::{template, view};
-use crate::model::{ArgType, Expr, Model, Propagation, Response, Scalar, Setting};
+use crate::model::{ArgType, Attr, Expr, Model, Propagation, Response, Scalar, Setting};
+use crate::sample::{self, Use};
 
 /// A path and text for each mode, setting and stage: `folder/MODE-STAGE.EXT` from the template `NAME.EXT.tera`.
 pub fn render(
@@ -46,7 +46,7 @@ fn suites(model: &Model) -> Vec<Suite<'_>> {
     let mut suites = Vec::new();
     let named = model.modes.iter().enumerate().map(|(at, mode)| (mode.item.name.as_str(), Expr::Mode(at)));
     for (mode, condition) in named.chain(model.modes.is_empty().then_some(("default", Expr::Bool(true)))) {
-        let find = |attr: Option<&crate::model::Attr>| {
+        let find = |attr: Option<&Attr>| {
             let ignored = attr.iter().flat_map(|attr| &attr.ignored).map(|ignored| &ignored.when.expr);
             let mut settings = model.settings(&model.options_in(ignored.chain([&condition]))).ok()?;
             settings.find(|setting| {

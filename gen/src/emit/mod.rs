@@ -2,15 +2,16 @@
 
 mod cases;
 pub mod describe;
+pub mod escape;
 pub mod rust;
-pub mod sample;
 pub mod template;
 pub mod view;
 
 use std::path::{Path, PathBuf};
 
 use crate::model::Output;
-use crate::problem::{Problems, Report};
+use crate::problem::Problems;
+use crate::report::Report;
 use crate::spec::Spec;
 use crate::write::{self, Files};
 

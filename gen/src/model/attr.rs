@@ -116,6 +116,10 @@ impl Attr {
 }
 
 impl Model {
+    pub fn attr_named(&self, name: &str) -> Option<usize> {
+        self.attrs.iter().position(|attr| attr.item.name == name)
+    }
+
     pub fn propagation(&self, attr: &Attr, setting: &Setting) -> Propagation {
         let rule = attr.propagation.iter().find(|rule| self.in_mode(rule.mode, setting));
         rule.map_or(Propagation::Never, |rule| rule.value)

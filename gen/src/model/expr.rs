@@ -62,14 +62,17 @@ pub enum Operator {
 }
 
 impl Operator {
-    pub const SYMBOLS: [(&str, Operator); 13] = {
+    pub const ALL: [Operator; 13] = {
         use Operator::*;
-        let [a, b, c, d, e, f, g] = [("||", Or), ("&&", And), ("==", Eq), ("!=", Ne), ("<", Lt), ("<=", Le), (">", Gt)];
-        [a, b, c, d, e, f, g, (">=", Ge), ("+", Add), ("-", Sub), ("*", Mul), ("/", Div), ("%", Rem)]
+        [Or, And, Eq, Ne, Lt, Le, Gt, Ge, Add, Sub, Mul, Div, Rem]
     };
 
     pub fn symbol(self) -> &'static str {
-        Self::SYMBOLS[self as usize].0
+        ["||", "&&", "==", "!=", "<", "<=", ">", ">=", "+", "-", "*", "/", "%"][self as usize]
+    }
+
+    pub fn is_arithmetic(self) -> bool {
+        matches!(self, Operator::Add | Operator::Sub | Operator::Mul | Operator::Div | Operator::Rem)
     }
 
     /// The result of a comparison whose operands are in this order.

@@ -48,6 +48,12 @@ pub enum Scalar {
     Text(String),
 }
 
+impl Scalar {
+    pub fn int(&self) -> Option<i128> {
+        if let Scalar::Int(int) = self { Some(*int) } else { None }
+    }
+}
+
 impl std::fmt::Display for Scalar {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {

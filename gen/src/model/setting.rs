@@ -106,7 +106,7 @@ impl Model {
         }
     }
 
-    fn value(&self, option: usize, setting: &Setting) -> &Scalar {
+    pub fn value(&self, option: usize, setting: &Setting) -> &Scalar {
         &self.options[option].values[setting[option]]
     }
 

@@ -6,7 +6,7 @@ use crate::load::node::Node;
 use crate::model::{Arg, ArgType, Arity, Bound, Condition, Model, Response, Scalar, Type};
 use crate::problem::Problems;
 
-/// The keys that belong to one type of argument.
+/// The keys that belong to one type of argument: each with that type, and whether the type needs it.
 const TYPED_KEYS: [(&str, &str, bool); 7] = [
     ("min", "int", false),
     ("max", "int", false),
@@ -49,10 +49,12 @@ fn arg(node: &Node, model: &Model, modes: &Names, problems: &mut Problems) -> Op
             bounds.extend(both.map(|(mode, value)| Bound { is_max, value, mode: Some(mode), span: entry.node.span }));
         }
     }
-    let arity = match () {
-        () if node.flag("variadic") => Arity::Variadic,
-        () if node.flag("optional") || node.get("default").is_some() => Arity::Optional,
-        () => Arity::Required,
+    let arity = if node.flag("variadic") {
+        Arity::Variadic
+    } else if node.flag("optional") || node.get("default").is_some() {
+        Arity::Optional
+    } else {
+        Arity::Required
     };
     let is_typed = ty.is_some();
     let mut arg = Arg { item, ty: ty.unwrap_or(ArgType::Int), arity, default: None, bounds };

@@ -5,7 +5,7 @@ mod attrs;
 mod data;
 mod inherit;
 mod language;
-pub mod parse;
+mod parse;
 mod spellings;
 mod typing;
 

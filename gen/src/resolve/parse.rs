@@ -129,8 +129,8 @@ fn operations(parts: Pairs<'_, Rule>) -> Tree<'_> {
         .map_primary(tree)
         .map_prefix(|not, inner| Tree { at: not.as_span().start()..inner.at.end, kind: Kind::Not(inner.into()) })
         .map_infix(|left, symbol, right| {
-            let known = Operator::SYMBOLS.iter().find(|known| known.0 == symbol.as_str());
-            let operator = known.expect("the grammar has no other operator").1;
+            let known = Operator::ALL.into_iter().find(|known| known.symbol() == symbol.as_str());
+            let operator = known.expect("the grammar has no other operator");
             Tree { at: left.at.start..right.at.end, kind: Kind::Binary(operator, left.into(), right.into()) }
         })
         .parse(parts)

@@ -112,7 +112,7 @@ impl Checker<'_> {
     fn check(&mut self, tree: &Tree) -> Typed {
         use Operator::{Add, And, Div, Mul, Or, Rem, Sub};
         let computes = matches!(tree.kind, Kind::List(_) | Kind::Call(..) | Kind::Member(..))
-            || matches!(tree.kind, Kind::Binary(Add | Sub | Mul | Div | Rem, ..));
+            || matches!(tree.kind, Kind::Binary(operator, ..) if operator.is_arithmetic());
         if computes && matches!(self.place, Place::Mode | Place::Condition) {
             let help = "use only options, values, `== != < <= > >= && || !` and parentheses";
             return self.ill_typed(&tree.at, "a condition cannot compute values".into(), help);

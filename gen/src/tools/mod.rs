@@ -1,8 +1,9 @@
 //! What the `attrgen` program does beyond checking and generating. Each tool returns text, and prints nothing.
 
 pub mod explain;
+pub mod fmt;
 pub mod git;
 pub mod import;
-pub mod layout;
+pub mod matrix;
 pub mod review;
 pub mod schema;

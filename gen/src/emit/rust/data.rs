@@ -9,13 +9,13 @@ use super::{Emitter, doc, int, pretty};
 use crate::model::{ColumnType, Scalar, Table};
 
 impl Emitter<'_> {
-    /// `types` holds the names at the crate's root.
-    pub fn tables(&self, types: &mut Scope) -> Vec<String> {
-        let tables = &self.model.tables;
+    pub fn tables(&self) -> Vec<String> {
+        let (tables, (mut types, _)) = (&self.model.tables, self.root_scope());
         let names: Vec<_> = tables.iter().map(|table| types.camel(&table.item.name)).collect();
-        tables.iter().zip(&names).flat_map(|(table, name)| self.table(table, name, types)).collect()
+        tables.iter().zip(&names).flat_map(|(table, name)| self.table(table, name, &mut types)).collect()
     }
 
+    /// `types` holds the names at the crate's root.
     fn table(&self, table: &Table, name: &Ident, types: &mut Scope) -> Vec<String> {
         let rows = variants(table.rows.iter().map(|row| &row.item.name));
         let mut methods = Scope::with("name from_name");

@@ -101,7 +101,7 @@ impl<'a> Translator<'a> {
         let (level, operands) = match (operator, left, right) {
             (Operator::Or, ..) => (Level::Or, Level::Or),
             (Operator::And, ..) => (Level::And, Level::And),
-            (Operator::Add | Operator::Sub | Operator::Mul | Operator::Div | Operator::Rem, ..) => {
+            _ if operator.is_arithmetic() => {
                 let name = ident(&format!("{operator:?}").to_lowercase());
                 let (left, right) = (self.expr(left), self.expr(right));
                 return (Level::Operand, quote!(ops::#name(#left, #right)));

@@ -35,25 +35,22 @@ impl Emitter<'_> {
                 }
             });
         }
-        let everything = (!entries.is_empty()).then(|| {
-            quote!(
-                use super::*;
-            )
-        });
-        let uses = quote!(use super::schema::Constraint; #everything);
+        let mut uses = quote! { use super::schema::Constraint; };
+        if !entries.is_empty() {
+            uses.extend(quote! { use super::*; });
+        }
         let list = quote!(pub(super) static CONSTRAINTS: &[Constraint] = &[#(#entries),*];);
         [uses, list].into_iter().chain(functions).map(pretty).collect()
     }
 
-    /// `traits` has a name for each target.
-    pub fn lowering(&self, traits: &[Ident]) -> Vec<String> {
-        let mut items = Vec::from_iter((!traits.is_empty()).then(|| {
-            quote!(
-                use super::*;
-            )
-        }));
+    pub fn lowering(&self) -> Vec<String> {
+        let (_, traits) = self.root_scope();
+        if traits.is_empty() {
+            return Vec::new();
+        }
+        let mut items = vec![quote! { use super::*; }];
         let mut functions = Scope::default();
-        for (index, (target, name)) in self.model.targets.iter().zip(traits).enumerate() {
+        for (index, (target, name)) in self.model.targets.iter().zip(&traits).enumerate() {
             let mut scope = Scope::default();
             let methods: Vec<_> = target.effects.iter().map(|effect| scope.snake(&effect.item.name)).collect();
             let signatures = target.effects.iter().zip(&methods).map(|(effect, method)| self.signature(effect, method));

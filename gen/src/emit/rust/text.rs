@@ -6,7 +6,7 @@ use std::fmt::Display;
 use proc_macro2::Ident;
 
 use super::names::variants;
-use crate::emit::template::one_line;
+use crate::emit::escape::one_line;
 
 const WIDTH: usize = 100;
 

@@ -9,9 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::layout;
+use super::fmt;
+use crate::emit::escape::one_line;
 use crate::emit::rust::names::words;
-use crate::emit::template::one_line;
 use crate::{Report, Spec};
 use availability::Options;
 use records::Record;
@@ -70,7 +70,7 @@ pub fn tablegen(root: &Value) -> Result<Import, Report> {
     let Importer { losses, .. } = importer;
     let notes: String = losses.lines().map(|line| format!("# - {line}\n")).collect();
     let notes = if notes.is_empty() { notes } else { format!("\n# Not carried over:\n{notes}") };
-    let spec = layout::format(&format!("# Imported from TableGen.\nformat = 1\n{head}{body}{notes}"));
+    let spec = fmt::format(&format!("# Imported from TableGen.\nformat = 1\n{head}{body}{notes}"));
     Spec::parse(&spec)?;
     Ok(Import { spec, count: attrs.len(), losses })
 }

@@ -1,8 +1,8 @@
 //! Changes to an attribute's arguments. They are matched by position, since users do not write their names.
 
 use super::{Change, Differ, Pair};
-use crate::emit::sample::{self, Use};
 use crate::model::{Arg, ArgType, Arity, Response, Scalar, Setting};
+use crate::sample::{self, Use};
 
 /// Whether every value of the old type is one of the new, bounds and words apart.
 fn is_widened(old: &ArgType, new: &ArgType) -> bool {
@@ -39,16 +39,15 @@ impl<'a> Differ<'a> {
             let is_comparable = is_widened(&old.ty, &new.ty);
             if !is_comparable {
                 changes.push(
-                    Change::compatible("changed-type", format!("{name}:{}", new.ty.name()), retyped)
-                        .rejects(example(None)),
+                    Change::new("changed-type", format!("{name}:{}", new.ty.name()), retyped).rejects(example(None)),
                 );
             } else if old.ty.name() != new.ty.name() {
-                changes.push(Change::compatible("wider-type", name, retyped));
+                changes.push(Change::new("wider-type", name, retyped));
             }
             if old.default != new.default && old.arity == Arity::Optional && new.arity != Arity::Required {
                 let show = |arg: &Arg| arg.default.as_ref().map_or("nothing".into(), Scalar::to_string);
                 let short = sample::code(&[usage.clone().with_count(at, &self.old.default_setting())], None);
-                let change = Change::compatible(
+                let change = Change::new(
                     "changed-default",
                     format!("{name}={}", show(new)),
                     format!("the default of `{name}` changes"),
@@ -86,23 +85,18 @@ impl<'a> Differ<'a> {
         if fewest > old_fewest {
             let message = format!("the number of arguments that {subject} needs rises from {old_fewest} to {fewest}");
             changes.push(
-                Change::compatible("required-argument", format!("{prefix}{fewest}"), message)
-                    .rejects(example(old_fewest)),
+                Change::new("required-argument", format!("{prefix}{fewest}"), message).rejects(example(old_fewest)),
             );
         }
         if let Some(most) = most.filter(|most| *most < old_most.unwrap_or(usize::MAX)) {
             let message = format!("the number of arguments that {subject} takes falls to {most}");
             changes.push(
-                Change::compatible("lost-argument", format!("{prefix}{most}"), message)
+                Change::new("lost-argument", format!("{prefix}{most}"), message)
                     .rejects(example(old_fewest.max(most + 1))),
             );
         }
         if fewest < old_fewest || most.unwrap_or(usize::MAX) > old_most.unwrap_or(usize::MAX) {
-            changes.push(Change::compatible(
-                "wider-count",
-                written,
-                format!("{subject} takes more numbers of arguments"),
-            ));
+            changes.push(Change::new("wider-count", written, format!("{subject} takes more numbers of arguments")));
         }
         changes.into_iter().for_each(|change| self.add_to_field(pair, key, change));
     }
@@ -115,8 +109,7 @@ impl<'a> Differ<'a> {
         let (before, after) = (&self.old.tables[*before].rows, &self.new.tables[*after].rows);
         let at = (0..before.len()).find(|&at| after.get(at).is_none_or(|row| row.item.name != before[at].item.name))?;
         let name = &before[at].item.name;
-        let change =
-            Change::compatible("changed-enumerator", name, format!("the enumerator `{name}` moves or is gone"));
+        let change = Change::new("changed-enumerator", name, format!("the enumerator `{name}` moves or is gone"));
         Some(change.breaks(format!("{source_type}::{name}"), format!("it is {at}"), "it is another value, or unknown"))
     }
 
@@ -135,12 +128,12 @@ impl<'a> Differ<'a> {
                 let message = format!("the {word} of `{name}` changes from {} to {}", show(before), show(after));
                 let detail = format!("{name}{symbol}{}", show(after));
                 let change = match after.filter(|after| before.is_none_or(|before| (before - after) * step > 0)) {
-                    None => Change::compatible("wider-range", detail, message),
+                    None => Change::new("wider-range", detail, message),
                     Some(after) => {
                         let (min, max) = old_model.range(old, &region.sample);
                         let lost = (after + step).max(min.unwrap_or(i128::MIN)).min(max.unwrap_or(i128::MAX));
                         let example = usage.clone().with_value(at, Scalar::Int(lost), &region.sample);
-                        Change::compatible("narrower-range", detail, message).rejects(sample::code(&[example], None))
+                        Change::new("narrower-range", detail, message).rejects(sample::code(&[example], None))
                     }
                 };
                 self.add_to_field(pair, "args", change.within(region));
@@ -172,8 +165,7 @@ fn words(old: &Arg, new: &Arg, example: &dyn Fn(Option<Scalar>) -> String) -> Ve
     };
     let name = &new.item.name;
     let lost = before.iter().filter(|word| !after.contains(word)).map(|word| {
-        let change =
-            Change::compatible("lost-word", format!("{name}={word}"), format!("`{name}` can no longer be `{word}`"));
+        let change = Change::new("lost-word", format!("{name}={word}"), format!("`{name}` can no longer be `{word}`"));
         change.breaks(
             example(Some(Scalar::Text(word.clone()))),
             "accepted",
@@ -181,16 +173,16 @@ fn words(old: &Arg, new: &Arg, example: &dyn Fn(Option<Scalar>) -> String) -> Ve
         )
     });
     let added = after.iter().filter(|word| !before.contains(word));
-    let added = added
-        .map(|word| Change::compatible("new-word", format!("{name}={word}"), format!("`{name}` can now be `{word}`")));
+    let added =
+        added.map(|word| Change::new("new-word", format!("{name}={word}"), format!("`{name}` can now be `{word}`")));
     let message = format!("the response to an unknown `{name}` changes from {} to {}", was.name(), is.name());
     let response = (was != is).then(|| match is {
-        Response::Error => Change::compatible("stricter-response", name, message).breaks(
+        Response::Error => Change::new("stricter-response", name, message).breaks(
             example(Some(Scalar::Text("unknown".into()))),
             "a warning",
             "an error",
         ),
-        _ => Change::compatible("looser-response", name, message),
+        _ => Change::new("looser-response", name, message),
     });
     lost.chain(added).chain(response).collect()
 }

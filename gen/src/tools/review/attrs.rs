@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use super::joint::Region;
 use super::{Change, Differ, Pair};
 use crate::emit::describe;
-use crate::emit::sample::{self, Use};
 use crate::load::format::RULES;
 use crate::model::{Expr, Propagation, Response, Setting, Spelling};
+use crate::sample::{self, Use};
 
 impl<'a> Differ<'a> {
     pub fn attrs(&mut self) {
@@ -15,7 +15,7 @@ impl<'a> Differ<'a> {
         for (old_index, old) in self.old.attrs.iter().enumerate() {
             let Some(new) = unmatched.remove(&old.item.name) else {
                 let example = sample::code(&[self.usage(old_index)], None);
-                let change = Change::compatible("lost-attribute", "", "the attribute is gone");
+                let change = Change::new("lost-attribute", "", "the attribute is gone");
                 let change = Change { attrs: vec![old.item.name.clone()], ..change };
                 self.add_loss(
                     &old.item.name,
@@ -34,7 +34,7 @@ impl<'a> Differ<'a> {
             self.effects(pair);
         }
         for new in self.new.attrs.iter().filter(|attr| unmatched.contains_key(&attr.item.name)) {
-            let change = Change::compatible("new-attribute", "", "the attribute is new");
+            let change = Change::new("new-attribute", "", "the attribute is new");
             self.add(&new.item.name, new.item.span, Change { attrs: vec![new.item.name.clone()], ..change });
         }
     }
@@ -54,11 +54,7 @@ impl<'a> Differ<'a> {
     ) -> Vec<(T, Region)> {
         self.joint.regions(exprs, ask).unwrap_or_else(|_| {
             let message = format!("the old and new `{key}` together depend on too many option combinations to compare");
-            self.add_to_field(
-                pair,
-                key,
-                Change::compatible("not-comparable", key, message).breaks("", "known", "unknown"),
-            );
+            self.add_to_field(pair, key, Change::new("not-comparable", key, message).breaks("", "known", "unknown"));
             Vec::new()
         })
     }
@@ -71,8 +67,7 @@ impl<'a> Differ<'a> {
             match unmatched.iter().position(|new| new.0 == written) {
                 Some(at) => self.spelling(pair, old, unmatched.remove(at).1, &usage),
                 None => {
-                    let change =
-                        Change::compatible("lost-spelling", &written, format!("the spelling `{written}` is gone"));
+                    let change = Change::new("lost-spelling", &written, format!("the spelling `{written}` is gone"));
                     self.add_to_field(
                         pair,
                         "spellings",
@@ -83,7 +78,7 @@ impl<'a> Differ<'a> {
         }
         for (written, _) in unmatched {
             let message = format!("the spelling `{written}` is new");
-            self.add_to_field(pair, "spellings", Change::compatible("new-spelling", written, message));
+            self.add_to_field(pair, "spellings", Change::new("new-spelling", written, message));
         }
     }
 
@@ -111,11 +106,12 @@ impl<'a> Differ<'a> {
                 );
                 let plain = sample::code(std::slice::from_ref(usage), None);
                 let change = match key {
-                    _ if !holds => Change::compatible("lost-rule", detail, message),
-                    "first_declaration" => Change::compatible("new-rule", detail, message)
-                        .rejects(format!("{}\n{plain}", self.bare(usage))),
-                    "callee_must_match" => Change::compatible("new-rule", detail, message).rejects(self.called(usage)),
-                    _ => Change::compatible("new-warning", detail, message),
+                    _ if !holds => Change::new("lost-rule", detail, message),
+                    "first_declaration" => {
+                        Change::new("new-rule", detail, message).rejects(format!("{}\n{plain}", self.bare(usage)))
+                    }
+                    "callee_must_match" => Change::new("new-rule", detail, message).rejects(self.called(usage)),
+                    _ => Change::new("new-warning", detail, message),
                 };
                 self.add_to_field(pair, field, change.within(region));
             }
@@ -151,17 +147,13 @@ impl<'a> Differ<'a> {
                 (pair.old.response_to(at), || sample::code(&[self.usage(pair.old_index)], Some(at)));
             let change = match (before, after) {
                 _ if before == after => continue,
-                (_, Response::Allow) => Change::compatible("new-subject", name, format!("it now applies to `{name}`")),
+                (_, Response::Allow) => Change::new("new-subject", name, format!("it now applies to `{name}`")),
                 (Response::Error, _) => {
-                    Change::compatible("looser-response", name, format!("on `{name}` it is now only a warning"))
+                    Change::new("looser-response", name, format!("on `{name}` it is now only a warning"))
                 }
-                (Response::Allow, _) => Change::compatible(
-                    "lost-subject",
-                    name,
-                    format!("it no longer applies to `{name}`"),
-                )
-                .breaks(example(), outcome(before), outcome(after)),
-                _ => Change::compatible("stricter-response", name, format!("on `{name}` it is now an error")).breaks(
+                (Response::Allow, _) => Change::new("lost-subject", name, format!("it no longer applies to `{name}`"))
+                    .breaks(example(), outcome(before), outcome(after)),
+                _ => Change::new("stricter-response", name, format!("on `{name}` it is now an error")).breaks(
                     example(),
                     outcome(before),
                     outcome(after),
@@ -174,7 +166,7 @@ impl<'a> Differ<'a> {
                 self.add_to_field(
                     pair,
                     "subjects",
-                    Change::compatible("new-subject", name, format!("it now applies to `{name}`")),
+                    Change::new("new-subject", name, format!("it now applies to `{name}`")),
                 );
             }
         }
@@ -191,12 +183,12 @@ impl<'a> Differ<'a> {
         };
         for (is_ignored, region) in self.regions(pair, "ignored", (&conditions[0], &conditions[1]), ask) {
             let change = match is_ignored {
-                true => Change::compatible("newly-ignored", scope(&region), "it is now ignored").breaks(
+                true => Change::new("newly-ignored", scope(&region), "it is now ignored").breaks(
                     &plain,
                     "it applies",
                     "a warning",
                 ),
-                false => Change::compatible("newly-available", scope(&region), "it is no longer ignored"),
+                false => Change::new("newly-available", scope(&region), "it is no longer ignored"),
             };
             self.add_to_field(pair, "ignored", change.within(region));
         }
@@ -215,7 +207,7 @@ impl<'a> Differ<'a> {
                 _ => (plain.clone(), "its own function"),
             };
             let outcome = |gets| format!("the root {} it from {source}", if gets { "gets" } else { "does not get" });
-            let change = Change::compatible("changed-propagation", detail.trim_end_matches(':'), message);
+            let change = Change::new("changed-propagation", detail.trim_end_matches(':'), message);
             self.add_to_field(
                 pair,
                 "propagation",
@@ -241,13 +233,9 @@ impl<'a> Differ<'a> {
             };
             let outcome = |response| ["accepted", "a warning, and only one stays", "an error"][response as usize];
             let change = match after {
-                _ if after < before => Change::compatible("looser-response", detail, message),
-                Response::Warning if key == "on_repeat" => Change::compatible("new-warning", detail, message),
-                _ => Change::compatible("stricter-response", detail, message).breaks(
-                    example,
-                    outcome(before),
-                    outcome(after),
-                ),
+                _ if after < before => Change::new("looser-response", detail, message),
+                Response::Warning if key == "on_repeat" => Change::new("new-warning", detail, message),
+                _ => Change::new("stricter-response", detail, message).breaks(example, outcome(before), outcome(after)),
             };
             self.add_to_field(pair, key, change);
         }

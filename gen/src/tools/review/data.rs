@@ -9,20 +9,19 @@ impl Differ<'_> {
         for (old, new) in pairs {
             let (name, default) = (&old.item.name, &old.values[old.default]);
             let Some(new) = new else {
-                let change = Change::compatible("lost-option", "", "the option is gone");
+                let change = Change::new("lost-option", "", "the option is gone");
                 self.add_loss(name, old.item.span, change.breaks("", format!("a build may set `{name}`"), "an error"));
                 continue;
             };
             let lost = old.values.iter().filter(|value| !new.values.contains(value)).map(|value| {
-                let change = Change::compatible("lost-value", value, format!("the option can no longer be {value}"));
+                let change = Change::new("lost-value", value, format!("the option can no longer be {value}"));
                 change.breaks("", format!("a build may set `{name} = {value}`"), "an error")
             });
             let added = new.values.iter().filter(|value| !old.values.contains(value));
-            let added =
-                added.map(|value| Change::compatible("new-value", value, format!("the option can now be {value}")));
+            let added = added.map(|value| Change::new("new-value", value, format!("the option can now be {value}")));
             let moved = Some(&new.values[new.default]).filter(|now| *now != default).map(|now| {
                 let outcome = |value| format!("a build that does not set it has `{name} = {value}`");
-                Change::compatible("changed-default", now, "the option's default changes").breaks(
+                Change::new("changed-default", now, "the option's default changes").breaks(
                     "",
                     outcome(default),
                     outcome(now),
@@ -31,7 +30,7 @@ impl Differ<'_> {
             lost.chain(added).chain(moved).for_each(|change| self.add(name, new.item.span, change));
         }
         for option in added {
-            self.add(&option.item.name, option.item.span, Change::compatible("new-option", "", "the option is new"));
+            self.add(&option.item.name, option.item.span, Change::new("new-option", "", "the option is new"));
         }
     }
 
@@ -41,7 +40,7 @@ impl Differ<'_> {
             let name = &old.item.name;
             let example = format!("void use({name} object);");
             let Some(new) = new else {
-                let change = Change::compatible("lost-special-class", "", "the special class is gone");
+                let change = Change::new("lost-special-class", "", "the special class is gone");
                 self.add_loss(
                     name,
                     old.item.span,
@@ -63,7 +62,7 @@ impl Differ<'_> {
                 || old.finalize != new.finalize
                 || old.fields.iter().enumerate().any(has_moved)
             {
-                let change = Change::compatible("changed-layout", after.replace(' ', ""), "the layout changes");
+                let change = Change::new("changed-layout", after.replace(' ', ""), "the layout changes");
                 let after = format!("it is passed as `{after}`, which compiled code does not expect");
                 self.add(
                     name,
@@ -74,7 +73,7 @@ impl Differ<'_> {
                 self.add(
                     name,
                     new.item.span,
-                    Change::compatible("renamed-field", "", format!("the same layout is now `{after}`")),
+                    Change::new("renamed-field", "", format!("the same layout is now `{after}`")),
                 );
             }
         }
@@ -82,7 +81,7 @@ impl Differ<'_> {
             self.add(
                 &class.item.name,
                 class.item.span,
-                Change::compatible("new-special-class", "", "the special class is new"),
+                Change::new("new-special-class", "", "the special class is new"),
             );
         }
     }
@@ -90,7 +89,7 @@ impl Differ<'_> {
     /// A table's rows matter to users only as the enumerators of an argument, which are compared with that.
     pub fn tables(&mut self) {
         let (pairs, added) = matched(&self.old.tables, &self.new.tables, |table| &table.item.name);
-        let change = |message| Change::compatible("changed-table", "", message);
+        let change = |message| Change::new("changed-table", "", message);
         for (old, new) in pairs {
             match new {
                 None => self.add_loss(&old.item.name, old.item.span, change("the table is gone")),

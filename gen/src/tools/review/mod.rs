@@ -10,7 +10,7 @@ mod report;
 use std::collections::HashMap;
 
 use crate::model::{Attr, Model};
-use crate::source::Span;
+use crate::source::{Position, Span};
 use crate::spec::Spec;
 use joint::{Joint, Region};
 
@@ -20,9 +20,6 @@ pub enum Class {
     Waived,
     Compatible,
 }
-
-/// A file, line and column.
-type Place = (String, usize, usize);
 
 /// One change in meaning.
 #[derive(Debug)]
@@ -39,7 +36,7 @@ struct Change {
     through_base: bool,
     attrs: Vec<String>,
     region: Region,
-    place: Place,
+    place: Position,
     example: String,
     before: String,
     after: String,
@@ -47,7 +44,8 @@ struct Change {
 }
 
 impl Change {
-    fn compatible(rule: &'static str, detail: impl ToString, message: impl Into<String>) -> Change {
+    /// A change that is compatible, unless [`breaks`](Self::breaks) or [`rejects`](Self::rejects) follows.
+    fn new(rule: &'static str, detail: impl ToString, message: impl Into<String>) -> Change {
         Change {
             class: Class::Compatible,
             rule,
@@ -57,7 +55,7 @@ impl Change {
             through_base: false,
             attrs: Vec::new(),
             region: Region::default(),
-            place: Place::default(),
+            place: Position::default(),
             example: String::new(),
             before: String::new(),
             after: String::new(),
@@ -151,20 +149,15 @@ struct Differ<'a> {
     changes: Vec<Change>,
 }
 
-fn place(spec: &Spec, span: Span) -> Place {
-    let file = &spec.sources.files[span.file];
-    (file.path.display().to_string(), file.line(span.start), file.column(span.start))
-}
-
 impl Differ<'_> {
     /// Records a change to an item of the new spec.
     fn add(&mut self, owner: &str, span: Span, change: Change) {
-        self.changes.push(Change { owner: owner.into(), place: place(self.specs.1, span), ..change });
+        self.changes.push(Change { owner: owner.into(), place: self.specs.1.sources.position(span), ..change });
     }
 
     /// Records the loss of an item of the old spec.
     fn add_loss(&mut self, owner: &str, span: Span, change: Change) {
-        self.changes.push(Change { owner: owner.into(), place: place(self.specs.0, span), ..change });
+        self.changes.push(Change { owner: owner.into(), place: self.specs.0.sources.position(span), ..change });
     }
 
     /// Records a change to one of an attribute's fields, against the base that gives or gave it that field.

@@ -1,8 +1,8 @@
 //! Changes to the rules between attributes, and to what attributes do.
 
 use super::{Change, Differ, Pair};
-use crate::emit::sample::{self, Use};
 use crate::model::{Attr, Constraint, EffectCall, Expr, Model, Response, Scalar, combinations};
+use crate::sample::{self, Use};
 use crate::source::Span;
 
 fn names<'a>(model: &'a Model, attrs: &[(usize, Span)]) -> Vec<&'a String> {
@@ -23,26 +23,25 @@ impl Differ<'_> {
         {
             let Some(old_other) = position(self.old, other) else { continue };
             let example = sample::code(&[self.usage(pair.old_index), self.usage(old_other)], None);
-            let change =
-                Change::compatible("new-exclusion", other, format!("it can no longer be combined with `{other}`"));
+            let change = Change::new("new-exclusion", other, format!("it can no longer be combined with `{other}`"));
             self.add(own, *span, Change { attrs: vec![own.clone(), (*other).clone()], ..change.rejects(example) });
         }
         for other in before.iter().filter(|other| own < **other && !after.contains(other)) {
-            let change = Change::compatible("lost-exclusion", other, format!("it no longer excludes `{other}`"));
+            let change = Change::new("lost-exclusion", other, format!("it no longer excludes `{other}`"));
             self.add(own, pair.new.item.span, Change { attrs: vec![own.clone(), (*other).clone()], ..change });
         }
 
         let (before, after) = (names(self.old, &pair.old.requires), names(self.new, &pair.new.requires));
         for other in after.iter().filter(|other| !before.contains(other)) {
             let example = sample::code(&[self.usage(pair.old_index)], None);
-            let change = Change::compatible("new-requirement", other, format!("it now needs `{other}`"));
+            let change = Change::new("new-requirement", other, format!("it now needs `{other}`"));
             self.add_to_field(pair, "requires", change.breaks(example, "it applies", "it is ignored, with a warning"));
         }
         for other in before.iter().filter(|other| !after.contains(other)) {
             self.add_to_field(
                 pair,
                 "requires",
-                Change::compatible("lost-requirement", other, format!("it no longer needs `{other}`")),
+                Change::new("lost-requirement", other, format!("it no longer needs `{other}`")),
             );
         }
     }
@@ -53,7 +52,7 @@ impl Differ<'_> {
         let role = |model: &Model, attr: &Attr| attr.role.map_or("none".into(), |role| model.roles[role].name.clone());
         let (before, after) = (role(old, pair.old), role(new, pair.new));
         if before != after {
-            let change = Change::compatible("changed-role", &after, "its role changes");
+            let change = Change::new("changed-role", &after, "its role changes");
             self.add_to_field(
                 pair,
                 "role",
@@ -66,7 +65,7 @@ impl Differ<'_> {
             .map(|call| (call, old, "lost-effect", ["has", "lacks"]))
             .chain(added.map(|call| (call, new, "new-effect", ["lacks", "has"])));
         for (call, model, rule, verbs) in changed.collect::<Vec<_>>() {
-            let mut change = Change::compatible(
+            let mut change = Change::new(
                 rule,
                 call.text.replace(' ', ""),
                 format!("it now {} the effect `{}`", verbs[1], call.text),
@@ -106,20 +105,17 @@ impl Differ<'_> {
             let is_old = |&at: &usize| position(old, &new.attrs[at].item.name).is_some();
             let change = match added.severity {
                 Response::Error if added.attrs.iter().all(is_old) => {
-                    self.counterexample(added, Change::compatible("new-constraint", detail, message))
+                    self.counterexample(added, Change::new("new-constraint", detail, message))
                 }
-                Response::Error => Change::compatible("new-attribute-constraint", detail, message),
-                _ => Change::compatible("new-warning", detail, message),
+                Response::Error => Change::new("new-attribute-constraint", detail, message),
+                _ => Change::new("new-warning", detail, message),
             };
             self.add(&added.item.name, added.item.span, Change { attrs: attrs(new, added), ..change });
         }
         for lost in &old.constraints {
             if !new.constraints.iter().any(|kept| covers(kept, lost) && joint.equivalent(&lost.holds, &kept.holds)) {
-                let change = Change::compatible(
-                    "lost-constraint",
-                    "",
-                    format!("`{}` is no longer enforced as it was", lost.text),
-                );
+                let change =
+                    Change::new("lost-constraint", "", format!("`{}` is no longer enforced as it was", lost.text));
                 self.add_loss(&lost.item.name, lost.item.span, Change { attrs: attrs(old, lost), ..change });
             }
         }

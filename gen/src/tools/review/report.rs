@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{Change, Class, Review};
-use crate::emit::template::{self, BuiltIn, longest_backtick_run, one_line};
-use crate::problem::github_annotation;
+use crate::emit::escape::{longest_backtick_run, one_line};
+use crate::emit::template::{self, BuiltIn};
+use crate::report::github_annotation;
 
 const MARKDOWN: BuiltIn = ("review.md", include_str!("../../../templates/review.md.tera"));
 /// The most option combinations that a person is shown for one change.
@@ -21,10 +22,6 @@ impl Change {
         values.iter().take(SHOWN_VALUES).cloned().chain(more).collect()
     }
 
-    fn shown_place(&self) -> String {
-        format!("{}:{}:{}", self.place.0, self.place.1, self.place.2)
-    }
-
     fn value(&self) -> Value {
         json!({
             "id": self.id(),
@@ -36,7 +33,7 @@ impl Change {
             "message": self.message,
             "options": self.region.values,
             "modes": self.region.modes,
-            "place": self.shown_place(),
+            "place": self.place.to_string(),
             "example": self.example,
             "before": self.before,
             "after": self.after,
@@ -87,12 +84,7 @@ impl Review {
     pub fn to_text(&self) -> String {
         let show = |change: &Change| {
             let Change { rule, owner, message, .. } = change;
-            format!(
-                "{}: {}[{rule}]: {owner}: {message}\n{}\n",
-                change.shown_place(),
-                change.class_name(),
-                change.details()
-            )
+            format!("{}: {}[{rule}]: {owner}: {message}\n{}\n", change.place, change.class_name(), change.details())
         };
         let unused =
             self.unused_waivers.iter().map(|id| format!("note: the waiver `{id}` matches no breaking change\n"));

@@ -1,3 +1,5 @@
+//! Checks one use of an attribute.
+
 use super::diagnostic::{COMPATIBILITY, COUNT, DEPRECATED, EXTENSION, IGNORED, SUBJECT, TYPE, VALUE};
 use super::schema::Condition;
 use super::{ArgType, Arity, Attr, AttrKind, Diagnostic, Options, Param, Severity, Spelling, Subject, Value};

@@ -1,3 +1,5 @@
+//! Collects attributes along a call graph.
+
 use std::collections::hash_map::{Entry, HashMap};
 use std::hash::Hash;
 

@@ -1,3 +1,5 @@
+//! What the checks report.
+
 /// How a diagnostic is shown unless the user asks otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Severity {

@@ -1,3 +1,5 @@
+//! Merges the attributes of one entity, and checks them together.
+
 use super::constraints::CONSTRAINTS;
 use super::diagnostic::{EXCLUDED, INCOMPLETE, LATE, MISMATCHED, NOT_FIRST, REPEATED};
 use super::schema::Constraint;

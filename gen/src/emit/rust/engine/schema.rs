@@ -1,3 +1,5 @@
+//! The types that describe attributes, and the queries on them.
+
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::OnceLock;
