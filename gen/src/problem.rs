@@ -72,7 +72,7 @@ impl Problems {
         known: impl IntoIterator<Item = &'a str>,
     ) -> Option<&'a str> {
         let known: Vec<&str> = known.into_iter().collect();
-        let meant = closest(name, known.iter().copied());
+        let meant = closest(name, known.iter().copied()).or_else(|| abbreviation(name, &known));
         self.error(code, span, format!("unknown {what} `{name}`")).help(match meant {
             Some(meant) => format!("did you mean `{meant}`?"),
             None if known.is_empty() => format!("declare the {what}, or remove this"),
@@ -104,5 +104,22 @@ pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     let allowed = (name.len() / 3).clamp(1, 3);
     let near = known.into_iter().filter(|other| name.len() <= 100 && other.len().abs_diff(name.len()) <= allowed);
     let scored = near.map(|other| (strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase()), other));
-    scored.filter(|&(distance, _)| distance <= allowed).min_by_key(|&(distance, _)| distance).map(|(_, other)| other)
+    let likely = scored.filter(|&(distance, _)| distance <= allowed && distance < name.len());
+    likely.min_by_key(|&(distance, _)| distance).map(|(_, other)| other)
+}
+
+/// The known name that `name` spells out: `min` for `minimum`, `attrs` for `attributes`.
+fn abbreviation<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+    let spells_out = |short: &&str| {
+        let stem = short.strip_suffix('s').unwrap_or(short);
+        let is_more_letters = |rest: &str| rest.bytes().all(|byte| byte.is_ascii_lowercase());
+        stem.len() >= 3 && name.strip_prefix(stem).is_some_and(is_more_letters)
+    };
+    known.iter().copied().filter(spells_out).max_by_key(|short| short.len())
+}
+
+/// How to fix a syntax error at `text`, if that has a character which only looks like the right one.
+pub fn lookalike_help(text: &str) -> Option<String> {
+    let odd = text.chars().find(|c| !c.is_ascii() || *c == '\r')?;
+    Some(format!("the character U+{:04X} is not allowed here; use plain quotes, spaces and line ends", u32::from(odd)))
 }

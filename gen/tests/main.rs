@@ -8,6 +8,7 @@ mod files;
 mod limits;
 mod properties;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -142,6 +143,18 @@ fn output_compiles_without_warnings() {
         project.write("spec.toml", text).attrgen("generate spec.toml").expect(0, "");
         project.run("rustc", &format!("{RUSTC} {edition}")).expect(0, "");
     }
+}
+
+#[test]
+fn a_table_may_be_named_after_any_type_of_the_generated_code() {
+    let (project, mut spec) = (Project::new(), include_str!("compile/defaults.toml").to_owned());
+    let code = attrgen::Spec::parse(&spec).unwrap().rust();
+    let is_type = |word: &&str| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+    for name in BTreeSet::from_iter(code.split(|c: char| !c.is_ascii_alphanumeric()).filter(is_type)) {
+        spec += &format!("[tables.{name}]\n");
+    }
+    project.write("spec.toml", spec).attrgen("generate spec.toml").expect(0, "");
+    project.run("rustc", &format!("{RUSTC} 2024")).expect(0, "");
 }
 
 #[test]

@@ -132,16 +132,9 @@ impl<'a> Suite<'a> {
 
     /// A use, and those that it requires.
     fn with_required(&self, usage: &Use<'a>) -> Vec<Use<'a>> {
-        let (mut uses, mut done) = (vec![usage.clone()], 0);
-        while let Some(attr) = uses.get(done).map(Use::attr) {
-            for (required, _) in &attr.requires {
-                if uses.iter().all(|each| each.index != *required) {
-                    uses.push(Use::new(self.model, *required, &self.setting));
-                }
-            }
-            done += 1;
-        }
-        uses
+        let required = self.model.requirements(usage.index).into_iter();
+        let required = required.map(|(index, _)| Use::new(self.model, index, &self.setting));
+        std::iter::once(usage.clone()).chain(required).collect()
     }
 
     /// `response` is that of the check under test. The spec's other rules are applied here.

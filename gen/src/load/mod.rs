@@ -3,6 +3,7 @@
 pub mod format;
 pub mod node;
 pub mod shape;
+mod syntax;
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
@@ -36,7 +37,9 @@ impl Document {
     /// A section's entries from all files, without and reporting those whose name is taken.
     pub fn section(&self, key: &str, problems: &mut Problems) -> Vec<&Entry> {
         let mut seen = HashMap::new();
-        let mut entries: Vec<&Entry> = self.files.iter().flat_map(|file| file.entries_at(key)).collect();
+        // A file has a section twice if one of them was misspelt.
+        let sections = self.files.iter().flat_map(Node::entries).filter(|section| section.key == key);
+        let mut entries: Vec<&Entry> = sections.flat_map(|section| section.node.entries()).collect();
         entries.retain(|entry| {
             let first = *seen.entry(&entry.key).or_insert(entry.span);
             if first != entry.span {
@@ -61,10 +64,10 @@ impl Document {
 /// Loads a spec. There is no document if a file could not be read or parsed, since what it declares is then unknown.
 pub fn load(root: &Path, read: ReadFile, problems: &mut Problems) -> (Sources, Option<Document>) {
     let mut loader =
-        Loader { read, problems, sources: Sources::default(), files: Vec::new(), seen: HashSet::new(), whole: true };
+        Loader { read, problems, sources: Sources::default(), files: Vec::new(), seen: HashSet::new(), is_whole: true };
     loader.include(root, Path::new(root.file_name().unwrap_or_default()), &mut Vec::new());
     let defaults = loader.parse(File::new(DEFAULTS.into(), DEFAULTS.into(), include_str!("defaults.toml").into()));
-    (loader.sources, loader.whole.then_some(Document { files: loader.files, defaults }))
+    (loader.sources, loader.is_whole.then_some(Document { files: loader.files, defaults }))
 }
 
 /// The name of the built-in file, which is the last of a spec's sources.
@@ -76,7 +79,8 @@ struct Loader<'a> {
     sources: Sources,
     files: Vec<Node>,
     seen: HashSet<PathBuf>,
-    whole: bool,
+    /// Whether every file so far was read and parsed.
+    is_whole: bool,
 }
 
 impl Loader<'_> {
@@ -123,7 +127,7 @@ impl Loader<'_> {
 
     fn fail(&mut self, code: &'static str, span: Option<Span>, message: String, help: &str) {
         self.problems.add(Severity::Error, code, span, message).help(help);
-        self.whole = false;
+        self.is_whole = false;
     }
 
     fn text(&mut self, path: &Path, from: Option<Span>) -> Option<String> {
@@ -152,21 +156,11 @@ impl Loader<'_> {
         let index = self.sources.files.len();
         let span = Span::new(index, 0..0);
         let (table, errors) = DeTable::parse_recoverable(&file.text);
-        let mut lines = HashSet::new();
-        let mut sound = true;
-        for error in errors {
-            let at = Span::new(index, error.span().unwrap_or(0..0));
-            if error.message().starts_with("duplicate key") {
-                let message = format!("`{}` is declared twice", &file.text[at.start..at.end]);
-                self.problems.error("duplicate-name", at, message).help("rename or remove one of them");
-            } else if lines.insert(file.line(at.start)) && lines.len() <= limits::SYNTAX_ERRORS {
-                self.fail("syntax", Some(at), format!("invalid TOML: {}", error.message()), "correct the syntax here");
-                sound = false;
-            }
-        }
+        let is_sound = syntax::report(&file, index, errors, self.problems);
+        self.is_whole &= is_sound;
         let mut reader = shape::Reader { file: index, problems: self.problems };
         let value =
-            if sound { Value::Table(reader.record(table.get_ref(), span, &[format::FILE])) } else { Value::Invalid };
+            if is_sound { Value::Table(reader.record(table.get_ref(), span, &[format::FILE])) } else { Value::Invalid };
         drop(table);
         self.sources.files.push(file);
         Node { span, value }

@@ -84,6 +84,12 @@ impl Node {
         }
     }
 
+    /// Whether two lists hold the same values, in any order.
+    pub fn same_set_as(&self, other: &Node) -> bool {
+        let within = |a: &Node, b: &Node| a.items().iter().all(|a| b.items().iter().any(|b| a.same_as(b)));
+        within(self, other) && within(other, self)
+    }
+
     /// Whether a key is set to `true`.
     pub fn flag(&self, key: &str) -> bool {
         matches!(self.get(key), Some(Node { value: Value::Bool(true), .. }))

@@ -127,9 +127,12 @@ impl Reader<'_> {
 
     fn check_name(&mut self, name: &str, span: Span) {
         if !is_name(name) {
+            let joined = name.replace(['-', ' ', '.'], "_");
+            let example =
+                if is_name(&joined) { format!(": `{joined}`") } else { ", and do not start with a digit".into() };
             self.problems
                 .error("invalid-name", span, format!("`{name}` is not a name"))
-                .help("use ASCII letters, digits and `_`, and do not start with a digit");
+                .help(format!("use ASCII letters, digits and `_`{example}"));
         }
     }
 
@@ -154,7 +157,8 @@ impl Reader<'_> {
             let key = find(written.get_ref()).or_else(|| {
                 let names = keys().map(|key| key.name);
                 let meant = self.problems.unknown("unknown-key", "key", written.get_ref(), span, names)?;
-                find(meant).filter(|key| !table.contains_key(key.name) && key.shape.has_type_of(value.get_ref()))
+                let has_room = |key: &Key| matches!(key.shape, Shape::Map(_)) || !table.contains_key(key.name);
+                find(meant).filter(|key| has_room(key) && key.shape.has_type_of(value.get_ref()))
             });
             if let Some(key) = key {
                 entries.push(Entry { key: key.name.into(), span, node: self.read(value, &key.shape) });

@@ -25,6 +25,8 @@ pub struct Syntax {
 #[derive(Debug)]
 pub struct Base {
     pub item: Item,
+    /// What an attribute with only this base would be, but for its effects. `None` only after an error.
+    pub attr: Option<Attr>,
     /// Whether an attribute extends it, directly or not.
     pub used: bool,
 }
@@ -118,6 +120,20 @@ impl Attr {
 impl Model {
     pub fn attr_named(&self, name: &str) -> Option<usize> {
         self.attrs.iter().position(|attr| attr.item.name == name)
+    }
+
+    /// The other attributes that one requires, directly or not, each with the place that first asks for it.
+    pub fn requirements(&self, attr: usize) -> Vec<(usize, Span)> {
+        let (mut found, mut done) = (vec![(attr, self.attrs[attr].item.span)], 0);
+        while let Some(&(next, _)) = found.get(done) {
+            for &(required, span) in &self.attrs[next].requires {
+                if found.iter().all(|known| known.0 != required) {
+                    found.push((required, span));
+                }
+            }
+            done += 1;
+        }
+        found.split_off(1)
     }
 
     pub fn propagation(&self, attr: &Attr, setting: &Setting) -> Propagation {

@@ -26,16 +26,16 @@ pub fn resolve(document: &Document, model: &mut Model, problems: &mut Problems) 
         spellings: Spellings::new(model, &namespaces, problems),
     };
     let mut inheritance = Inheritance::new(&bases);
-    for (index, entry) in bases.iter().enumerate() {
-        // A base's faults are reported even if no attribute takes the faulty field.
-        if let Some(fields) = inheritance.base(index, entry.span, problems) {
-            resolver.attr(entry, &fields, problems);
-        }
-    }
+    // A base is resolved as an attribute is, so that its faults are reported even if none takes the faulty field.
+    let base = |(index, entry): (usize, &&Entry)| {
+        let attr = inheritance.base(index, entry.span, problems).map(|fields| resolver.attr(entry, &fields, problems));
+        Base { item: item(entry), attr, used: false }
+    };
+    let bases: Vec<Base> = bases.iter().enumerate().map(base).collect();
     let fields: Vec<Fields> = attrs.iter().map(|entry| inheritance.fields(entry, None, problems)).collect();
     model.attrs = attrs.iter().zip(&fields).map(|(entry, fields)| resolver.attr(entry, fields, problems)).collect();
+    model.bases = bases;
 
-    model.bases = bases.iter().map(|entry| Base { item: item(entry), used: false }).collect();
     for (index, fields) in fields.iter().enumerate() {
         if fields.get("spellings").is_none() && !fields.incomplete {
             let Item { name, span, .. } = &model.attrs[index].item;

@@ -96,14 +96,11 @@ impl<'a> Inheritance<'a> {
             let key = &field.entry.key;
             match result.fields.iter().find(|taken| taken.entry.key == *key) {
                 None => result.fields.push(*field),
-                Some(taken) if key == "doc" || taken.entry.node.same_as(&field.entry.node) => {}
+                Some(taken) if agree(taken.entry, field.entry) => {}
                 Some(taken) => {
+                    let message = format!("the bases of `{}` disagree on `{key}`", entry.key);
                     problems
-                        .error(
-                            "ambiguous-field",
-                            entry.span,
-                            format!("the bases of `{}` disagree on `{key}`", entry.key),
-                        )
+                        .error("ambiguous-field", entry.span, message)
                         .also(taken.entry.span, "one value")
                         .also(field.entry.span, "another")
                         .help(format!("give `{}` its own `{key}`", entry.key));
@@ -120,4 +117,10 @@ impl<'a> Inheritance<'a> {
             && newer.base != older.base
             && ancestors.zip(older.base).is_some_and(|(fields, base)| fields.bases.contains(&base))
     }
+}
+
+/// Whether it makes no difference which of two bases' values for one key is taken.
+fn agree(first: &Entry, second: &Entry) -> bool {
+    let is_set = ["subjects", "ignored_on", "excludes", "requires"].contains(&first.key.as_str());
+    first.key == "doc" || first.node.same_as(&second.node) || is_set && first.node.same_set_as(&second.node)
 }

@@ -34,6 +34,10 @@ fn option(entry: &Entry, problems: &mut Problems) -> LanguageOption {
         match values.iter().position(|known| *known == value) {
             Some(position) => default = position,
             None if values.is_empty() => {}
+            None if discriminant(&value) != discriminant(&values[0]) => {
+                let message = format!("the default of `{}` is of another type than its values", entry.key);
+                problems.error("invalid-default", node.span, message).help("write it as it is written in `values`");
+            }
             None => {
                 let message = format!("the default `{value}` is not among the values of `{}`", entry.key);
                 problems.error("invalid-default", node.span, message).help(format!("use one of {}", quoted(&values)));
@@ -45,11 +49,12 @@ fn option(entry: &Entry, problems: &mut Problems) -> LanguageOption {
 
 pub fn modes(document: &Document, model: &Model, problems: &mut Problems) -> Vec<Mode> {
     let entries = document.section("modes", problems);
+    let names = Names::new("mode", entries.iter().map(|entry| &entry.key));
     let resolve = |entry: &Entry| Mode {
         item: item(entry),
-        condition: typing::condition(&entry.node, Place::Mode, model, problems),
+        condition: typing::condition(&entry.node, Place::Mode(&names), model, problems),
     };
-    entries.into_iter().map(resolve).collect()
+    entries.iter().copied().map(resolve).collect()
 }
 
 /// The declared subjects. If there are none: the defaults, and the others that `users` name, unless they look misspelt.
@@ -69,7 +74,10 @@ pub fn subjects(document: &Document, users: &[&Entry], problems: &mut Problems) 
     let lists = users.iter().flat_map(|user| ["subjects", "ignored_on"].map(|key| user.node.get(key))).flatten();
     for (name, span) in lists.flat_map(Node::texts) {
         let is_new = subjects.iter().all(|subject| subject.item.name != name);
-        if is_new && closest(name, defaults.iter().map(|entry| entry.key.as_str())).is_none() {
+        // `local_variable` is near `global_variable`, but a slip seldom changes the first letter.
+        let starts_alike =
+            |default: &&str| name.get(..1).is_some_and(|first| first.eq_ignore_ascii_case(&default[..1]));
+        if is_new && closest(name, defaults.iter().map(|entry| entry.key.as_str()).filter(starts_alike)).is_none() {
             let known = quoted(defaults.iter().map(|entry| &entry.key));
             problems
                 .warning("undeclared-subject", span, format!("the subject `{name}` is not declared"))

@@ -10,6 +10,7 @@ use pest::pratt_parser::{Assoc, Op, PrattParser};
 
 use crate::limits;
 use crate::model::Operator;
+use crate::problem::lookalike_help;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "src/resolve/expr.pest"]
@@ -46,6 +47,7 @@ pub struct Error {
     pub code: &'static str,
     pub at: usize,
     pub message: String,
+    pub help: String,
 }
 
 pub fn expression(text: &str) -> Result<Tree<'_>, Error> {
@@ -59,7 +61,12 @@ pub fn effect(text: &str) -> Result<EffectTree<'_>, Error> {
 }
 
 fn pairs(rule: Rule, text: &str) -> Result<Pairs<'_, Rule>, Error> {
-    let past = |at, limit, what| Error { code: "limit", at, message: format!("past the limit of {limit} {what}") };
+    let past = |at, limit, what| Error {
+        code: "limit",
+        at,
+        message: format!("past the limit of {limit} {what}"),
+        help: "shorten it".into(),
+    };
     if text.len() > limits::EXPRESSION_SIZE {
         return Err(past(0, limits::EXPRESSION_SIZE, "bytes in an expression"));
     }
@@ -75,13 +82,30 @@ fn pairs(rule: Rule, text: &str) -> Result<Pairs<'_, Rule>, Error> {
             _ if rule == Rule::whole_effect && !text[..at].contains('(') => "`target.effect(values)`",
             _ => "a name, a number or a quoted string",
         };
-        Error { code: "syntax", at, message: format!("invalid expression: expected {expected}") }
+        Error {
+            code: "syntax",
+            at,
+            message: format!("invalid expression: expected {expected}"),
+            help: syntax_help(text, at),
+        }
     })?;
     let operators = [Rule::or, Rule::and, Rule::comparison, Rule::sum, Rule::product, Rule::not];
     match pairs.clone().flatten().filter(|pair| operators.contains(&pair.as_rule())).nth(limits::EXPRESSION_OPERATORS) {
         Some(extra) => Err(past(extra.as_span().start(), limits::EXPRESSION_OPERATORS, "operators in an expression")),
         None => Ok(pairs),
     }
+}
+
+fn syntax_help(text: &str, at: usize) -> String {
+    const FOREIGN: [(&str, &str); 5] = [("=", "=="), ("&", "&&"), ("|", "||"), ("and ", "&&"), ("or ", "||")];
+    let rest = &text[at..];
+    if let Some((written, meant)) =
+        FOREIGN.iter().find(|(written, _)| rest.starts_with(written) && !rest[1..].starts_with(written))
+    {
+        return format!("write `{meant}` for `{}`", written.trim());
+    }
+    let general = "combine names and values with `== != < <= > >= && || !` and parentheses";
+    lookalike_help(&rest[..rest.ceil_char_boundary(1)]).unwrap_or(general.into())
 }
 
 /// The first bracket past the nesting limit.

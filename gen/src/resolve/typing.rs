@@ -5,15 +5,15 @@ use std::ops::Range;
 use super::Names;
 use super::parse::{self, Kind, Tree};
 use crate::load::node::{Node, Value};
-use crate::model::{Arity, Condition, EffectCall, Expr, FUNCTIONS, Model, Operator, Scalar, Type};
+use crate::model::{Arity, Condition, EffectCall, Expr, FUNCTIONS, LanguageOption, Model, Operator, Scalar, Type};
 use crate::problem::Problems;
 use crate::source::Span;
 
 /// Where an expression stands, which decides what it may name.
 #[derive(Clone, Copy)]
 pub enum Place<'a> {
-    /// Options.
-    Mode,
+    /// Options, but none of these modes.
+    Mode(&'a Names<'a>),
     /// Options and modes.
     Condition,
     /// Also `attribute.argument`.
@@ -78,11 +78,7 @@ impl Checker<'_> {
 
     fn parsed<T>(&mut self, result: Result<T, parse::Error>) -> Option<T> {
         let report = |error: parse::Error| {
-            let help = match error.code {
-                "limit" => "split it, naming its parts as modes",
-                _ => "combine names and values with `== != < <= > >= && || !` and parentheses",
-            };
-            self.problems.error(error.code, self.within(&(error.at..error.at)), error.message).help(help);
+            self.problems.error(error.code, self.within(&(error.at..error.at)), error.message).help(error.help);
         };
         result.map_err(report).ok()
     }
@@ -97,7 +93,7 @@ impl Checker<'_> {
             (expr, Some(found)) if found == wanted => expr,
             (_, Some(found)) => {
                 let help = match (wanted, found) {
-                    (Type::Bool, _) => "compare it with a value",
+                    (Type::Bool, _) => "compare it with a value; after `!`, put the comparison in parentheses",
                     (Type::Ints, Type::Int) => "put it in square brackets",
                     _ => "use a value of the right type",
                 };
@@ -113,7 +109,7 @@ impl Checker<'_> {
         use Operator::{Add, And, Div, Mul, Or, Rem, Sub};
         let computes = matches!(tree.kind, Kind::List(_) | Kind::Call(..) | Kind::Member(..))
             || matches!(tree.kind, Kind::Binary(operator, ..) if operator.is_arithmetic());
-        if computes && matches!(self.place, Place::Mode | Place::Condition) {
+        if computes && matches!(self.place, Place::Mode(_) | Place::Condition) {
             let help = "use only options, values, `== != < <= > >= && || !` and parentheses";
             return self.ill_typed(&tree.at, "a condition cannot compute values".into(), help);
         }
@@ -129,7 +125,10 @@ impl Checker<'_> {
                 (Expr::List(items.iter().map(|item| self.expect(item, Type::Int)).collect()), Some(Type::Ints))
             }
             Kind::Call(name, args) => self.call(name, args, &tree.at),
-            Kind::Not(inner) => (Expr::Not(self.expect(inner, Type::Bool).into()), Some(Type::Bool)),
+            Kind::Not(inner) => match self.expect(inner, Type::Bool) {
+                Expr::Invalid => INVALID,
+                inner => (Expr::Not(inner.into()), Some(Type::Bool)),
+            },
             Kind::Binary(operator @ (And | Or | Add | Sub | Mul | Div | Rem), left, right) => {
                 let ty = if matches!(operator, And | Or) { Type::Bool } else { Type::Int };
                 (Expr::Binary(*operator, self.expect(left, ty).into(), self.expect(right, ty).into()), Some(ty))
@@ -143,6 +142,7 @@ impl Checker<'_> {
         if let Some(expr) = words.or_else(|| self.word_comparison(operator, right, left, true)) {
             return (expr, Some(Type::Bool));
         }
+        let is_chain = matches!(left.kind, Kind::Binary(..));
         let ((left, Some(left_type)), (right, Some(right_type))) = (self.check(left), self.check(right)) else {
             return INVALID;
         };
@@ -150,9 +150,36 @@ impl Checker<'_> {
         if left_type != right_type || left_type == Type::Ints || left_type != Type::Int && !is_equality {
             let message =
                 format!("`{}` cannot compare {} with {}", operator.symbol(), left_type.name(), right_type.name());
-            return self.ill_typed(at, message, "compare two integers, or test two like values with `==` or `!=`");
+            let help = match (left_type, right_type) {
+                (Type::Bool, Type::Int) if is_chain => "join two comparisons with `&&`",
+                _ => "compare two integers, or test two like values with `==` or `!=`",
+            };
+            return self.ill_typed(at, message, help);
+        }
+        if let (Expr::Option(option), Expr::Int(int)) | (Expr::Int(int), Expr::Option(option)) = (&left, &right) {
+            self.lint_comparison(&self.model.options[*option], is_equality, *int, at);
         }
         (Expr::Binary(operator, left.into(), right.into()), Some(Type::Bool))
+    }
+
+    /// Warns of a comparison of an option with a number that probably does not mean what it was meant to.
+    fn lint_comparison(&mut self, option: &LanguageOption, is_equality: bool, int: i128, at: &Range<usize>) {
+        let (name, values, span) = (&option.item.name, &option.values, self.within(at));
+        if is_equality && !values.contains(&Scalar::Int(int)) {
+            self.problems
+                .warning("unlisted-value", span, format!("`{name}` is never {int}"))
+                .also(option.item.span, "its values are listed here")
+                .help("correct the number, or add it to `values`");
+        } else if !is_equality && !values.is_sorted_by_key(Scalar::int) {
+            self.problems
+                .warning(
+                    "unordered-values",
+                    span,
+                    format!("`{name}` is compared by size, not in the order of its values"),
+                )
+                .also(option.item.span, "these do not rise")
+                .help("sort the values; or make them strings, which are ordered as they are listed");
+        }
     }
 
     /// Compares an option of strings with one of its values, by their order in `values`.
@@ -231,7 +258,12 @@ impl Checker<'_> {
         }
         let model = self.model;
         let (what, args) = match self.place {
-            Place::Mode => ("option", &[][..]),
+            Place::Mode(modes) if modes.index.contains_key(name) => {
+                let message = format!("`{name}` is a mode, and a mode can name only options");
+                self.problems.error("unknown-name", self.within(at), message).help("write out its condition here");
+                return INVALID;
+            }
+            Place::Mode(_) => ("option", &[][..]),
             Place::Effect(_, attr) => ("argument, option or mode", &model.attrs[attr].args[..]),
             _ => ("option or mode", &[][..]),
         };

@@ -11,12 +11,22 @@ use modes::Prover;
 pub fn validate(model: &Model, problems: &mut Problems) {
     let mut prover = Prover::new(model);
     prover.modes(problems);
+    for base in model.bases.iter().flat_map(|base| &base.attr) {
+        prover.contradictions(base, problems);
+    }
     for (index, attr) in model.attrs.iter().enumerate() {
-        prover.attr(attr, problems);
+        prover.limit(attr, problems);
+        prover.contradictions(attr, problems);
+        prover.gap(attr, problems);
         relations(model, index, problems);
+        subjects(model, attr, problems);
         counts(attr, problems);
     }
     duplicate_spellings(model, &prover, problems);
+    lints(model, problems);
+}
+
+fn lints(model: &Model, problems: &mut Problems) {
     for base in model.bases.iter().filter(|base| !base.used) {
         let message = format!("no attribute extends the base `{}`", base.item.name);
         problems
@@ -39,17 +49,28 @@ fn relations(model: &Model, index: usize, problems: &mut Problems) {
             .error("self-exclusion", *span, format!("`{name}` excludes itself"))
             .help("remove it from the list; `on_repeat` and `on_mismatch` limit repeats");
     }
-    for &(required, span) in &attr.requires {
-        if required == index {
-            problems.error("contradiction", span, format!("`{name}` requires itself")).help("remove it from the list");
-        } else if let Some(excluded) = attr.excludes.iter().find(|excluded| excluded.0 == required) {
-            let other = &model.attrs[required].item.name;
-            problems
-                .error("contradiction", span, format!("`{name}` both requires and excludes `{other}`"))
-                .also(excluded.1, "excluded here")
-                .help("remove one of the two");
+    for (_, span) in attr.requires.iter().filter(|required| required.0 == index) {
+        problems.error("contradiction", *span, format!("`{name}` requires itself")).help("remove it from the list");
+    }
+    let needed = model.requirements(index);
+    for (position, &(required, span)) in needed.iter().enumerate() {
+        let other = &model.attrs[required];
+        for &(excluded, place) in &other.excludes {
+            let message = if excluded == index {
+                format!("`{name}` both requires and excludes `{}`", other.item.name)
+            } else if needed[..position].iter().any(|earlier| earlier.0 == excluded) {
+                let first = &model.attrs[excluded].item.name;
+                format!("`{name}` requires `{first}` and `{}`, which exclude each other", other.item.name)
+            } else {
+                continue;
+            };
+            problems.error("contradiction", span, message).also(place, "excluded here").help("remove one of the two");
         }
     }
+}
+
+fn subjects(model: &Model, attr: &Attr, problems: &mut Problems) {
+    let name = &attr.item.name;
     let is_allowed = |subject: &&usize| attr.subjects.as_ref().is_none_or(|subjects| subjects.contains(subject));
     for &subject in attr.ignored_on.iter().filter(is_allowed) {
         let message = format!("`{name}` both applies to and is ignored on `{}`", model.subjects[subject].item.name);

@@ -33,10 +33,12 @@ impl<'a> Prover<'a> {
         Ok(model.settings(&options)?.find(fits).map(|setting| model.show_setting(&options, &setting)))
     }
 
+    /// [`Prover::witness`], remembered. There is none for a question whose parts have been reported as wrong.
     fn ask(&mut self, all: &[Expr], none: &[Expr]) -> Option<String> {
         let question = format!("{all:?}{none:?}");
         if !self.answers.contains_key(&question) {
-            let answer = self.witness(all, none).ok().flatten();
+            let is_sound = all.iter().chain(none).all(|expr| self.is_sound(expr));
+            let answer = if is_sound { self.witness(all, none).ok().flatten() } else { None };
             self.answers.insert(question.clone(), answer);
         }
         self.answers[&question].clone()
@@ -70,16 +72,16 @@ impl<'a> Prover<'a> {
         }
     }
 
-    pub fn attr(&mut self, attr: &Attr, problems: &mut Problems) {
+    pub fn limit(&self, attr: &Attr, problems: &mut Problems) {
         let exprs = attr.option_exprs();
-        if !exprs.iter().all(|expr| self.is_sound(expr)) {
-            return;
+        if self.model.settings(&self.model.options_in(&exprs)).is_err() && exprs.iter().all(|expr| self.is_sound(expr))
+        {
+            too_many(attr.item.span, &attr.item.name, problems);
         }
-        if self.model.settings(&self.model.options_in(&exprs)).is_err() {
-            return too_many(attr.item.span, &attr.item.name, problems);
-        }
+    }
+
+    pub fn contradictions(&mut self, attr: &Attr, problems: &mut Problems) {
         self.overlaps(attr, problems);
-        self.gap(attr, problems);
         attr.args.iter().for_each(|arg| self.range(arg, problems));
     }
 
@@ -97,15 +99,26 @@ impl<'a> Prover<'a> {
                     .also(earlier.span, format!("this says {:?}", earlier.value))
                     .also(first.condition.span, "this holds")
                     .also(second.condition.span, "and so does this")
-                    .help(format!(
-                        "give both one propagation, or narrow `{}` to `({}) && !({})`",
-                        first.item.name, first.condition.text, second.condition.text
-                    ));
+                    .help(format!("give both one propagation, or {}", self.separation(earlier.mode, rule.mode)));
             }
         }
     }
 
-    fn gap(&mut self, attr: &Attr, problems: &mut Problems) {
+    /// How to keep two modes apart, and leave both able to hold.
+    fn separation(&mut self, first: usize, second: usize) -> String {
+        for (wide, other) in [(first, second), (second, first)] {
+            if self.ask(&[Expr::Mode(wide)], &[Expr::Mode(other)]).is_some() {
+                let [wide, other] = [wide, other].map(|mode| &self.model.modes[mode]);
+                return format!(
+                    "narrow `{}` to `({}) && !({})`",
+                    wide.item.name, wide.condition.text, other.condition.text
+                );
+            }
+        }
+        "remove one, since they always hold together".into()
+    }
+
+    pub fn gap(&mut self, attr: &Attr, problems: &mut Problems) {
         if attr.propagation.is_empty() || !attr.propagation_is_whole {
             return;
         }

@@ -21,10 +21,11 @@ use crate::spec::Spec;
 pub use modules::{crate_sources, single_file};
 use names::{Scope, variants};
 
-/// The type names that a spec's own names must keep clear of: those of the fixed API, and the prelude's that it uses.
-const RESERVED_TYPES: &str = "ArgType Arity Attr AttrKind AttrSet CallGraph Collection Declaration Diagnostic Field \
-    FieldType Found Options Param Placed Propagation Role Rule Severity SpecialClass Spelling Subject Syntax Value \
-    Option Some None Result Ok Err String Vec Clone Copy Default Eq Ord PartialEq PartialOrd Sized";
+/// The type names that a spec's own names must keep clear of: those of the fixed code, and the prelude's that it uses.
+const RESERVED_TYPES: &str = "ArgType Arity Attr AttrKind AttrSet CallGraph Collection Condition Constraint \
+    Declaration Definition Diagnostic Field FieldType Found Options Param Placed Propagation Role Rule Severity \
+    SpecialClass Spelling Subject Syntax Value Option Some None Result Ok Err String Vec Clone Copy Default Eq Ord \
+    PartialEq PartialOrd Sized";
 
 /// Parses and formats some items.
 fn pretty(items: TokenStream) -> String {
