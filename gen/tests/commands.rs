@@ -117,6 +117,17 @@ fn cases_cover_bounds_counts_subjects_and_propagation() {
 }
 
 #[test]
+fn no_case_guesses_what_a_hook_says() {
+    let project = started();
+    project.write("t.txt.tera", "{% for case in suite.cases %}{{ case.written }}{% endfor %}");
+    let more = "[hooks.fine.params]\nn = 'int'\n[constraints.c]\nholds = 'fine(stack_size.bytes)'\nmessage = 'No.'\n\
+        [[outputs]]\ntemplate = '../t.txt.tera'\npath = 'cases'\ncases = true\n";
+    project.write("specs/attrs.toml", project.read("specs/attrs.toml") + more).attrgen("generate").expect(0, "");
+    assert!(!project.read("generated/cases/current-accepted.txt").contains("stack_size"));
+    assert!(project.read("generated/cases/current-bad-values.txt").contains("stack_size(255)"));
+}
+
+#[test]
 fn diff_reads_includes_from_a_revision() {
     let project = Project::new();
     let attr = |max| format!("[attrs.a]\nspellings = ['a']\nargs = [{{ name = 'n', type = 'int', max = {max} }}]\n");

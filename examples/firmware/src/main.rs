@@ -6,8 +6,8 @@ use std::error::Error;
 use std::process::ExitCode;
 
 use attrs::{
-    AttrSet, BootTarget, CallGraph, Declaration, Diagnostic, Options, Placed, Severity, Spelling, Subject, Syntax,
-    Value,
+    AttrSet, BootTarget, CallGraph, Declaration, Diagnostic, Hooks, Options, Placed, Severity, Spelling, Subject,
+    Syntax, Value,
 };
 
 mod attrs {
@@ -62,6 +62,15 @@ fn parse<'a>(options: &Options, text: &'a str, line: usize, diagnostics: &mut Di
     Some(Routine { name, subject, attrs, calls: calls.split_whitespace().collect() })
 }
 
+#[derive(Debug)]
+struct Board;
+
+impl Hooks for Board {
+    fn is_fitted(&self, peripheral: &str) -> bool {
+        ["adc", "radio"].contains(&peripheral)
+    }
+}
+
 struct Listing;
 
 impl BootTarget for Listing {
@@ -81,7 +90,7 @@ impl BootTarget for Listing {
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let mut args = std::env::args().skip(1);
     let source = std::fs::read_to_string(args.next().ok_or("usage: firmware-example PROGRAM [KERNEL]")?)?;
-    let mut options = Options::default();
+    let mut options = Options::new(&Board);
     args.try_for_each(|kernel| options.set("kernel", &kernel))?;
 
     let mut diagnostics = Diagnostics::new();

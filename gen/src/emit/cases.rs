@@ -137,6 +137,29 @@ impl<'a> Suite<'a> {
         std::iter::once(usage.clone()).chain(required).collect()
     }
 
+    /// The stage and response for a valid use and those that it requires, unless a hook decides. `is_left` says that
+    /// it is on a callee that it is not collected from.
+    fn verdict(&self, uses: &[Use], is_left: bool) -> Option<(&'static str, Response)> {
+        let (model, setting) = (self.model, &self.setting);
+        let mut response = Response::Allow;
+        for constraint in &model.constraints {
+            if !sample::meets(constraint, uses, setting)? {
+                response = response.max(constraint.severity);
+            }
+        }
+        let has_rule =
+            |key| uses[0].spelling.and_then(|each| each.rule(key)).is_some_and(|rule| model.holds(&rule.expr, setting));
+        Some(if response == Response::Error {
+            ("bad-values", response)
+        } else if is_left && has_rule("callee_must_match") {
+            ("bad-calls", Response::Error)
+        } else if has_rule("deprecated") || has_rule("extension") || is_left && has_rule("callee_warning") {
+            ("accepted", Response::Warning)
+        } else {
+            ("accepted", response)
+        })
+    }
+
     /// `response` is that of the check under test. The spec's other rules are applied here.
     fn add(&mut self, check: &str, usage: &Use<'a>, site: Site, response: Response) {
         let (model, setting) = (self.model, &self.setting);
@@ -151,19 +174,13 @@ impl<'a> Suite<'a> {
             }
             _ => false,
         };
-        let has_rule =
-            |key| usage.spelling.and_then(|each| each.rule(key)).is_some_and(|rule| model.holds(&rule.expr, setting));
         let is_left = matches!(site, Site::Depth(1..)) && !reaches(usage);
-        let violated = model.constraints.iter().filter(|constraint| sample::violates(constraint, &uses, setting));
-        let (stage, response) = match violated.map(|constraint| constraint.severity).max() {
-            _ if response == Response::Error => (if check == "value" { "bad-values" } else { "bad-uses" }, response),
-            _ if response == Response::Warning => ("accepted", response),
-            Some(Response::Error) => ("bad-values", Response::Error),
-            _ if is_left && has_rule("callee_must_match") => ("bad-calls", Response::Error),
-            None if !(has_rule("deprecated") || has_rule("extension") || is_left && has_rule("callee_warning")) => {
-                ("accepted", response)
-            }
-            _ => ("accepted", Response::Warning),
+        let (stage, response) = match response {
+            Response::Error if check == "value" => ("bad-values", response),
+            Response::Error => ("bad-uses", response),
+            Response::Warning => ("accepted", response),
+            Response::Allow if let Some(verdict) = self.verdict(&uses, is_left) => verdict,
+            Response::Allow => return,
         };
         let arrival = |each: &Use| {
             let is_plain =

@@ -21,6 +21,7 @@ pub fn spec(spec: &Spec) -> Value {
         "syntaxes": list(&model.syntaxes, |syntax| item(&syntax.item, json!({ "form": syntax.form }))),
         "roles": list(&model.roles, |role| item(role, json!({}))),
         "targets": list(&model.targets, target),
+        "hooks": list(&model.hooks, |hook| item(&hook.item, json!({ "params": params(&hook.params) }))),
         "constraints": list(&model.constraints, |each| constraint(model, each)),
         "special_classes": list(&model.special_classes, |class| special_class(spec, class)),
     });
@@ -148,10 +149,13 @@ fn constraint(model: &Model, constraint: &Constraint) -> Value {
     })
 }
 
+fn params(params: &[(String, Type)]) -> Value {
+    list(params, |(name, ty)| json!({ "name": name, "type": ty.name() }))
+}
+
 fn target(target: &Target) -> Value {
     let effects = list(&target.effects, |effect| {
-        let params = list(&effect.params, |(name, ty)| json!({ "name": name, "type": ty.name() }));
-        item(&effect.item, json!({ "params": params, "records": effect.records }))
+        item(&effect.item, json!({ "params": params(&effect.params), "records": effect.records }))
     });
     item(&target.item, json!({ "effects": effects }))
 }

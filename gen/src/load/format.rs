@@ -17,6 +17,11 @@ pub const FILE: &[Key] = &[
     optional("bases", Map(&Record(&[ATTR, RULES])), "Fields that attributes share."),
     optional("attrs", Map(&Record(&[ATTR, RULES])), "The attributes."),
     optional("constraints", Map(&Record(&[CONSTRAINT])), "Rules over the values of the attributes in one place."),
+    optional(
+        "hooks",
+        Map(&Record(&[HOOK])),
+        "Tests that the compiler implements, for constraints and effects to call.",
+    ),
     optional("namespaces", Map(&Record(&[NAMESPACE, RULES])), "Rules for all the spellings in a namespace."),
     optional("subjects", Map(&Record(&[SUBJECT])), "What attributes can be written on, in place of the defaults."),
     optional("syntaxes", Map(&Record(&[SYNTAX])), "Ways to write an attribute, beyond `standard` and `gnu`."),
@@ -118,11 +123,13 @@ const SYNTAX: &[Key] = &[DOC, required("form", Text, "How it is written, with `{
 
 const TARGET: &[Key] = &[DOC, optional("effects", Map(&Record(&[EFFECT])), "What an attribute can do to it.")];
 
-const EFFECT: &[Key] = &[
-    DOC,
-    optional("params", Map(&Word(&["int", "ints", "bool", "string"])), "Each parameter's type, in order."),
-    optional("records", Bool, "Whether it only records the attribute, and changes no behaviour."),
-];
+const PARAMS: Key =
+    optional("params", Map(&Word(&["int", "ints", "bool", "string"])), "Each parameter's type, in order.");
+
+const HOOK: &[Key] = &[DOC, PARAMS];
+
+const EFFECT: &[Key] =
+    &[DOC, PARAMS, optional("records", Bool, "Whether it only records the attribute, and changes no behaviour.")];
 
 const WAIVER: &[Key] = &[
     required("change", Text, "The change's id, as `attrgen diff` prints it."),

@@ -325,6 +325,13 @@ pub struct Constraint {
     pub across_calls: bool,
 }
 
+/// A test that the compiler implements.
+#[derive(Debug)]
+pub struct Hook {
+    pub item: Item,
+    pub params: Vec<(String, Type)>,
+}
+
 #[derive(Debug)]
 pub struct Target {
     pub item: Item,

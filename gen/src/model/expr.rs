@@ -24,6 +24,7 @@ pub enum Expr {
     Not(Box<Expr>),
     Binary(Operator, Box<Expr>, Box<Expr>),
     Call(&'static Function, Vec<Expr>),
+    Hook(usize, Vec<Expr>),
     /// What has been reported as wrong. It is in no valid model.
     Invalid,
 }
@@ -33,7 +34,9 @@ impl Expr {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         visit(self);
         match self {
-            Expr::List(items) | Expr::Call(_, items) => items.iter().for_each(|item| item.walk(visit)),
+            Expr::List(items) | Expr::Call(_, items) | Expr::Hook(_, items) => {
+                items.iter().for_each(|item| item.walk(visit))
+            }
             Expr::Not(inner) => inner.walk(visit),
             Expr::Binary(_, left, right) => {
                 left.walk(visit);
@@ -41,6 +44,13 @@ impl Expr {
             }
             _ => {}
         }
+    }
+
+    /// Whether `test` accepts this or anything in it.
+    pub fn any(&self, test: impl Fn(&Expr) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found |= test(part));
+        found
     }
 }
 

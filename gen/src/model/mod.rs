@@ -33,6 +33,7 @@ pub struct Model {
     pub bases: Vec<Base>,
     pub attrs: Vec<Attr>,
     pub constraints: Vec<Constraint>,
+    pub hooks: Vec<Hook>,
     pub waivers: Vec<Waiver>,
     pub field_types: Vec<FieldType>,
     pub special_classes: Vec<SpecialClass>,

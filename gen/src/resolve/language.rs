@@ -1,4 +1,4 @@
-//! Resolves what attributes refer to: options, modes, subjects, syntaxes, roles and targets.
+//! Resolves what attributes refer to: options, modes, subjects, syntaxes, roles, hooks and targets.
 
 use std::mem::discriminant;
 
@@ -7,7 +7,8 @@ use super::{Names, distinct, item, scalar};
 use crate::limits;
 use crate::load::Document;
 use crate::load::node::{Entry, Node};
-use crate::model::{Effect, Item, LanguageOption, Mode, Model, Scalar, Subject, Syntax, Target, Type, Waiver};
+use crate::model::{Effect, FUNCTIONS, Hook, Item, LanguageOption, Mode, Model};
+use crate::model::{Scalar, Subject, Syntax, Target, Type, Waiver};
 use crate::problem::{Problems, closest, quoted};
 
 pub fn options(document: &Document, problems: &mut Problems) -> Vec<LanguageOption> {
@@ -125,16 +126,29 @@ pub fn roles(document: &Document, problems: &mut Problems) -> Vec<Item> {
     document.section("roles", problems).into_iter().map(role).collect()
 }
 
-pub fn targets(document: &Document, problems: &mut Problems) -> Vec<Target> {
+fn params(function: &Entry) -> Vec<(String, Type)> {
     let param = |entry: &Entry| {
         let ty = [Type::Ints, Type::Bool, Type::Text].into_iter().find(|ty| entry.node.text() == Some(ty.name()));
         (entry.key.clone(), ty.unwrap_or(Type::Int))
     };
-    let effect = |entry: &Entry| Effect {
-        item: item(entry),
-        params: entry.node.entries_at("params").iter().map(param).collect(),
-        records: entry.node.flag("records"),
+    function.node.entries_at("params").iter().map(param).collect()
+}
+
+pub fn hooks(document: &Document, problems: &mut Problems) -> Vec<Hook> {
+    let entries = document.section("hooks", problems);
+    let resolve = |entry: &Entry| {
+        if entry.key == "has" || FUNCTIONS.iter().any(|function| function.name == entry.key) {
+            let message = format!("`{}` is already a function", entry.key);
+            problems.error("duplicate-name", entry.span, message).help("give the hook another name");
+        }
+        Hook { item: item(entry), params: params(entry) }
     };
+    entries.into_iter().map(resolve).collect()
+}
+
+pub fn targets(document: &Document, problems: &mut Problems) -> Vec<Target> {
+    let effect =
+        |entry: &Entry| Effect { item: item(entry), params: params(entry), records: entry.node.flag("records") };
     let target = |entry: &Entry| Target {
         item: item(entry),
         effects: entry.node.entries_at("effects").iter().map(effect).collect(),

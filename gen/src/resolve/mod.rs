@@ -24,6 +24,7 @@ pub fn resolve(document: &Document, problems: &mut Problems) -> Model {
         syntaxes: language::syntaxes(document, problems),
         roles: language::roles(document, problems),
         targets: language::targets(document, problems),
+        hooks: language::hooks(document, problems),
         waivers: language::waivers(document, problems),
         special_classes: data::special_classes(document, &field_types, problems),
         field_types,

@@ -296,8 +296,16 @@ impl Checker<'_> {
         if let (Place::Effect(attrs, _), "has", [Tree { kind: Kind::Name(attr), .. }]) = (self.place, name, args) {
             return attrs.find(attr, span, self.problems).map_or(INVALID, |attr| (Expr::Has(attr), Some(Type::Bool)));
         }
+        let hooks = &self.model.hooks;
+        if let Some(hook) = hooks.iter().position(|hook| hook.item.name == name) {
+            let params: Vec<Type> = hooks[hook].params.iter().map(|param| param.1).collect();
+            let args = self.arguments(name, args, &params, span);
+            return args.map_or(INVALID, |args| (Expr::Hook(hook, args), Some(Type::Bool)));
+        }
         let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
-            self.problems.unknown("unknown-name", "function", name, span, FUNCTIONS.iter().map(|known| known.name));
+            let known =
+                FUNCTIONS.iter().map(|known| known.name).chain(hooks.iter().map(|hook| hook.item.name.as_str()));
+            self.problems.unknown("unknown-name", "function", name, span, known);
             return INVALID;
         };
         match self.arguments(name, args, function.params, span) {

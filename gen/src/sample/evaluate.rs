@@ -1,12 +1,16 @@
 //! Evaluates a constraint over made-up uses, with the same functions as generated code.
 
 use super::{Use, functions};
-use crate::model::{Arity, Constraint, Expr, Operator, Scalar, Setting};
+use crate::model::{Arity, Constraint, Expr, Model, Operator, Scalar, Setting};
 
-/// Whether these uses have all of a constraint's attributes and break it.
-pub fn violates(constraint: &Constraint, uses: &[Use], setting: &Setting) -> bool {
-    let is_complete = constraint.attrs.iter().all(|attr| uses.iter().any(|each| each.index == *attr));
-    is_complete && Evaluator { uses, setting }.int(&constraint.holds) == 0
+/// Whether these uses meet a constraint, as they do if one of its attributes is absent. If it calls a hook, only the
+/// compiler knows.
+pub fn meets(constraint: &Constraint, uses: &[Use], setting: &Setting) -> Option<bool> {
+    if !constraint.attrs.iter().all(|attr| uses.iter().any(|each| each.index == *attr)) {
+        return Some(true);
+    }
+    let evaluator = Evaluator { model: uses[0].model, uses, setting };
+    (!constraint.holds.any(|part| matches!(part, Expr::Hook(..)))).then(|| evaluator.int(&constraint.holds) != 0)
 }
 
 /// An operator's result. A truth value is 0 or 1.
@@ -24,6 +28,7 @@ pub fn apply(operator: Operator, a: i128, b: i128) -> i128 {
 }
 
 struct Evaluator<'a> {
+    model: &'a Model,
     uses: &'a [Use<'a>],
     setting: &'a Setting,
 }
@@ -39,7 +44,7 @@ impl Evaluator<'_> {
 
     /// Every value is a list, and a truth value is the integer 0 or 1.
     fn eval(&self, expr: &Expr) -> Vec<Scalar> {
-        let model = self.uses[0].model;
+        let model = self.model;
         let values =
             |attr: usize| self.uses.iter().find(|each| each.index == attr).map_or(&[][..], |each| &each.values);
         let int = match expr {

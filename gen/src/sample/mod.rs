@@ -4,7 +4,7 @@ mod evaluate;
 #[path = "../emit/rust/engine/functions.rs"]
 mod functions;
 
-pub use evaluate::violates;
+pub use evaluate::meets;
 
 use crate::load::shape::is_name;
 use crate::model::{Arg, ArgType, Attr, Model, Scalar, Setting, Spelling};

@@ -92,6 +92,10 @@ impl<'a> Translator<'a> {
                 let args = args.iter().map(|arg| self.expr(arg));
                 quote!(#borrow ops::#name(#(#args),*))
             }
+            Expr::Hook(hook, args) => {
+                let (method, args) = (&self.emitter.hooks[*hook], args.iter().map(|arg| self.expr(arg)));
+                quote!(Hooks::#method(options.hooks #(, #args)*))
+            }
             Expr::Invalid => unreachable!("a valid model has no invalid expression"),
         };
         (Level::Operand, tokens)
@@ -145,11 +149,9 @@ impl<'a> Translator<'a> {
 impl Emitter<'_> {
     /// `options`, or `_` if these expressions do not use it.
     pub fn options_pattern<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> TokenStream {
-        let mut is_used = false;
-        for expr in exprs {
-            expr.walk(&mut |part| is_used |= matches!(part, Expr::Option(_) | Expr::OneOf(..) | Expr::Mode(_)));
-        }
-        if is_used { quote!(options) } else { quote!(_) }
+        let uses_options =
+            |part: &Expr| matches!(part, Expr::Option(_) | Expr::OneOf(..) | Expr::Mode(_) | Expr::Hook(..));
+        if exprs.into_iter().any(|expr| expr.any(uses_options)) { quote!(options) } else { quote!(_) }
     }
 
     /// The text of a condition as a `fn(&Options) -> bool`.

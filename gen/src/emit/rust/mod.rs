@@ -16,7 +16,7 @@ use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 
 use super::escape::one_line;
-use crate::model::{Attr, Item, Model};
+use crate::model::{Attr, Item, Model, Type};
 use crate::spec::Spec;
 pub use modules::{crate_sources, single_file};
 use names::{Scope, variants};
@@ -49,6 +49,7 @@ struct Emitter<'a> {
     subjects: Vec<Ident>,
     options: Vec<Ident>,
     modes: Vec<Ident>,
+    hooks: Vec<Ident>,
 }
 
 struct AttrNames {
@@ -63,7 +64,8 @@ impl<'a> Emitter<'a> {
             let mut scope = Scope::default();
             AttrNames { variant, fields: attr.args.iter().map(|arg| scope.snake(&arg.item.name)).collect() }
         };
-        let (mut fields, mut methods) = (Scope::default(), Scope::default());
+        let mut fields = Scope::with(if model.hooks.is_empty() { "" } else { "hooks" });
+        let (mut methods, mut hooks) = (Scope::default(), Scope::default());
         let kinds = variants(model.attrs.iter().map(|attr| &attr.item.name));
         Emitter {
             spec,
@@ -72,12 +74,16 @@ impl<'a> Emitter<'a> {
             subjects: variants(model.subjects.iter().map(|subject| &subject.item.name)),
             options: model.options.iter().map(|option| fields.snake(&option.item.name)).collect(),
             modes: model.modes.iter().map(|mode| methods.snake(&format!("is_{}", mode.item.name))).collect(),
+            hooks: model.hooks.iter().map(|hook| hooks.snake(&hook.item.name)).collect(),
         }
     }
 
     /// The type names at the crate's root that are left for tables, and the targets' traits.
     fn root_scope(&self) -> (Scope, Vec<Ident>) {
         let mut scope = Scope::with(RESERVED_TYPES);
+        if !self.model.hooks.is_empty() {
+            scope.camel("Hooks");
+        }
         let traits =
             self.model.targets.iter().map(|target| scope.camel(&format!("{}_target", target.item.name))).collect();
         (scope, traits)
@@ -104,6 +110,19 @@ impl<'a> Emitter<'a> {
 fn doc(text: &str) -> TokenStream {
     let lines = text::doc_lines(text);
     quote!(#(#[doc = #lines])*)
+}
+
+/// A method's parameters after its receiver, each with the comma before it.
+fn params(params: &[(String, Type)]) -> TokenStream {
+    let mut scope = Scope::default();
+    let names = params.iter().map(|param| scope.snake(&param.0));
+    let types = params.iter().map(|param| match param.1 {
+        Type::Int => quote!(i128),
+        Type::Ints => quote!(&[i128]),
+        Type::Bool => quote!(bool),
+        Type::Text => quote!(&str),
+    });
+    quote!(#(, #names: #types)*)
 }
 
 fn ident(name: &str) -> Ident {

@@ -5,8 +5,8 @@ use quote::quote;
 
 use super::expr::Translator;
 use super::names::Scope;
-use super::{Emitter, doc, ident, pretty};
-use crate::model::{Effect, EffectCall, Expr, Type};
+use super::{Emitter, doc, ident, params, pretty};
+use crate::model::{Effect, EffectCall, Expr};
 
 impl Emitter<'_> {
     pub fn constraints(&self) -> Vec<String> {
@@ -62,16 +62,8 @@ impl Emitter<'_> {
     }
 
     fn signature(&self, effect: &Effect, method: &Ident) -> TokenStream {
-        let mut scope = Scope::default();
-        let names = effect.params.iter().map(|param| scope.snake(&param.0));
-        let types = effect.params.iter().map(|param| match param.1 {
-            Type::Int => quote!(i128),
-            Type::Ints => quote!(&[i128]),
-            Type::Bool => quote!(bool),
-            Type::Text => quote!(&str),
-        });
-        let about = self.doc(&effect.item);
-        quote!(#about fn #method(&mut self #(, #names: #types)*);)
+        let (about, params) = (self.doc(&effect.item), params(&effect.params));
+        quote!(#about fn #method(&mut self #params);)
     }
 
     fn lower(&self, target: usize, function: &Ident, name: &Ident, methods: &[Ident]) -> TokenStream {

@@ -98,6 +98,9 @@ impl<'a> Joint<'a> {
             (Expr::Args(a), Expr::Args(b)) | (Expr::Has(a), Expr::Has(b)) => same_attr(a, b),
             (Expr::List(a), Expr::List(b)) => all(a, b),
             (Expr::Call(f, a), Expr::Call(g, b)) => f == g && all(a, b),
+            (Expr::Hook(f, a), Expr::Hook(g, b)) => {
+                self.old.hooks[*f].item.name == self.new.hooks[*g].item.name && all(a, b)
+            }
             (Expr::Not(a), Expr::Not(b)) => self.equivalent(a, b),
             (Expr::Binary(f, a, b), Expr::Binary(g, c, d)) => {
                 f == g && self.equivalent(a, c) && self.equivalent(b, d)
@@ -126,8 +129,10 @@ fn is_condition(model: &Model, expr: &Expr) -> bool {
         _ => true,
     };
     expr.walk(&mut |part| {
-        is_plain &= !matches!(part, Expr::Arg { .. } | Expr::Args(_) | Expr::Has(_) | Expr::List(_) | Expr::Call(..))
-            && !matches!(part, Expr::Binary(Add | Sub | Mul | Div | Rem, ..));
+        is_plain &= !matches!(
+            part,
+            Expr::Arg { .. } | Expr::Args(_) | Expr::Has(_) | Expr::List(_) | Expr::Call(..) | Expr::Hook(..)
+        ) && !matches!(part, Expr::Binary(Add | Sub | Mul | Div | Rem, ..));
     });
     is_plain
 }

@@ -155,7 +155,7 @@ impl Differ<'_> {
             };
             let uses: Vec<Use> = uses.iter().filter_map(as_old).collect();
             old.constraints.iter().any(|known| {
-                known.severity == Response::Error && sample::violates(known, &uses, &old.default_setting())
+                known.severity == Response::Error && sample::meets(known, &uses, &old.default_setting()) == Some(false)
             })
         };
         let mut fallback = None;
@@ -169,7 +169,7 @@ impl Differ<'_> {
                     .iter()
                     .zip(picks)
                     .for_each(|((which, at, values), pick)| uses[*which].values[*at] = Scalar::Int(values[pick]));
-                if sample::violates(constraint, &uses, &setting) {
+                if sample::meets(constraint, &uses, &setting) == Some(false) {
                     let values = Vec::from_iter((!options.is_empty()).then(|| new.show_setting(&options, &setting)));
                     if !was_rejected(&uses) {
                         return change
