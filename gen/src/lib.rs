@@ -43,7 +43,7 @@
 //! out the `attrgen` program.
 #![warn(missing_docs, clippy::print_stdout, clippy::print_stderr, clippy::exit)]
 // The model also holds what only the program reads.
-#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // The pipeline. `spec` runs load, resolve, validate and emit in turn, and `write` saves the result.
 mod emit;

@@ -13,6 +13,13 @@ pub fn meets(constraint: &Constraint, uses: &[Use], setting: &Setting) -> Option
     (!constraint.holds.any(|part| matches!(part, Expr::Hook(..)))).then(|| evaluator.int(&constraint.holds) != 0)
 }
 
+/// The value of an expression that is not a list, if the options alone decide it.
+pub fn constant(model: &Model, expr: &Expr, setting: &Setting) -> Option<Scalar> {
+    let is_constant =
+        !expr.any(|part| matches!(part, Expr::Arg { .. } | Expr::Args(_) | Expr::Has(_) | Expr::Hook(..)));
+    is_constant.then(|| Evaluator { model, uses: &[], setting }.eval(expr).pop())?
+}
+
 /// An operator's result. A truth value is 0 or 1.
 pub fn apply(operator: Operator, a: i128, b: i128) -> i128 {
     match operator {

@@ -4,7 +4,7 @@ mod evaluate;
 #[path = "../emit/rust/engine/functions.rs"]
 mod functions;
 
-pub use evaluate::meets;
+pub use evaluate::{apply, constant, meets};
 
 use crate::load::shape::is_name;
 use crate::model::{Arg, ArgType, Attr, Model, Scalar, Setting, Spelling};
@@ -23,6 +23,13 @@ impl<'a> Use<'a> {
     pub fn new(model: &'a Model, index: usize, setting: &Setting) -> Self {
         let spelling = model.attrs[index].spellings.first();
         Use { model, index, spelling, values: Vec::new() }.spelled(spelling, setting)
+    }
+
+    /// A use of the first spelling that takes this many values.
+    pub fn with_values(model: &'a Model, index: usize, values: Vec<Scalar>) -> Self {
+        let spellings = &model.attrs[index].spellings;
+        let fitting = spellings.iter().find(|spelling| spelling.count.is_none_or(|count| count == values.len()));
+        Use { model, index, spelling: fitting.or(spellings.first()), values }
     }
 
     pub fn attr(&self) -> &'a Attr {
@@ -68,7 +75,7 @@ impl<'a> Use<'a> {
     }
 }
 
-fn valid_value(model: &Model, arg: &Arg, setting: &Setting) -> Scalar {
+pub fn valid_value(model: &Model, arg: &Arg, setting: &Setting) -> Scalar {
     match &arg.ty {
         ArgType::Word { words, .. } => Scalar::Text(words[0].clone()),
         ArgType::String | ArgType::Identifier => Scalar::Text("text".into()),

@@ -8,7 +8,7 @@ use attrgen::Spec;
 use fastrand::Rng;
 
 use super::Project;
-use random::Formula;
+use random::{Constraint, Formula};
 
 fn specs(count: u64) -> impl Iterator<Item = (u64, String)> {
     (0..count).map(|seed| (seed, random::spec(&mut Rng::with_seed(seed))))
@@ -103,6 +103,32 @@ fn a_spec_differs_from_others_but_not_from_itself() {
         project.write("a.toml", format!("\u{feff}{}", text.replace('\n', "\r\n")));
         assert_eq!(project.attrgen("dump a.toml").text, clean, "seed {seed}");
     }
+}
+
+/// Without arithmetic the verdict is exact. With it, a break is still never missed.
+#[test]
+fn a_rewritten_constraint_breaks_if_some_values_say_so() {
+    let mut verdicts = [0, 0];
+    for seed in 0..300 {
+        let (mut random, has_arithmetic) = (Rng::with_seed(seed), seed % 3 == 0);
+        let [old, new] = [(); 2].map(|()| Constraint::new(&mut random, 2, has_arithmetic));
+        let spec = |constraint: &Constraint| {
+            let args = "{ name = 'x', type = 'int', min = -1 }, { name = 'y', type = 'int' }";
+            let holds = &constraint.text;
+            format!(
+                "format = 1\nattrs.a = {{ spellings = ['a'], args = [{args}] }}\nconstraints.c = {{ holds = '{holds}', message = '' }}"
+            )
+        };
+        let project = Project::new();
+        let outcome =
+            project.write("old.toml", spec(&old)).write("new.toml", spec(&new)).attrgen("diff old.toml new.toml");
+        let breaks = old.truth.iter().zip(&new.truth).any(|(old, new)| *old && !new);
+        if breaks || !has_arithmetic {
+            assert_eq!(outcome.status, i32::from(breaks), "from {} to {}: {}", old.text, new.text, outcome.text);
+            verdicts[usize::from(breaks)] += 1;
+        }
+    }
+    assert!(verdicts.iter().all(|count| *count > 30), "{verdicts:?}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Random conditions, and random valid specs with awkward names, text and spacing.
+//! Random conditions and constraints, and random valid specs with awkward names, text and spacing.
 
 use fastrand::Rng;
 
@@ -8,6 +8,10 @@ fast = { values = [false, true], default = true }
 tier = { values = ["low", "high", "extra"], default = "low" }"#;
 
 const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
+
+fn compare(symbol: &str, a: i32, b: i32) -> bool {
+    [a == b, a != b, a < b, a <= b, a > b, a >= b][COMPARISONS.iter().position(|known| *known == symbol).unwrap()]
+}
 
 /// A condition over [`OPTIONS`], with a meaning of its own to compare the parser's with.
 pub enum Formula {
@@ -33,10 +37,6 @@ impl Formula {
     }
 
     pub fn holds(&self, setting: &[usize]) -> bool {
-        let compare = |symbol: &str, a: i32, b: i32| {
-            [a == b, a != b, a < b, a <= b, a > b, a >= b]
-                [COMPARISONS.iter().position(|known| *known == symbol).unwrap()]
-        };
         match self {
             Formula::Fast => setting[1] == 1,
             Formula::Level(symbol, value) => compare(symbol, [-1, 5, 20][setting[0]], *value),
@@ -65,6 +65,35 @@ impl Formula {
             }
         };
         if own < outer || random.u8(..6) == 0 { format!("({gap}{text})") } else { text }
+    }
+}
+
+/// A constraint over `a.x`, which is at least -1, and `a.y`, with its value for each pair of small numbers.
+pub struct Constraint {
+    pub text: String,
+    pub truth: Vec<bool>,
+}
+
+impl Constraint {
+    pub fn new(random: &mut Rng, depth: u32, has_arithmetic: bool) -> Constraint {
+        type Term = (&'static str, fn(i32, i32) -> i32);
+        const ARGS: [Term; 4] =
+            [("a.x", |x, _| x), ("a.y", |_, y| y), ("a.x % 2", |x, _| x % 2), ("a.y - a.x", |x, y| y - x)];
+        const OTHERS: [Term; 5] = [ARGS[0], ARGS[1], ("-1", |_, _| -1), ("2", |_, _| 2), ("3", |_, _| 3)];
+        if depth == 0 || random.u8(..4) == 0 {
+            let (left, right) =
+                (ARGS[random.usize(..if has_arithmetic { 4 } else { 2 })], random.choice(OTHERS).unwrap());
+            let symbol = random.choice(COMPARISONS).unwrap();
+            let truth = (-1..9).flat_map(|x| (-9..9).map(move |y| compare(symbol, left.1(x, y), right.1(x, y))));
+            return Constraint { text: format!("{} {symbol} {}", left.0, right.0), truth: truth.collect() };
+        }
+        let [a, b] = [(); 2].map(|()| Constraint::new(random, depth - 1, has_arithmetic));
+        let (text, join): (_, fn(bool, bool) -> bool) = match random.u8(..3) {
+            0 => (format!("({}) && ({})", a.text, b.text), |a, b| a && b),
+            1 => (format!("({}) || ({})", a.text, b.text), |a, b| a || b),
+            _ => (format!("!({}) == ({})", a.text, b.text), |a, b| a != b),
+        };
+        Constraint { text, truth: a.truth.iter().zip(&b.truth).map(|(a, b)| join(*a, *b)).collect() }
     }
 }
 

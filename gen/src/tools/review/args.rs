@@ -1,7 +1,7 @@
 //! Changes to an attribute's arguments. They are matched by position, since users do not write their names.
 
 use super::{Change, Differ, Pair};
-use crate::model::{Arg, ArgType, Arity, Response, Scalar, Setting};
+use crate::model::{Arg, ArgType, Arity, Operator, Response, Scalar, Setting};
 use crate::sample::{self, Use};
 
 /// Whether every value of the old type is one of the new, bounds and words apart.
@@ -24,42 +24,20 @@ impl<'a> Differ<'a> {
         }
         for at in 0..pair.old.args.len().max(pair.new.args.len()) {
             let (Some(old), Some(new)) = (pair.old.arg(at), pair.new.arg(at)) else { break };
-            let name = &new.item.name;
             let example = |value: Option<Scalar>| {
                 let setting = self.old.default_setting();
                 let valid = usage.clone().with_count(usage.values.len().max(at + 1), &setting);
-                sample::code(
-                    &[value.into_iter().fold(valid, |valid, value| valid.with_value(at, value, &setting))],
-                    None,
-                )
+                let usage = value.into_iter().fold(valid, |valid, value| valid.with_value(at, value, &setting));
+                sample::code(&[usage], None)
             };
+            let left_out = || sample::code(&[usage.clone().with_count(at, &self.old.default_setting())], None);
             let mut changes = words(old, new, &example);
             changes.extend(self.moved_enumerator(old, new));
-            let retyped = format!("`{name}` changes from {} to {}", old.ty.name(), new.ty.name());
-            let is_comparable = is_widened(&old.ty, &new.ty);
-            if !is_comparable {
-                changes.push(
-                    Change::new("changed-type", format!("{name}:{}", new.ty.name()), retyped).rejects(example(None)),
-                );
-            } else if old.ty.name() != new.ty.name() {
-                changes.push(Change::new("wider-type", name, retyped));
-            }
-            if old.default != new.default && old.arity == Arity::Optional && new.arity != Arity::Required {
-                let show = |arg: &Arg| arg.default.as_ref().map_or("nothing".into(), Scalar::to_string);
-                let short = sample::code(&[usage.clone().with_count(at, &self.old.default_setting())], None);
-                let change = Change::new(
-                    "changed-default",
-                    format!("{name}={}", show(new)),
-                    format!("the default of `{name}` changes"),
-                );
-                changes.push(change.breaks(
-                    short,
-                    format!("it means {}", show(old)),
-                    format!("it means {}", show(new)),
-                ));
-            }
+            changes.extend(moved(pair, at, || example(None)));
+            changes.extend(retyped(old, new, || example(None)));
+            changes.extend(changed_default(old, new, left_out));
             changes.into_iter().for_each(|change| self.add_to_field(pair, "args", change));
-            if is_comparable {
+            if is_widened(&old.ty, &new.ty) {
                 self.range(pair, at, (old, new), &usage);
             }
         }
@@ -95,8 +73,13 @@ impl<'a> Differ<'a> {
                     .rejects(example(old_fewest.max(most + 1))),
             );
         }
-        if fewest < old_fewest || most.unwrap_or(usize::MAX) > old_most.unwrap_or(usize::MAX) {
-            changes.push(Change::new("wider-count", written, format!("{subject} takes more numbers of arguments")));
+        let is_wider = fewest < old_fewest || most.unwrap_or(usize::MAX) > old_most.unwrap_or(usize::MAX);
+        if is_wider && changes.is_empty() {
+            let counts = match most {
+                Some(most) => format!("{fewest} to {most}"),
+                None => format!("{fewest} or more"),
+            };
+            changes.push(Change::new("wider-count", written, format!("{subject} now takes {counts} arguments")));
         }
         changes.into_iter().for_each(|change| self.add_to_field(pair, key, change));
     }
@@ -124,11 +107,13 @@ impl<'a> Differ<'a> {
             for ((before, after), region) in self.regions(pair, "args", (&old.option_exprs(), &new.option_exprs()), ask)
             {
                 let show = |bound: Option<i128>| bound.map_or("none".into(), |bound| bound.to_string());
-                let (word, symbol, step) = if is_max { ("maximum", "<=", 1) } else { ("minimum", ">=", -1) };
+                let (word, operator, step) =
+                    if is_max { ("maximum", Operator::Le, 1) } else { ("minimum", Operator::Ge, -1) };
                 let message = format!("the {word} of `{name}` changes from {} to {}", show(before), show(after));
-                let detail = format!("{name}{symbol}{}", show(after));
+                let detail = format!("{name}{}{}", operator.symbol(), show(after));
                 let change = match after.filter(|after| before.is_none_or(|before| (before - after) * step > 0)) {
                     None => Change::new("wider-range", detail, message),
+                    Some(after) if self.was_enforced(pair, at, operator, after) => continue,
                     Some(after) => {
                         let (min, max) = old_model.range(old, &region.sample);
                         let lost = (after + step).max(min.unwrap_or(i128::MIN)).min(max.unwrap_or(i128::MAX));
@@ -155,6 +140,35 @@ impl<'a> Differ<'a> {
         };
         longer.with_value(0, value, &setting)
     }
+}
+
+/// An old argument whose name is now at another position: what users wrote for it goes to another.
+fn moved(pair: Pair, at: usize, example: impl Fn() -> String) -> Option<Change> {
+    let (name, successor) = (&pair.old.args.get(at)?.item.name, &pair.new.arg(at)?.item.name);
+    let now = pair.new.args.iter().position(|arg| arg.item.name == *name).filter(|_| name != successor)?;
+    let message = format!("`{name}` moves from position {} to {}", at + 1, now + 1);
+    let outcome = |name| format!("argument {} is `{name}`", at + 1);
+    let change = Change::new("moved-argument", format!("{name}:{}", now + 1), message);
+    Some(change.breaks(example(), outcome(name), outcome(successor)))
+}
+
+fn retyped(old: &Arg, new: &Arg, example: impl Fn() -> String) -> Option<Change> {
+    let name = &new.item.name;
+    let message = format!("`{name}` changes from {} to {}", old.ty.name(), new.ty.name());
+    if !is_widened(&old.ty, &new.ty) {
+        return Some(Change::new("changed-type", format!("{name}:{}", new.ty.name()), message).rejects(example()));
+    }
+    (old.ty.name() != new.ty.name()).then(|| Change::new("wider-type", name, message))
+}
+
+fn changed_default(old: &Arg, new: &Arg, example: impl Fn() -> String) -> Option<Change> {
+    if old.default == new.default || old.arity != Arity::Optional || new.arity == Arity::Required {
+        return None;
+    }
+    let name = &new.item.name;
+    let [before, after] = [old, new].map(|arg| arg.default.as_ref().map_or("nothing".into(), Scalar::to_string));
+    let change = Change::new("changed-default", format!("{name}={after}"), format!("the default of `{name}` changes"));
+    Some(change.breaks(example(), format!("it means {before}"), format!("it means {after}")))
 }
 
 fn words(old: &Arg, new: &Arg, example: &dyn Fn(Option<Scalar>) -> String) -> Vec<Change> {

@@ -1,42 +1,48 @@
-//! Changes to an attribute's existence, spellings, subjects, availability and propagation.
+//! Changes to an attribute's existence, subjects, availability, propagation and responses.
 
 use std::collections::HashMap;
 
 use super::joint::Region;
 use super::{Change, Differ, Pair};
-use crate::emit::describe;
-use crate::load::format::RULES;
-use crate::model::{Expr, Propagation, Response, Setting, Spelling};
+use crate::model::{Attr, Expr, Propagation, Response, Setting};
 use crate::sample::{self, Use};
 
 impl<'a> Differ<'a> {
     pub fn attrs(&mut self) {
-        let mut unmatched: HashMap<_, _> = self.new.attrs.iter().map(|attr| (&attr.item.name, attr)).collect();
+        let mut unmatched: HashMap<_, _> =
+            self.new.attrs.iter().zip(0..).map(|(new, at)| (&new.item.name, at)).collect();
         for (old_index, old) in self.old.attrs.iter().enumerate() {
-            let Some(new) = unmatched.remove(&old.item.name) else {
-                let example = sample::code(&[self.usage(old_index)], None);
-                let change = Change::new("lost-attribute", "", "the attribute is gone");
-                let change = Change { attrs: vec![old.item.name.clone()], ..change };
-                self.add_loss(
-                    &old.item.name,
-                    old.item.span,
-                    change.breaks(example, "it applies", "it is unknown, or another attribute"),
-                );
+            let Some(new_index) = unmatched.remove(&old.item.name) else {
+                self.lost_attr(old_index);
                 continue;
             };
-            let pair = Pair { old, new, old_index };
+            let pair = Pair { old, new: &self.new.attrs[new_index], old_index, new_index };
             self.spellings(pair);
             self.subjects(pair);
             self.args(pair);
-            self.behaviour(pair);
+            self.availability(pair);
+            self.propagation(pair);
             self.responses(pair);
-            self.relations(pair);
+            self.exclusions(pair);
+            self.requirements(pair);
+            self.role(pair);
             self.effects(pair);
         }
         for new in self.new.attrs.iter().filter(|attr| unmatched.contains_key(&attr.item.name)) {
             let change = Change::new("new-attribute", "", "the attribute is new");
             self.add(&new.item.name, new.item.span, Change { attrs: vec![new.item.name.clone()], ..change });
         }
+    }
+
+    fn lost_attr(&mut self, old_index: usize) {
+        let (old, usage) = (&self.old.attrs[old_index].item, self.usage(old_index));
+        let written = usage.spelling.map(|spelling| self.old.written(spelling, ""));
+        let is_heir = |new: &&Attr| new.spellings.iter().any(|each| written == Some(self.new.written(each, "")));
+        let heir = self.new.attrs.iter().find(is_heir);
+        let after = heir.map_or("it is unknown".into(), |heir| format!("it is the attribute `{}`", heir.item.name));
+        let change = Change::new("lost-attribute", "", "the attribute is gone");
+        let change = change.breaks(sample::code(&[usage], None), "it applies", after);
+        self.add_loss(&old.name, old.span, Change { attrs: vec![old.name.clone()], ..change });
     }
 
     /// A use that the old spec accepts.
@@ -59,72 +65,8 @@ impl<'a> Differ<'a> {
         })
     }
 
-    fn spellings(&mut self, pair: Pair<'a>) {
-        let mut unmatched: Vec<_> = pair.new.spellings.iter().map(|new| (self.new.written(new, ""), new)).collect();
-        for old in &pair.old.spellings {
-            let written = self.old.written(old, "");
-            let usage = self.usage(pair.old_index).spelled(Some(old), &self.old.default_setting());
-            match unmatched.iter().position(|new| new.0 == written) {
-                Some(at) => self.spelling(pair, old, unmatched.remove(at).1, &usage),
-                None => {
-                    let change = Change::new("lost-spelling", &written, format!("the spelling `{written}` is gone"));
-                    self.add_to_field(
-                        pair,
-                        "spellings",
-                        change.breaks(sample::code(&[usage], None), "it applies", "it is unknown"),
-                    );
-                }
-            }
-        }
-        for (written, _) in unmatched {
-            let message = format!("the spelling `{written}` is new");
-            self.add_to_field(pair, "spellings", Change::new("new-spelling", written, message));
-        }
-    }
-
-    fn spelling(&mut self, pair: Pair, old: &Spelling, new: &Spelling, usage: &Use) {
-        let written = self.old.written(old, "");
-        if old.count.is_some() || new.count.is_some() {
-            self.counts(pair, "spellings", &written, usage, pair.new.counts_of(new));
-        }
-        let (old_model, new_model) = (self.old, self.new);
-        for key in RULES.iter().map(|key| key.name).filter(|key| old.rule(key).is_some() || new.rule(key).is_some()) {
-            let [before, after] =
-                [old, new].map(|each| [each.rule(key).map_or(Expr::Bool(false), |rule| rule.expr.clone())]);
-            let ask = |a: &Setting, b: &Setting| {
-                let holds = new_model.holds(&after[0], b);
-                (old_model.holds(&before[0], a) != holds).then_some(holds)
-            };
-            let field = if pair.new.field(key).or(pair.old.field(key)).is_some() { key } else { "spellings" };
-            for (holds, region) in self.regions(pair, field, (&before, &after), ask) {
-                let subject = if field == key { "it".into() } else { format!("`{written}`") };
-                let detail = if field == key { key.into() } else { format!("{written}:{key}") };
-                let message = format!(
-                    "{subject} {} the rule: {}",
-                    if holds { "gains" } else { "loses" },
-                    describe::spelling_rule(key)
-                );
-                let plain = sample::code(std::slice::from_ref(usage), None);
-                let change = match key {
-                    _ if !holds => Change::new("lost-rule", detail, message),
-                    "first_declaration" => {
-                        Change::new("new-rule", detail, message).rejects(format!("{}\n{plain}", self.bare(usage)))
-                    }
-                    "callee_must_match" => Change::new("new-rule", detail, message).rejects(self.called(usage)),
-                    _ => Change::new("new-warning", detail, message),
-                };
-                self.add_to_field(pair, field, change.within(region));
-            }
-        }
-    }
-
-    /// The subject of a use, without it.
-    fn bare(&self, usage: &Use) -> String {
-        sample::code(std::slice::from_ref(usage), None).replacen(&usage.written(), "", 1).trim().into()
-    }
-
     /// A use on a function that a root calls.
-    fn called(&self, usage: &Use) -> String {
+    pub fn called(&self, usage: &Use) -> String {
         let uses = std::slice::from_ref(usage);
         let mut samples = self.old.subjects_of(usage.attr()).into_iter().map(|at| &self.old.subjects[at].called_sample);
         samples
@@ -133,49 +75,47 @@ impl<'a> Differ<'a> {
     }
 
     fn subjects(&mut self, pair: Pair) {
-        let (old_model, new_model) = (self.old, self.new);
-        for (at, subject) in old_model.subjects.iter().enumerate() {
+        let (old, new) = (self.old, self.new);
+        if pair.old.subjects.is_some() && pair.new.subjects.is_none() {
+            self.add_to_field(pair, "subjects", Change::new("new-subject", "", "it now applies to anything"));
+        }
+        let Some(allowed) = &pair.new.subjects else { return };
+        let gained = |name| Change::new("new-subject", name, format!("it now applies to `{name}`"));
+        for (at, subject) in old.subjects.iter().enumerate() {
             let name = &subject.item.name;
-            let after = match new_model.subjects.iter().position(|subject| subject.item.name == *name) {
+            let after = match new.subjects.iter().position(|subject| subject.item.name == *name) {
                 Some(at) => pair.new.response_to(at),
                 // No program can have a subject that the language lacks, unless this attribute named it.
                 None if pair.old.subjects.as_ref().is_some_and(|subjects| subjects.contains(&at)) => Response::Error,
                 None => continue,
             };
-            let outcome = |response| ["it applies", "it is ignored, with a warning", "an error"][response as usize];
-            let (before, example) =
-                (pair.old.response_to(at), || sample::code(&[self.usage(pair.old_index)], Some(at)));
-            let change = match (before, after) {
+            let before = pair.old.response_to(at);
+            let mut change = match (before, after) {
                 _ if before == after => continue,
-                (_, Response::Allow) => Change::new("new-subject", name, format!("it now applies to `{name}`")),
+                (_, Response::Allow) => gained(name),
                 (Response::Error, _) => {
                     Change::new("looser-response", name, format!("on `{name}` it is now only a warning"))
                 }
-                (Response::Allow, _) => Change::new("lost-subject", name, format!("it no longer applies to `{name}`"))
-                    .breaks(example(), outcome(before), outcome(after)),
-                _ => Change::new("stricter-response", name, format!("on `{name}` it is now an error")).breaks(
-                    example(),
-                    outcome(before),
-                    outcome(after),
-                ),
+                (Response::Allow, _) => Change::new("lost-subject", name, format!("it no longer applies to `{name}`")),
+                _ => Change::new("stricter-response", name, format!("on `{name}` it is now an error")),
             };
+            if after > before {
+                let outcome = |response| ["it applies", "it is ignored, with a warning", "an error"][response as usize];
+                let example = sample::code(&[self.usage(pair.old_index)], Some(at));
+                change = change.breaks(example, outcome(before), outcome(after));
+            }
             self.add_to_field(pair, "subjects", change);
         }
-        for name in pair.new.subjects.iter().flatten().map(|&at| &new_model.subjects[at].item.name) {
-            if old_model.subjects.iter().all(|subject| subject.item.name != *name) {
-                self.add_to_field(
-                    pair,
-                    "subjects",
-                    Change::new("new-subject", name, format!("it now applies to `{name}`")),
-                );
+        for name in allowed.iter().map(|&at| &new.subjects[at].item.name) {
+            if old.subjects.iter().all(|subject| subject.item.name != *name) {
+                self.add_to_field(pair, "subjects", gained(name));
             }
         }
     }
 
-    fn behaviour(&mut self, pair: Pair) {
+    fn availability(&mut self, pair: Pair) {
         let (old, new) = (self.old, self.new);
-        let usage = self.usage(pair.old_index);
-        let plain = sample::code(std::slice::from_ref(&usage), None);
+        let plain = sample::code(&[self.usage(pair.old_index)], None);
         let conditions =
             [pair.old, pair.new].map(|attr| Vec::from_iter(attr.ignored.iter().map(|each| each.when.expr.clone())));
         let ask = |a: &Setting, b: &Setting| {
@@ -192,7 +132,10 @@ impl<'a> Differ<'a> {
             };
             self.add_to_field(pair, "ignored", change.within(region));
         }
+    }
 
+    fn propagation(&mut self, pair: Pair) {
+        let (old, new, usage) = (self.old, self.new, self.usage(pair.old_index));
         let ask = |a: &Setting, b: &Setting| {
             let before = if old.is_ignored(pair.old, a) { Propagation::Never } else { old.propagation(pair.old, a) };
             let after = new.propagation(pair.new, b);
@@ -204,15 +147,12 @@ impl<'a> Differ<'a> {
             let message = format!("propagation changes from {before:?} to {after:?}");
             let (example, source) = match before.max(after) {
                 Propagation::Always => (self.called(&usage), "a callee"),
-                _ => (plain.clone(), "its own function"),
+                _ => (sample::code(std::slice::from_ref(&usage), None), "its own function"),
             };
             let outcome = |gets| format!("the root {} it from {source}", if gets { "gets" } else { "does not get" });
             let change = Change::new("changed-propagation", detail.trim_end_matches(':'), message);
-            self.add_to_field(
-                pair,
-                "propagation",
-                change.breaks(example, outcome(before > after), outcome(after > before)).within(region),
-            );
+            let change = change.breaks(example, outcome(before > after), outcome(after > before));
+            self.add_to_field(pair, "propagation", change.within(region));
         }
     }
 
@@ -243,7 +183,7 @@ impl<'a> Differ<'a> {
 }
 
 /// A short name for a region, for an id: its modes, or else its first values.
-pub fn scope(region: &Region) -> String {
+fn scope(region: &Region) -> String {
     match region.values.first() {
         Some(values) if region.modes.is_empty() => values.replace(' ', ""),
         _ => Vec::from_iter(region.modes.iter().map(String::as_str)).join(","),

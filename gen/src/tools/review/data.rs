@@ -1,39 +1,9 @@
-//! Changes to options, special classes and tables.
+//! Changes to special classes and tables.
 
 use super::{Change, Differ, matched};
 use crate::model::{Field, Model, Scalar, SpecialClass, Table};
 
 impl Differ<'_> {
-    pub fn options(&mut self) {
-        let (pairs, added) = matched(&self.old.options, &self.new.options, |option| &option.item.name);
-        for (old, new) in pairs {
-            let (name, default) = (&old.item.name, &old.values[old.default]);
-            let Some(new) = new else {
-                let change = Change::new("lost-option", "", "the option is gone");
-                self.add_loss(name, old.item.span, change.breaks("", format!("a build may set `{name}`"), "an error"));
-                continue;
-            };
-            let lost = old.values.iter().filter(|value| !new.values.contains(value)).map(|value| {
-                let change = Change::new("lost-value", value, format!("the option can no longer be {value}"));
-                change.breaks("", format!("a build may set `{name} = {value}`"), "an error")
-            });
-            let added = new.values.iter().filter(|value| !old.values.contains(value));
-            let added = added.map(|value| Change::new("new-value", value, format!("the option can now be {value}")));
-            let moved = Some(&new.values[new.default]).filter(|now| *now != default).map(|now| {
-                let outcome = |value| format!("a build that does not set it has `{name} = {value}`");
-                Change::new("changed-default", now, "the option's default changes").breaks(
-                    "",
-                    outcome(default),
-                    outcome(now),
-                )
-            });
-            lost.chain(added).chain(moved).for_each(|change| self.add(name, new.item.span, change));
-        }
-        for option in added {
-            self.add(&option.item.name, option.item.span, Change::new("new-option", "", "the option is new"));
-        }
-    }
-
     pub fn special_classes(&mut self) {
         let (pairs, added) = matched(&self.old.special_classes, &self.new.special_classes, |class| &class.item.name);
         for (old, new) in pairs {
@@ -41,49 +11,39 @@ impl Differ<'_> {
             let example = format!("void use({name} object);");
             let Some(new) = new else {
                 let change = Change::new("lost-special-class", "", "the special class is gone");
-                self.add_loss(
-                    name,
-                    old.item.span,
-                    change.breaks(example, "it is passed as its fields", "it is not special"),
-                );
+                let change = change.breaks(example, "it is passed as its fields", "it is not special");
+                self.add_loss(name, old.item.span, change);
                 continue;
             };
             let (before, after) = (layout(self.old, old), layout(self.new, new));
-            let types = |model: &Model, class: &SpecialClass| {
-                let types = class.fields.iter().map(|field| (&model.field_types[field.ty], field.offset));
-                types
-                    .map(|(ty, offset)| (ty.item.name.clone(), ty.source.clone(), ty.size, ty.align, offset))
-                    .collect::<Vec<_>>()
-            };
-            let has_moved = |(at, field): (usize, &Field)| {
-                new.fields.iter().position(|other| other.item.name == field.item.name).is_some_and(|now| now != at)
-            };
-            if types(self.old, old) != types(self.new, new)
-                || old.finalize != new.finalize
-                || old.fields.iter().enumerate().any(has_moved)
-            {
+            let change = if !self.is_passed_alike(old, new) {
                 let change = Change::new("changed-layout", after.replace(' ', ""), "the layout changes");
                 let after = format!("it is passed as `{after}`, which compiled code does not expect");
-                self.add(
-                    name,
-                    new.item.span,
-                    change.breaks(example, format!("an object is passed as `{before}`"), after),
-                );
+                change.breaks(example, format!("an object is passed as `{before}`"), after)
             } else if before != after {
-                self.add(
-                    name,
-                    new.item.span,
-                    Change::new("renamed-field", "", format!("the same layout is now `{after}`")),
-                );
-            }
+                Change::new("renamed-field", "", format!("the same layout is now `{after}`"))
+            } else {
+                continue;
+            };
+            self.add(name, new.item.span, change);
         }
         for class in added {
-            self.add(
-                &class.item.name,
-                class.item.span,
-                Change::new("new-special-class", "", "the special class is new"),
-            );
+            let change = Change::new("new-special-class", "", "the special class is new");
+            self.add(&class.item.name, class.item.span, change);
         }
+    }
+
+    fn is_passed_alike(&self, old: &SpecialClass, new: &SpecialClass) -> bool {
+        let is_alike = |(before, after): (&Field, &Field)| {
+            let (from, to) = (&self.old.field_types[before.ty], &self.new.field_types[after.ty]);
+            let has_moved =
+                before.item.name != after.item.name && new.fields.iter().any(|each| each.item.name == before.item.name);
+            (&from.item.name, &from.source, from.size, from.align) == (&to.item.name, &to.source, to.size, to.align)
+                && !has_moved
+        };
+        old.finalize == new.finalize
+            && old.fields.len() == new.fields.len()
+            && old.fields.iter().zip(&new.fields).all(is_alike)
     }
 
     /// A table's rows matter to users only as the enumerators of an argument, which are compared with that.

@@ -1,6 +1,6 @@
 //! Asks questions of two models under the same option values.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{Expr, Model, Operator, Scalar, Setting, TooMany, combinations};
 
@@ -21,46 +21,64 @@ pub struct Joint<'a> {
     pub new: &'a Model,
 }
 
-/// An option of either model, and the values to try.
+/// An option of either model, with its index in each, and the values to try.
 struct Variable<'a> {
-    name: &'a str,
+    indices: [Option<usize>; 2],
     values: Vec<&'a Scalar>,
 }
 
 impl<'a> Joint<'a> {
+    pub fn reversed(self) -> Self {
+        Joint { old: self.new, new: self.old }
+    }
+
+    /// The new model's self of an old option. If one option is lost and one is added with its values and default, that
+    /// is a renaming.
+    pub fn option(&self, old: usize) -> Option<usize> {
+        let option = &self.old.options[old];
+        let named = |model: &Model, name: &str| model.options.iter().position(|each| each.item.name == name);
+        let lone = |own: &Model, other: &Model| {
+            let mut alike = own.options.iter().enumerate().filter(|(_, each)| {
+                (&each.values, each.default) == (&option.values, option.default)
+                    && named(other, &each.item.name).is_none()
+            });
+            alike.next().filter(|_| alike.next().is_none()).map(|(at, _)| at)
+        };
+        named(self.new, &option.item.name).or_else(|| lone(self.old, self.new).and(lone(self.new, self.old)))
+    }
+
+    /// The new model's self of an old attribute.
+    pub fn attr(&self, old: usize) -> Option<usize> {
+        self.new.attr_named(&self.old.attrs[old].item.name)
+    }
+
     /// Each distinct answer of `ask`, with where it is given. `exprs` are what it reads, in the old and the new model.
     pub fn regions<T: PartialEq>(
         &self,
         exprs: (&[Expr], &[Expr]),
-        ask: impl Fn(&Setting, &Setting) -> Option<T>,
+        mut ask: impl FnMut(&Setting, &Setting) -> Option<T>,
     ) -> Result<Vec<(T, Region)>, TooMany> {
-        let names = |model: &'a Model, exprs| {
-            model.options_in(exprs).into_iter().map(|at| model.options[at].item.name.as_str())
-        };
-        let names: BTreeSet<&str> = names(self.old, exprs.0).chain(names(self.new, exprs.1)).collect();
-        let variables: Vec<Variable> = names.iter().map(|name| self.variable(name)).collect();
-        let sizes = variables.iter().map(|variable| variable.values.len()).collect();
-        let modes = [self.old, self.new].map(|model| {
-            let is_decided = |mode: &usize| {
-                let options = model.options_in([&Expr::Mode(*mode)]);
-                !options.is_empty() && options.iter().all(|&at| names.contains(model.options[at].item.name.as_str()))
-            };
-            if names.is_empty() { Vec::new() } else { (0..model.modes.len()).filter(is_decided).collect() }
+        let (models, variables) = ([self.old, self.new], self.variables(exprs));
+        let modes = [0, 1].map(|side| {
+            let varied = variables.values().filter_map(|variable| variable.indices[side]).collect();
+            decided_modes(models[side], &varied)
         });
+        let sizes = variables.values().map(|variable| variable.values.len()).collect();
         let mut regions: Vec<(T, Region)> = Vec::new();
         for picks in combinations(sizes, vec![0; variables.len()])? {
-            let values: Vec<_> =
-                variables.iter().zip(picks).map(|(each, pick)| (each.name, each.values[pick])).collect();
-            let settings = [self.old, self.new].map(|model| setting(model, &values));
+            let picked = || variables.iter().zip(&picks).map(|((name, each), &pick)| (name, each, each.values[pick]));
+            let settings = [0, 1].map(|side| {
+                setting(models[side], picked().filter_map(|(_, each, value)| Some((each.indices[side]?, value))))
+            });
             let Some(answer) = ask(&settings[0], &settings[1]) else { continue };
             let at = regions.iter().position(|region| region.0 == answer).unwrap_or_else(|| {
                 regions.push((answer, Region { sample: settings[0].clone(), ..Region::default() }));
                 regions.len() - 1
             });
             let region = &mut regions[at].1;
-            let shown: Vec<_> = values.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+            let shown: Vec<_> = picked().map(|(name, _, value)| format!("{name} = {value}")).collect();
             region.values.extend((!shown.is_empty()).then(|| shown.join(", ")));
-            for ((model, modes), setting) in [self.old, self.new].iter().zip(&modes).zip(&settings) {
+            for ((model, modes), setting) in models.iter().zip(&modes).zip(&settings) {
                 let holding = modes.iter().filter(|&&mode| model.in_mode(mode, setting));
                 region.modes.extend(holding.map(|&mode| model.modes[mode].item.name.clone()));
             }
@@ -68,14 +86,17 @@ impl<'a> Joint<'a> {
         Ok(regions)
     }
 
-    /// A value that only one model has is a change of its own, and there is nothing to compare under it.
-    fn variable(&self, name: &'a str) -> Variable<'a> {
-        let values = |model: &'a Model| {
-            model.options.iter().find(|option| option.item.name == name).map(|option| &option.values)
+    /// The options that these expressions read, by name. A value that only one model has is a change of its own, and
+    /// there is nothing to compare under it.
+    fn variables(&self, exprs: (&[Expr], &[Expr])) -> BTreeMap<&'a str, Variable<'a>> {
+        let of_old = self.old.options_in(exprs.0).into_iter().map(|old| [Some(old), self.option(old)]);
+        let of_new = self.new.options_in(exprs.1).into_iter().map(|new| [self.reversed().option(new), Some(new)]);
+        let variable = |indices: [Option<usize>; 2]| {
+            let (old, new) = (indices[0].map(|at| &self.old.options[at]), indices[1].map(|at| &self.new.options[at]));
+            let shared = old.or(new)?.values.iter().filter(|value| new.is_none_or(|new| new.values.contains(value)));
+            Some((new.or(old)?.item.name.as_str(), Variable { indices, values: shared.collect() }))
         };
-        let (old, new) = (values(self.old), values(self.new));
-        let shared = old.or(new).into_iter().flatten().filter(|value| new.is_none_or(|new| new.contains(value)));
-        Variable { name, values: shared.collect() }
+        of_old.chain(of_new).filter_map(variable).collect()
     }
 
     /// Whether two expressions are known to mean the same. Conditions are compared exactly, and the rest by form, up
@@ -93,7 +114,7 @@ impl<'a> Joint<'a> {
             }
         }
         match (old, new) {
-            (Expr::Option(a), Expr::Option(b)) => self.old.options[*a].item.name == self.new.options[*b].item.name,
+            (Expr::Option(a), Expr::Option(b)) => self.option(*a) == Some(*b),
             (Expr::Arg { attr: a, arg: i }, Expr::Arg { attr: b, arg: j }) => same_attr(a, b) && i == j,
             (Expr::Args(a), Expr::Args(b)) | (Expr::Has(a), Expr::Has(b)) => same_attr(a, b),
             (Expr::List(a), Expr::List(b)) => all(a, b),
@@ -112,29 +133,39 @@ impl<'a> Joint<'a> {
     }
 }
 
-fn setting(model: &Model, values: &[(&str, &Scalar)]) -> Setting {
-    let pick = |option: &crate::model::LanguageOption| {
-        let given = values.iter().find(|value| value.0 == option.item.name);
-        given.and_then(|given| option.values.iter().position(|value| value == given.1)).unwrap_or(option.default)
+/// The modes that depend on some of these options and on no others.
+fn decided_modes(model: &Model, varied: &BTreeSet<usize>) -> Vec<usize> {
+    if varied.is_empty() {
+        return Vec::new();
+    }
+    let is_decided = |mode: &usize| {
+        let options = model.options_in([&Expr::Mode(*mode)]);
+        !options.is_empty() && options.is_subset(varied)
     };
-    model.options.iter().map(pick).collect()
+    (0..model.modes.len()).filter(is_decided).collect()
+}
+
+/// The defaults, but for these options.
+fn setting<'a>(model: &Model, values: impl Iterator<Item = (usize, &'a Scalar)>) -> Setting {
+    let mut setting = model.default_setting();
+    for (option, value) in values {
+        setting[option] = model.options[option].values.iter().position(|known| known == value).expect("it is shared");
+    }
+    setting
 }
 
 /// Whether it is a truth value that [`Model::holds`] can evaluate.
 fn is_condition(model: &Model, expr: &Expr) -> bool {
-    use Operator::{Add, Div, Mul, Rem, Sub};
-    let mut is_plain = match expr {
+    let computes = |part: &Expr| match part {
+        Expr::Binary(operator, ..) => operator.is_arithmetic(),
+        Expr::Arg { .. } | Expr::Args(_) | Expr::Has(_) | Expr::List(_) | Expr::Call(..) | Expr::Hook(..) => true,
+        _ => false,
+    };
+    match expr {
         Expr::Option(option) => matches!(model.options[*option].values[0], Scalar::Bool(_)),
         Expr::Int(_) | Expr::Text(_) => false,
-        _ => true,
-    };
-    expr.walk(&mut |part| {
-        is_plain &= !matches!(
-            part,
-            Expr::Arg { .. } | Expr::Args(_) | Expr::Has(_) | Expr::List(_) | Expr::Call(..) | Expr::Hook(..)
-        ) && !matches!(part, Expr::Binary(Add | Sub | Mul | Div | Rem, ..));
-    });
-    is_plain
+        _ => !expr.any(computes),
+    }
 }
 
 /// The operator that gives the same result with its operands swapped.

@@ -2,14 +2,18 @@
 
 mod args;
 mod attrs;
+mod constraints;
 mod data;
+mod effects;
 mod joint;
+mod options;
 mod relations;
 mod report;
+mod spellings;
 
 use std::collections::HashMap;
 
-use crate::model::{Attr, Model};
+use crate::model::{Attr, FieldOrigin, Item, Model};
 use crate::source::{Position, Span};
 use crate::spec::Spec;
 use joint::{Joint, Region};
@@ -65,7 +69,12 @@ impl Change {
 
     /// Makes it a breaking change: `example` is user code, and the others say what becomes of it.
     fn breaks(self, example: impl Into<String>, before: impl Into<String>, after: impl Into<String>) -> Change {
-        Change { class: Class::Breaking, example: example.into(), before: before.into(), after: after.into(), ..self }
+        Change { example: example.into(), ..self }.breaks_as(before, after)
+    }
+
+    /// The same, for a change that has its example already.
+    fn breaks_as(self, before: impl Into<String>, after: impl Into<String>) -> Change {
+        Change { class: Class::Breaking, before: before.into(), after: after.into(), ..self }
     }
 
     fn rejects(self, example: String) -> Change {
@@ -139,6 +148,7 @@ struct Pair<'a> {
     old: &'a Attr,
     new: &'a Attr,
     old_index: usize,
+    new_index: usize,
 }
 
 struct Differ<'a> {
@@ -149,7 +159,7 @@ struct Differ<'a> {
     changes: Vec<Change>,
 }
 
-impl Differ<'_> {
+impl<'a> Differ<'a> {
     /// Records a change to an item of the new spec.
     fn add(&mut self, owner: &str, span: Span, change: Change) {
         self.changes.push(Change { owner: owner.into(), place: self.specs.1.sources.position(span), ..change });
@@ -160,15 +170,34 @@ impl Differ<'_> {
         self.changes.push(Change { owner: owner.into(), place: self.specs.0.sources.position(span), ..change });
     }
 
-    /// Records a change to one of an attribute's fields, against the base that gives or gave it that field.
+    /// Records a change to one of an attribute's fields, against the base that was edited if one was.
     fn add_to_field(&mut self, pair: Pair, key: &str, change: Change) {
-        let (model, field) = match pair.new.field(key) {
-            Some(field) => (self.new, Some(field)),
-            None => (self.old, pair.old.field(key)),
-        };
-        let base = field.and_then(|field| field.base).map(|base| &model.bases[base].item.name);
+        let base = self.edited_base(pair, key);
+        let owner = base.unwrap_or(&pair.new.item);
+        let is_in_owner = |field: &&FieldOrigin| field.base.is_none_or(|at| self.new.bases[at].item.span == owner.span);
+        let span = pair.new.field(key).filter(is_in_owner).map_or(owner.span, |field| field.span);
         let change = Change { through_base: base.is_some(), attrs: vec![pair.new.item.name.clone()], ..change };
-        self.add(base.unwrap_or(&pair.new.item.name), pair.new.span_of(key), change);
+        self.add(&owner.name, span, change);
+    }
+
+    /// The base of the new spec that changed, gained or lost an attribute's field. An attribute that drops its own
+    /// field, or moves to another base, has itself to blame.
+    fn edited_base(&self, pair: Pair, key: &str) -> Option<&'a Item> {
+        let giver = |model: &'a Model, attr: &Attr| Some(&model.bases[attr.field(key)?.base?].item);
+        let has_own = |model: &'a Model, base: &Item| {
+            let as_attr =
+                model.bases.iter().find(|each| each.item.name == base.name).and_then(|each| each.attr.as_ref());
+            as_attr.and_then(|attr| giver(model, attr)).is_some_and(|giver| giver.name == base.name)
+        };
+        let (before, after) = (giver(self.old, pair.old), giver(self.new, pair.new));
+        if let Some(after) = after
+            && (before.is_some_and(|before| before.name == after.name) || !has_own(self.old, after))
+        {
+            return Some(after);
+        }
+        let before = before.filter(|_| after.is_some() || pair.new.field(key).is_none())?;
+        let mut extended = pair.new.bases.iter().map(|&base| &self.new.bases[base].item);
+        extended.find(|base| base.name == before.name && !has_own(self.new, base))
     }
 }
 
