@@ -50,6 +50,14 @@ fn the_schema_has_the_keys_that_check_takes() {
 }
 
 #[test]
+fn bash_completes_a_command() {
+    let project = Project::new();
+    let ask = "COMP_WORDS=(attrgen expl) COMP_CWORD=1; _attrgen attrgen expl attrgen; echo \"${COMPREPLY[@]}\"";
+    project.write("try.sh", project.attrgen("completions bash").expect(0, "") + ask);
+    assert_eq!(project.run("bash", "try.sh").text, "explain\n");
+}
+
+#[test]
 fn lints_fail_only_on_request_and_show_as_annotations() {
     let project = Project::new();
     project.write("a,b.toml", "format = 1\n[bases.idle]\n").attrgen("check a,b.toml").expect(0, "unused-base");

@@ -136,7 +136,9 @@ impl<G: CallGraph> Collector<'_, G> {
             return self.result.dropped.push((new, kind.rule("an equal one arrived first")));
         }
         let rival = arrived.iter().find(|old| old.attr.kind() == kind && old.path != new.path);
-        let Some((old, severity)) = rival.zip(kind.definition().on_conflict) else { return self.result.arrived.push(new) };
+        let Some((old, severity)) = rival.zip(kind.definition().on_conflict) else {
+            return self.result.arrived.push(new);
+        };
         let outcome = if severity == Severity::Error { "" } else { "; the first stays" };
         let message = format!("conflicting attributes '{}' and '{}' both apply{outcome}", old.attr, new.attr);
         let notes = vec![self.note(old), self.note(&new)];
@@ -149,7 +151,8 @@ impl<G: CallGraph> Collector<'_, G> {
     fn check_callee(&mut self, node: G::Node, placed: &Placed<G::Place>) {
         let Some(spelling) = placed.spelling else { return };
         let (attr, arrived) = (&placed.attr, &self.result.arrived);
-        let mismatched = (spelling.callee_must_match)(self.options) && !arrived.iter().any(|own| own.attr.same_as(attr));
+        let mismatched =
+            (spelling.callee_must_match)(self.options) && !arrived.iter().any(|own| own.attr.same_as(attr));
         let mut diagnostic = if mismatched {
             let message = format!("'{attr}' on a called function needs the same attribute on the entry point");
             Diagnostic::new(CALLEE_MISMATCH, Severity::Error, &placed.place, message)

@@ -7,12 +7,12 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 /// Where a project keeps its root spec.
 pub const PROJECT_SPEC: &str = "specs/attrs.toml";
 
+const EXIT_STATUS: &str =
+    "Exit status: 0 if all is well, 1 for a finding (a breaking change, stale output), 2 for invalid input.";
+
 /// Generates attribute checking, collection and lowering code from TOML specs.
 #[derive(Parser)]
-#[command(name = "attrgen", version)]
-#[command(
-    after_help = "Exit status: 0 if all is well, 1 for a finding (a breaking change, stale output), 2 for invalid input."
-)]
+#[command(name = "attrgen", version, after_help = EXIT_STATUS)]
 pub enum Command {
     /// Write a small spec to start from
     Init {
@@ -99,6 +99,8 @@ pub enum Command {
     },
     /// Print the spec format as a JSON Schema, for editors
     Schema,
+    /// Print the script that completes attrgen's commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Print a spec made from another tool's tables
     #[command(subcommand)]
     Import(Source),

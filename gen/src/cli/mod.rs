@@ -7,7 +7,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::emit::{rust, template, view};
 use crate::problem::Problems;
@@ -75,6 +75,11 @@ fn run(command: Command) -> Result<Finding, Report> {
         }
         Command::Fmt { spec, check } => return format_files(&spec.path(), check),
         Command::Schema => print(&schema::json_schema())?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "attrgen", &mut script);
+            print(&String::from_utf8_lossy(&script))?;
+        }
         Command::Import(Source::Tablegen { file }) => {
             let import = import::tablegen(&read_json(&file)?)?;
             print(&import.spec)?;

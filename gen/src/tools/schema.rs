@@ -35,7 +35,8 @@ fn of(shape: &Shape) -> Value {
                 (key.name, property)
             });
             let required: Vec<_> = keys().filter(|key| key.required).map(|key| key.name).collect();
-            json!({ "type": "object", "properties": Value::from_iter(properties), "required": required, "additionalProperties": false })
+            let properties = Value::from_iter(properties);
+            json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Imports arguments.
 
 use super::records::Record;
-use super::{Losses, snake, string};
+use super::{Losses, snake, string, unique};
 
 /// TableGen's argument classes, without `Variadic` and `Argument`, as the fields of a spec's argument.
 const KINDS: [(&str, &str); 12] = [
@@ -23,15 +23,12 @@ pub fn of(attr: Record, losses: &mut Losses) -> Vec<String> {
     let (mut args, mut names) = (Vec::new(), Vec::new());
     let (mut after_optional, mut after_variadic) = (false, false);
     for arg in attr.records("Args") {
-        if arg.is_set("Fake") || after_variadic {
-            losses.add(
-                if after_variadic {
-                    "arguments after a variadic one"
-                } else {
-                    "`Fake` arguments, which no user writes"
-                },
-                attr.name(),
-            );
+        if after_variadic {
+            losses.add("arguments after a variadic one", attr.name());
+            continue;
+        }
+        if arg.is_set("Fake") {
+            losses.add("`Fake` arguments, which no user writes", attr.name());
             continue;
         }
         let mut name = snake(arg.text("Name"));
@@ -63,8 +60,7 @@ fn kind(arg: Record, attr: &str, losses: &mut Losses) -> String {
         let stem = class.trim_start_matches("Variadic").trim_end_matches("Argument");
         KINDS.iter().find(|kind| kind.0 == stem)
     });
-    let mut words: Vec<String> = Vec::new();
-    arg.texts("Values").map(string).for_each(|word| words.extend((!words.contains(&word)).then_some(word)));
+    let words = unique(arg.texts("Values").map(string));
     match known {
         Some(("Enum", _)) if words.is_empty() => r#"type = "identifier""#.into(),
         Some(("Enum", fields)) => format!(r#"{fields}, words = [{}], on_unknown = "warning""#, words.join(", ")),

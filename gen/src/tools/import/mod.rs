@@ -1,4 +1,4 @@
-//! `attrgen import tablegen`: makes a spec from the records of Clang's `Attr.td`, as `llvm-tblgen --dump-json` gives them.
+//! `attrgen import tablegen`: makes a spec from what `llvm-tblgen --dump-json` gives for Clang's `Attr.td`.
 
 mod args;
 mod availability;
@@ -54,17 +54,7 @@ pub fn tablegen(root: &Value) -> Result<Import, Report> {
         let help = "make the file with `llvm-tblgen --dump-json -I clang/include clang/include/clang/Basic/Attr.td`";
         return Err(Report::failure("import", "the JSON has no record of the class `Attr`".into(), help));
     }
-    let mut importer = Importer::default();
-    for group in Record::instances(root, "MutualExclusions") {
-        let members: Vec<&str> = group.records("Exclusions").map(Record::name).collect();
-        for (at, member) in members.iter().enumerate() {
-            importer
-                .exclusions
-                .entry(member)
-                .or_default()
-                .extend(members[at + 1..].iter().filter(|other| *other != member));
-        }
-    }
+    let mut importer = Importer { exclusions: exclusions(root), ..Importer::default() };
     let body: String = attrs.iter().map(|attr| importer.attr(*attr)).collect();
     let head = [importer.options.to_toml(), importer.spellings.to_toml(), importer.subjects()].concat();
     let Importer { losses, .. } = importer;
@@ -73,6 +63,19 @@ pub fn tablegen(root: &Value) -> Result<Import, Report> {
     let spec = fmt::format(&format!("# Imported from TableGen.\nformat = 1\n{head}{body}{notes}"));
     Spec::parse(&spec)?;
     Ok(Import { spec, count: attrs.len(), losses })
+}
+
+/// For each attribute, those after it in a group that exclude each other.
+fn exclusions(root: &Value) -> BTreeMap<&str, BTreeSet<&str>> {
+    let mut exclusions = BTreeMap::<_, BTreeSet<_>>::new();
+    for group in Record::instances(root, "MutualExclusions") {
+        let members: Vec<&str> = group.records("Exclusions").map(Record::name).collect();
+        for (at, &member) in members.iter().enumerate() {
+            let others = members[at + 1..].iter().copied().filter(|&other| other != member);
+            exclusions.entry(member).or_default().extend(others);
+        }
+    }
+    exclusions
 }
 
 #[derive(Default)]
@@ -91,12 +94,8 @@ impl<'a> Importer<'a> {
         let mut fields = Vec::from_iter(summary(attr).map(|doc| ("doc", string(&doc))));
         fields.push(("spellings", tall_list(self.spellings.of(attr, &availability.arches, &mut self.losses))));
         if let Some(list) = attr.record("Subjects").filter(|list| list.records("Subjects").next().is_some()) {
-            let mut names = Vec::new();
-            for subject in list.records("Subjects") {
-                let name = snake(subject.name());
-                names.extend((!names.contains(&string(&name))).then(|| string(&name)));
-                self.subjects.insert(name, subject);
-            }
+            self.subjects.extend(list.records("Subjects").map(|subject| (snake(subject.name()), subject)));
+            let names = unique(list.records("Subjects").map(|subject| string(&snake(subject.name()))));
             fields.push(("subjects", format!("[{}]", names.join(", "))));
             if list.record("Diag").is_some_and(|diag| diag.name() == "WarnDiag") {
                 fields.push(("on_misplaced", string("warning")));
@@ -142,6 +141,17 @@ fn summary(attr: Record) -> Option<String> {
     let content = attr.records("Documentation").find(is_written)?.text("Content").replace("\r\n", "\n");
     let paragraph = content.split("\n\n").map(str::trim).find(|text| !text.is_empty() && !text.starts_with(".."))?;
     Some(one_line(paragraph).replace("``", "`"))
+}
+
+/// The first of each, in order.
+fn unique<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for item in items {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+    }
+    kept
 }
 
 /// A TOML string on one line.

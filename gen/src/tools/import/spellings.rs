@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::records::Record;
-use super::{Losses, snake, string};
+use super::{Losses, snake, string, unique};
 use crate::load::shape::is_name;
 
 /// TableGen's plain varieties: the syntax that each becomes, and its form unless every spec has it.
-const VARIETIES: [(&str, &str, &str); 7] = [
+const VARIETIES: [(&str, &str, &str); 8] = [
     ("CXX11", "standard", ""),
     ("GNU", "gnu", ""),
     ("C23", "c23", "[[{}]] /* C */"),
+    // Its name up to Clang 17.
+    ("C2x", "c23", "[[{}]] /* C */"),
     ("Declspec", "declspec", "__declspec({})"),
     ("Microsoft", "microsoft", "[{}]"),
     ("Keyword", "keyword", "{}"),
@@ -34,8 +36,9 @@ impl Spellings {
                     .add(format!("the {} spelling `{}`", spelling.text("Variety"), spelling.text("Name")), attr.name());
                 continue;
             }
-            expanded.into_iter().for_each(|each| own.extend((!own.contains(&each)).then_some(each)));
+            own.extend(expanded);
         }
+        let mut own = unique(own);
         own.retain(|each| {
             let users = self.taken.entry(each.clone()).or_default();
             let is_free =

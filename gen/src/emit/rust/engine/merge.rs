@@ -140,7 +140,8 @@ impl<L: Clone> AttrSet<L> {
         for (at, later) in self.iter().enumerate() {
             let excludes = later.attr.kind().definition().excludes;
             for earlier in self.kept[..at].iter().filter(|earlier| excludes.contains(&earlier.attr.kind())) {
-                let message = format!("'{}' and '{}' attributes are not compatible", later.attr.name(), earlier.attr.name());
+                let message =
+                    format!("'{}' and '{}' attributes are not compatible", later.attr.name(), earlier.attr.name());
                 let error = Diagnostic::new(EXCLUDED, Severity::Error, &later.place, message);
                 diagnostics.push(Diagnostic { notes: vec![here(earlier)], ..error });
             }
@@ -152,7 +153,8 @@ impl<L: Clone> AttrSet<L> {
                 let Some((&last, others)) = parties.split_last() else { continue };
                 let message = format!("'{}': {}", attrs[last], constraint.message);
                 let diagnostic = Diagnostic::new(constraint.name, constraint.severity, &self.kept[last].place, message);
-                diagnostics.push(Diagnostic { notes: others.iter().map(|&at| here(&self.kept[at])).collect(), ..diagnostic });
+                diagnostics
+                    .push(Diagnostic { notes: others.iter().map(|&at| here(&self.kept[at])).collect(), ..diagnostic });
             }
         }
     }
@@ -171,7 +173,8 @@ impl Constraint {
         let mut choices = vec![Vec::new()];
         for &kind in self.attrs {
             let candidates = (0..attrs.len()).filter(|&at| attrs[at].kind() == kind);
-            choices = candidates.flat_map(|at| choices.iter().map(move |choice| [&choice[..], &[at]].concat())).collect();
+            choices =
+                candidates.flat_map(|at| choices.iter().map(move |choice| [&choice[..], &[at]].concat())).collect();
         }
         choices.retain(|choice| !(self.holds)(options, &choice.iter().map(|&at| attrs[at]).collect::<Vec<_>>()));
         choices

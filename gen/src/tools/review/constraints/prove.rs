@@ -1,7 +1,7 @@
 //! Proves that a constraint follows from others, however wide its arguments' ranges are.
 //!
-//! Each argument and each computed term, such as `n % 2`, is taken as an unknown that is free of the others. That allows
-//! more than programs can do, so what holds for all unknowns holds for all programs. And since unknowns are only
+//! Each argument and each computed term, such as `n % 2`, is taken as an unknown that is free of the others. That
+//! allows more than programs can do, so what holds for all unknowns holds for all programs. And since unknowns are only
 //! compared, a few values around the numbers that they are compared with stand for all the rest.
 
 use std::collections::BTreeSet;
