@@ -292,6 +292,28 @@ fn fields_of_records_are_accessed_together() {
 }
 
 #[test]
+fn idle_lanes_touch_no_element_of_any_size() {
+    for (ty, bytes) in [("uint8_t", 1), ("uint16_t", 2), ("uint32_t", 4), ("uint64_t", 8)] {
+        let source = format!(
+            "KERNEL(k) {{
+                {ty} *row = args[0], *volatile null = 0, *wild = null;
+                size_t i = global_id(0), far = 100 + i * 37 % 100;
+                if (i % 3) row[i] += 1;
+                if (i % 5) row[far] = row[far] + row[i] + 1;
+                if (row[i] > 9) wild[far] = wild[i];
+            }}"
+        );
+        let mut expected = vec![0; 200 * bytes];
+        for i in 0..100 {
+            expected[i * bytes] = u8::from(i % 3 != 0);
+            expected[(100 + i * 37 % 100) * bytes] = if i % 5 == 0 { 0 } else { expected[i * bytes] + 1 };
+        }
+        let words = expected.chunks(4).map(|word| u32::from_le_bytes(word.try_into().unwrap()));
+        check(&source, line(100, None), words);
+    }
+}
+
+#[test]
 fn small_whole_powers_are_products() {
     let source = "KERNEL(k) { ((int *)args[0])[global_id(0)] = powf(global_id(0) - 9.f, 5) + pow(global_id(0), 2); }";
     check(source, line(20, None), (0..20).map(|i: i32| ((i - 9).pow(5) + i * i) as u32));

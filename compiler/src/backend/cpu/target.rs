@@ -50,6 +50,16 @@ impl Target {
         if self.level == Level::Avx512 { 32 } else { 16 }
     }
 
+    /// Whether one instruction loads or stores some of a row of elements of so many bytes.
+    pub fn masks_elements(&self, bytes: u64) -> bool {
+        self.level == Level::Avx512 || self.level == Level::Avx2 && bytes >= 4
+    }
+
+    /// Whether one instruction gathers such elements or, if it `stores`, scatters them.
+    pub fn scatters_elements(&self, bytes: u64, stores: bool) -> bool {
+        bytes >= 4 && (self.level == Level::Avx512 || self.level == Level::Avx2 && !stores)
+    }
+
     pub fn name(&self) -> &'static str {
         match self.level {
             Level::Baseline => "SSE2",
@@ -62,10 +72,12 @@ impl Target {
     pub fn apply(&self, function: Value) {
         let bits = (self.lanes() * 32).to_string();
         let tune = if self.cpu.starts_with("x86-64") { "generic" } else { &self.cpu };
+        // LLVM uses AVX2's gathers only if it is told that they are fast.
+        let features = [self.features.as_str(), if self.level == Level::Avx2 { "+fast-gather" } else { "" }].join(",");
         for (key, value) in [
             ("target-cpu", self.cpu.as_str()),
             ("tune-cpu", tune),
-            ("target-features", &self.features),
+            ("target-features", features.trim_matches(',')),
             ("prefer-vector-width", &bits),
             ("min-legal-vector-width", &bits),
             ("no-trapping-math", "true"),

@@ -17,6 +17,9 @@ const LIBRARY_CALL: usize = 40;
 /// The least that an iteration takes if it waits for a floating-point result of the one before.
 const CHAINED_ITERATION: usize = 16;
 
+/// The most instructions in a kernel whose time is mostly that of its memory accesses.
+const SHORT_BODY: usize = 150;
+
 /// Why one work-item at a time would be faster, if it would.
 pub fn objection<'c>(module: &Module<'c>, flow: &Flow<'c>, shapes: &Shapes<'c>) -> Option<&'static str> {
     let blocks = 0..flow.blocks.len();
@@ -72,11 +75,12 @@ fn admits_one_lane<'c>(flow: &Flow<'c>, shapes: &Shapes<'c>, block: usize) -> bo
     condition.is_some_and(|test| singles_out(shapes, test, flow.successors[from][0] == block))
 }
 
-/// A gang of two vectors hides the latency of a loop's chain of operations, if the rows and the registers allow it.
+/// A gang of two vectors hides the latency of a loop's chain of operations, if the rows and the registers allow it. With
+/// AVX2 it also takes two vectors of `float` to fill the line that a store past the cache needs.
 pub fn choose_width<'c>(module: &Module<'c>, flow: &Flow<'c>, layout: &Layout, target: &Target) -> u32 {
     let (narrow, wide) = (target.lanes(), target.lanes() * 2);
     let short_rows = if layout.group.is_some() { !layout.fills(wide) } else { layout.uses_groups && layout.needs.rows };
-    if short_rows || !flow.has_cycle() {
+    if short_rows || !flow.has_cycle() && target.level == Level::Avx512 {
         return narrow;
     }
     let [narrow_shapes, shapes] = [narrow, wide].map(|width| Shapes::of(module, flow, layout, width, true));
@@ -85,6 +89,11 @@ pub fn choose_width<'c>(module: &Module<'c>, flow: &Flow<'c>, layout: &Layout, t
     // A wider gather is no faster for each lane, and keeps more lines competing for the cache.
     if scattered.iter().any(in_loop) || scattered.len() > scattered_accesses(module, flow, &narrow_shapes).len() {
         return narrow;
+    }
+    if !flow.has_cycle() {
+        let streams = |shapes, width| Streams::find(module, flow, shapes, width).item_bytes > 0;
+        let is_light = scattered.is_empty() && flow.instructions().len() <= SHORT_BODY;
+        return if is_light && streams(&shapes, wide) && !streams(&narrow_shapes, narrow) { wide } else { narrow };
     }
     // What a loop holds in registers throughout: the values that it carries, and those that it takes from outside.
     let held_bytes = |header: usize| {
@@ -105,7 +114,7 @@ pub fn choose_width<'c>(module: &Module<'c>, flow: &Flow<'c>, layout: &Layout, t
 pub fn is_worth_two_bodies(flow: &Flow, usual: &Shapes, streams: &Streams, target: &Target) -> bool {
     // AVX-512's masks cost next to nothing in all but the shortest bodies.
     let only_saves_masks = usual.assumed.is_empty() && streams.item_bytes == 0 && target.level == Level::Avx512;
-    flow.instructions().len() <= if only_saves_masks { 150 } else { 1000 }
+    flow.instructions().len() <= if only_saves_masks { SHORT_BODY } else { 1000 }
 }
 
 /// The loads and stores that need a gather or a scatter.

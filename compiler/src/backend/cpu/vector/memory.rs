@@ -8,6 +8,7 @@ use super::{
     values::Emitter,
 };
 use crate::ir::{Attribute, Opcode, Slot, Type, Value};
+use attrrt_abi::cpu::Level;
 use std::collections::HashMap;
 
 /// The accesses that are made in some special way.
@@ -54,10 +55,10 @@ impl<'c> Emitter<'_, 'c> {
         }
         let stored = it.is(Opcode::LLVMStore).then(|| self.vector(it.operand(0)));
         let result = match spacing(self.shapes.of_value(pointer), size) {
-            None => self.scattered(Some(it), ty, self.vector(pointer), stored),
+            None => self.scattered(Some(it), ty, self.vector(pointer), self.mask.get(), stored),
             Some(spacing) => {
                 let regular = || self.regular(it, ty, self.base(pointer), spacing, stored);
-                let scattered = || self.scattered(Some(it), ty, self.vector_afresh(pointer), stored);
+                let scattered = || self.scattered(Some(it), ty, self.vector_afresh(pointer), self.mask.get(), stored);
                 self.form(pointer).guard.map_or_else(regular, |guard| self.code.usually(guard, regular, scattered))
             }
         };
@@ -117,13 +118,24 @@ impl<'c> Emitter<'_, 'c> {
         stored: Option<Value<'c>>,
     ) -> Value<'c> {
         let (code, wide) = (self.code, self.widen(ty));
-        let access = match (stored, mask == mask.ty().ones()) {
-            (None, true) => code.load(wide, at),
-            (Some(stored), true) => code.store(stored, at),
-            (None, false) => code.intrinsic("llvm.masked.load", &[wide, at.ty()], &[at, mask, wide.zero()]),
-            (Some(stored), false) => code.intrinsic("llvm.masked.store", &[wide, at.ty()], &[stored, at, mask]),
+        let whole = || like(model, stored.map_or_else(|| code.load(wide, at), |stored| code.store(stored, at)));
+        let has_masks = self.target.masks_elements(code.module.size_of(ty));
+        let partly = || match stored {
+            _ if !has_masks => {
+                let each = code.gep(ty, at, &[self.per_lane(code.module.int(64), u64::from)]);
+                self.scattered(model, ty, each, mask, stored)
+            }
+            None => like(model, code.intrinsic("llvm.masked.load", &[wide, at.ty()], &[at, mask, wide.zero()])),
+            Some(stored) => like(model, code.intrinsic("llvm.masked.store", &[wide, at.ty()], &[stored, at, mask])),
         };
-        like(model, access)
+        if mask == mask.ty().ones() {
+            whole()
+        } else if has_masks && (self.target.level == Level::Avx512 || stored.is_none()) {
+            partly()
+        } else {
+            // AVX2 has a masked store, but on AMD's processors it takes many times as long as a plain one.
+            code.usually(code.equal(self.bits(mask), self.bits(mask.ty().ones())), whole, partly)
+        }
     }
 
     /// The same for a vector of addresses.
@@ -132,14 +144,21 @@ impl<'c> Emitter<'_, 'c> {
         model: Option<Value<'c>>,
         ty: Type<'c>,
         at: Value<'c>,
+        mask: Value<'c>,
         stored: Option<Value<'c>>,
     ) -> Value<'c> {
-        let (code, mask, wide) = (self.code, self.mask.get(), self.widen(ty));
-        let access = match stored {
+        let (code, wide, every_lane) = (self.code, self.widen(ty), mask.ty().ones());
+        let access = |at: Value<'c>, mask| match stored {
             None => code.intrinsic("llvm.masked.gather", &[wide, at.ty()], &[at, mask, wide.zero()]),
             Some(stored) => code.intrinsic("llvm.masked.scatter", &[wide, at.ty()], &[stored, at, mask]),
         };
-        like(model, access)
+        if mask == every_lane || self.target.scatters_elements(code.module.size_of(ty), stored.is_some()) {
+            return like(model, access(at, mask));
+        }
+        // LLVM would branch around each lane, which is slow to compile and to predict. Idle lanes get a spare address.
+        let spare = code.variable(ty).aligned(model.map_or(1, Value::alignment).max(code.module.align_of(ty)));
+        let result = like(model, access(code.select(mask, at, self.splat(spare)), every_lane));
+        if stored.is_some() { result } else { self.blend(mask, result, wide.zero()) }
     }
 }
 

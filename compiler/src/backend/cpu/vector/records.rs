@@ -124,7 +124,7 @@ impl<'c> Emitter<'_, 'c> {
             let roots = self.vector_afresh(record.root);
             each(&|index| {
                 let offset = record.start + i64::from(record.fields[index].1) * size;
-                self.scattered(None, ty, code.advance(roots, code.i64(offset as u64)), stored(index))
+                self.scattered(None, ty, code.advance(roots, code.i64(offset as u64)), self.mask.get(), stored(index))
             })
         };
         let together = || {
