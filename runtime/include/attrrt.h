@@ -237,6 +237,9 @@ ATTRRT_API(attrrt_status) attrrt_event_time(attrrt_event *event, int state, uint
 ATTRRT_API(size_t) attrrt_event_dependencies(attrrt_event *event, attrrt_event **events, size_t capacity);
 ATTRRT_API(const attrrt_device *) attrrt_event_device(attrrt_event *event);
 ATTRRT_API(attrrt_errors *) attrrt_event_errors(attrrt_event *event);
+/* Gives the errors of the queue at `index` among the others that the event was told to depend on, directly or not, or
+ * null after the last. */
+ATTRRT_API(attrrt_errors *) attrrt_event_dependency_errors(attrrt_event *event, size_t index);
 
 /* ---- Native objects ---- */
 

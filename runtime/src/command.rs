@@ -315,7 +315,7 @@ impl<'a> Command<'a> {
             return Ok(event);
         }
         let (queue, mut after, kept) = (self.queue, std::mem::take(&mut self.after), std::mem::take(&mut self.kept));
-        let event = Event::new(queue.origin.clone(), after.iter().map(Arc::downgrade).collect());
+        let event = Event::new(queue.origin.clone(), &after);
         event.retain();
         for (copy, job) in queue.admit(&event, self.is_barrier, &self.needs, &mut after) {
             job::start(&copy, job);
@@ -326,7 +326,7 @@ impl<'a> Command<'a> {
         } else {
             // The command ends with a step on the host.
             let (first, print) =
-                (Event::new(queue.origin.clone(), Vec::new()), Action::Print(std::mem::take(&mut self.texts)));
+                (Event::new(queue.origin.clone(), &[]), Action::Print(std::mem::take(&mut self.texts)));
             job::start(&first, Job { after, place, action, kept: Vec::new() });
             job::start(&event, Job { after: vec![first], place: Place::Host, action: print, kept });
         }

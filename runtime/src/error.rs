@@ -95,6 +95,10 @@ impl Errors {
         self.ever_failed.store(true, Ordering::Release);
     }
 
+    pub fn is_empty(&self) -> bool {
+        !self.ever_failed.load(Ordering::Acquire) || self.failures.lock().is_empty()
+    }
+
     pub fn take(&self) -> Option<Failure> {
         self.failures.lock().pop_front()
     }

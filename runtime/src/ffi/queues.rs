@@ -119,3 +119,8 @@ extern "C" fn attrrt_event_device(event: &Event) -> &Device {
 extern "C" fn attrrt_event_errors(event: &Event) -> &Errors {
     &event.origin.errors
 }
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_event_dependency_errors(event: &Event, index: usize) -> Option<&Errors> {
+    event.other_origins.get(index).map(|origin| &origin.errors)
+}

@@ -295,7 +295,7 @@ pub fn plan(
                 Some(_) => (uploads.clone(), Action::Upload { to: target, from: source }),
                 None => (Place::Host, Action::Download { device: from, to: target, from: source }),
             };
-            let event = Event::new(command.origin.clone(), Vec::new());
+            let event = Event::new(command.origin.clone(), &[]);
             copies.push((event.clone(), Job { after: Vec::from_iter(after), place, action, kept: Vec::new() }));
             event
         });

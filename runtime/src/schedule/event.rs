@@ -61,6 +61,8 @@ pub struct Event {
     settled: Condvar,
     /// The events that the user named as dependencies.
     named: Vec<Weak<Event>>,
+    /// The other queues that may hold the errors of those, or of their own dependencies.
+    pub other_origins: Vec<Arc<Origin>>,
     /// The thread that took this hold, or 0 for a command.
     holder: libc::pthread_t,
     /// When the command was submitted, started and ended, if its queue profiles.
@@ -90,25 +92,35 @@ fn this_thread() -> libc::pthread_t {
     unsafe { libc::pthread_self() }
 }
 
+fn other_origins(own: &Arc<Origin>, named: &[Arc<Event>]) -> Vec<Arc<Origin>> {
+    let mut others: Vec<Arc<Origin>> = Vec::new();
+    for event in named {
+        for origin in event.other_origins.iter().chain([&event.origin]) {
+            let is_new = !others.iter().chain([own]).any(|other| Arc::ptr_eq(other, origin));
+            // Leaving out the queues that can have nothing to tell keeps the list short along a chain of commands.
+            if is_new && !(event.is_known_complete() && origin.errors.is_empty()) {
+                others.push(origin.clone());
+            }
+        }
+    }
+    others
+}
+
 impl Event {
-    pub fn new(origin: Arc<Origin>, named: Vec<Weak<Event>>) -> Arc<Event> {
+    pub fn new(origin: Arc<Origin>, named: &[Arc<Event>]) -> Arc<Event> {
         Arc::new(Event::unshared(origin, named))
     }
 
     /// An event that has one user, and cannot complete before it is released.
     pub fn for_hold(origin: Arc<Origin>) -> Arc<Event> {
-        Arc::new(Event {
-            users: 1.into(),
-            blockers: 2.into(),
-            holder: this_thread(),
-            ..Event::unshared(origin, Vec::new())
-        })
+        Arc::new(Event { users: 1.into(), blockers: 2.into(), holder: this_thread(), ..Event::unshared(origin, &[]) })
     }
 
     #[inline]
-    fn unshared(origin: Arc<Origin>, named: Vec<Weak<Event>>) -> Event {
+    fn unshared(origin: Arc<Origin>, named: &[Arc<Event>]) -> Event {
         Event {
             times: [AtomicU64::new(if origin.profiling { now() } else { 0 }), AtomicU64::new(0), AtomicU64::new(0)],
+            other_origins: other_origins(&origin, named),
             origin,
             progress: AtomicU8::new(WAITING),
             users: AtomicUsize::new(0),
@@ -117,7 +129,7 @@ impl Event {
             ticket: AtomicU64::new(0),
             waiting: Lock::default(),
             settled: Condvar::new(),
-            named,
+            named: named.iter().map(Arc::downgrade).collect(),
             holder: 0,
         }
     }

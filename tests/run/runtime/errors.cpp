@@ -3,6 +3,8 @@
 #include "../check.hpp"
 #include <sycl/sycl.hpp>
 
+#include <utility>
+
 using namespace sycl;
 
 int main() {
@@ -26,6 +28,16 @@ int main() {
   q.wait_and_throw();
   queue(context(listen), device()).submit(throwing("three")).wait_and_throw();
   CHECK(heard == std::vector<std::string>{"one", "two", "three"});
+
+  // An event also reports the errors of the queues that it depends on, whether or not their commands were complete.
+  for (bool is_complete : {false, true}) {
+    event failing = queue(listen).submit(throwing("far"));
+    if (is_complete) failing.wait();
+    event between = queue(listen).single_task(std::exchange(failing, {}), [] {});
+    q.single_task(std::exchange(between, {}), [] {}).wait_and_throw();
+    CHECK(heard.size() == 4 && heard.back() == "far");
+    heard.pop_back();
+  }
 
   const device dev = q.get_device();
   const std::size_t most = dev.get_info<info::device::max_work_group_size>();

@@ -31,7 +31,10 @@ public:
   }
   void wait_and_throw() const {
     wait();
-    if (get()) detail::report(attrrt_event_errors(get()));
+    if (!get()) return;
+    for (std::size_t i = 0; attrrt_errors *errors = attrrt_event_dependency_errors(get(), i); ++i)
+      detail::report(errors);
+    detail::report(attrrt_event_errors(get()));
   }
   static void wait_and_throw(const std::vector<event> &eventList) {
     wait(eventList);
