@@ -18,7 +18,9 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
+#include <cfloat>
 #include <chrono>
+#include <climits>
 #include <cstring>
 #include <iostream>
 #include <vector>

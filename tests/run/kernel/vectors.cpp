@@ -29,6 +29,9 @@ void exercise(int one, int *failed) {
   v.store(1, memory);
   v.xy().load(3, memory);
   EXPECT(same(v, int4(3, 2, 3, 2)) && int(vec<int, 1>(7) + one) == 8);
+  v += {1, 2, 3, 4};
+  v.xy() *= {2, 3};
+  EXPECT(same(v, int4(8, 12, 6, 6)));
   EXPECT(float2(float(one), -2.f).as<uint2>().y() == 0xc0000000);
 
   const float4 f = float4(1.5f, -1.5f, 2.5f, -0.2f) * one;

@@ -2,6 +2,7 @@
 #pragma once
 #include <sycl/kernel/ext/bfloat16.hpp>
 #include <sycl/kernel/ext/oneapi.hpp>
+#include <sycl/kernel/ext/sub_group_mask.hpp>
 #include <sycl/kernel/group/hierarchical.hpp>
 #include <sycl/kernel/group/joint.hpp>
 #include <sycl/kernel/math/geometric.hpp>

@@ -23,6 +23,7 @@ template <class T, int... Indexes> struct assigned<swizzled<T, Indexes...> &> : 
 template <class T, int... Indexes>
 struct assigned<const swizzled<T, Indexes...> &> : assigned<swizzled<T, Indexes...>> {};
 
+// The right side of an assignment may be a list in braces, so its type has a default.
 #define __ATTRCC_ARITHMETIC(OP, ALLOWED)                                                                               \
   template <class L, class R, class V = common_vector<L, R>, __ATTRCC_IF(ALLOWED<V>)>                                  \
   constexpr V operator OP(const L &lhs, const R &rhs) {                                                                \
@@ -31,7 +32,7 @@ struct assigned<const swizzled<T, Indexes...> &> : assigned<swizzled<T, Indexes.
       result[i] = static_cast<element_t<V>>(detail::element_at<V>(lhs, i) OP detail::element_at<V>(rhs, i));           \
     return result;                                                                                                     \
   }                                                                                                                    \
-  template <class L, class R, class Result = typename assigned<L>::type, class V = value_t<remove_cvref_t<L>>,         \
+  template <class L, class V = value_t<remove_cvref_t<L>>, class R = V, class Result = typename assigned<L>::type,     \
             __ATTRCC_IF(ALLOWED<V> && fits<V, R>)>                                                                     \
   constexpr Result operator OP##=(L &&lhs, const R &rhs) {                                                             \
     return lhs = vectors::operator OP<remove_cvref_t<L>, R, V>(lhs, rhs);                                              \
