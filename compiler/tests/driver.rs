@@ -75,6 +75,14 @@ fn errors_keep_their_columns_and_macro_notes() {
 }
 
 #[test]
+fn a_requirement_of_the_library_is_an_error_at_the_launch() {
+    let project = Project::new(&[("a.cpp", &KERNEL.replace("[=]()", "[=]() mutable"))]);
+    let messages = project.sh("attrcc -c a.cpp").failed();
+    assert!(messages.starts_with("a.cpp:5:5: error: the kernel needs a const call operator"), "{messages}");
+    assert!(messages.contains("[library-requirement]"), "{messages}");
+}
+
+#[test]
 fn warnings_are_those_of_the_file_as_written() {
     let project = Project::new(&[("a.cpp", &format!("{BARE}void f() {{   int   unused; }}\n"))]);
     let warned = project.sh("attrcc -Wall -c a.cpp");
@@ -98,6 +106,24 @@ fn the_header_cache_changes_neither_objects_nor_messages() {
     project.sh("for entry in cache/*.pch; do truncate -s 1000 $entry; done").ok();
     compile("cache", "a.cpp -o damaged.o").ok();
     project.sh("cmp first.o racing1.o; cmp first.o racing2.o; cmp first.o damaged.o").ok();
+}
+
+#[test]
+fn files_share_a_cache_entry_unless_their_order_matters() {
+    let project = Project::new(&[
+        ("first.cpp", KERNEL),
+        ("later.cpp", &format!("#define N 3\n#include <set>\n#include <stdio.h>\n{KERNEL}std::set<int> s{{N}};")),
+        ("macro.cpp", &format!("#include <set>\n#define NDEBUG\n{KERNEL}void f() {{ assert(undeclared); }}")),
+        ("test.cpp", &format!("#include <set>\n#ifdef M_PI\n#error\n#endif\n{KERNEL}")),
+        ("own.cpp", &format!("#include <set>\nusing namespace std;\nstruct mutex;\nmutex *m;\n{KERNEL}")),
+    ]);
+    let uses_cache = |file: &str| {
+        let ran = project.sh(&format!("ATTRCC_CACHE=cache attrcc -v -fsyntax-only {file}.cpp"));
+        assert!(ran.succeeded(), "{ran:?}");
+        ran.stderr.contains("-include-pch")
+    };
+    assert_eq!(["first", "later", "macro", "test", "own"].map(uses_cache), [true, true, false, false, false]);
+    assert_eq!(project.list("cache").len(), 1);
 }
 
 #[test]

@@ -18,7 +18,9 @@ template <class Name, class F> int result(F f) {
 ";
 
 /// Objects that are compiled once for all the tests.
-const SOURCES: [(&str, &str); 6] = [
+const SOURCES: [(&str, &str); 8] = [
+    ("idle", "int main() { sycl::queue().single_task<Named>([] {}).wait(); }"),
+    ("also_idle", "\nvoid f() { sycl::queue().single_task<Named>([] {}); }"),
     ("one", r#"extern "C" int one() { return result<Named>([] { return 1; }); }"#),
     ("two", r#"extern "C" int two() { return result<Named>([] { return 2; }); }"#),
     ("asks", "int main() { std::puts(sycl::get_kernel_id<Named>().get_name()); }"),
@@ -78,6 +80,14 @@ fn a_clash_in_an_archive_is_a_link_error() {
     let messages = project.sh("ar rc lib.a one.o two.o; gcc -c both.c; attrcc both.o lib.a").failed();
     assert!(messages.contains("the kernel name 'Named' is given to different kernels"), "{messages}");
     assert!(!project.path("a.out").exists());
+}
+
+#[test]
+fn empty_lambdas_that_share_a_name_draw_a_warning() {
+    let project = project();
+    let ran = project.sh("attrcc idle.o also_idle.o; ./a.out");
+    assert!(ran.succeeded() && ran.stderr.contains("[-Wkernel-name-shared]"), "{ran:?}");
+    assert!(project.sh("attrcc -Werror=kernel-name-shared idle.o also_idle.o").failed().contains("'Named'"));
 }
 
 #[test]

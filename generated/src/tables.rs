@@ -1480,10 +1480,14 @@ pub enum Problem {
     /// A special class lacks a usable `__init` or default constructor, or its leading members do not match
     /// `__init`.
     SpecialClass,
-    /// A class marked as a kernel does not have exactly one call operator, const and returning void.
+    /// A class marked as a kernel does not have exactly one call operator, const, not virtual and
+    /// returning void.
     KernelClass,
     /// A kernel captures a reference, or holds a special class where it cannot be initialised.
     KernelArgument,
+    /// A program breaks a requirement of the SYCL library, such as by capturing an object that is not
+    /// device copyable.
+    LibraryRequirement,
     /// One name is given to two kernels.
     KernelNameClash,
     /// A kernel is looked up by a type that names several.
@@ -1514,6 +1518,8 @@ pub enum Problem {
     AttributeAfterDefinition,
     /// A kernel's `[=]` captures the pointer `this`, not the members that it uses.
     ImplicitThisCapture,
+    /// Two files give one name to lambdas that do nothing.
+    KernelNameShared,
     /// A function lists the aspects that it needs, but uses another.
     UndeclaredAspect,
     /// A file tests `__SYCL_DEVICE_ONLY__`, which a single-pass compiler never defines.
@@ -1533,6 +1539,7 @@ impl Problem {
         Self::SpecialClass,
         Self::KernelClass,
         Self::KernelArgument,
+        Self::LibraryRequirement,
         Self::KernelNameClash,
         Self::KernelNameAmbiguous,
         Self::KernelNameUndefined,
@@ -1548,6 +1555,7 @@ impl Problem {
         Self::DeviceUnsupported,
         Self::AttributeAfterDefinition,
         Self::ImplicitThisCapture,
+        Self::KernelNameShared,
         Self::UndeclaredAspect,
         Self::DeviceOnlyMacro,
         Self::MissingLibdevice,
@@ -1563,6 +1571,7 @@ impl Problem {
             Self::SpecialClass => "special_class",
             Self::KernelClass => "kernel_class",
             Self::KernelArgument => "kernel_argument",
+            Self::LibraryRequirement => "library_requirement",
             Self::KernelNameClash => "kernel_name_clash",
             Self::KernelNameAmbiguous => "kernel_name_ambiguous",
             Self::KernelNameUndefined => "kernel_name_undefined",
@@ -1578,6 +1587,7 @@ impl Problem {
             Self::DeviceUnsupported => "device_unsupported",
             Self::AttributeAfterDefinition => "attribute_after_definition",
             Self::ImplicitThisCapture => "implicit_this_capture",
+            Self::KernelNameShared => "kernel_name_shared",
             Self::UndeclaredAspect => "undeclared_aspect",
             Self::DeviceOnlyMacro => "device_only_macro",
             Self::MissingLibdevice => "missing_libdevice",
@@ -1601,6 +1611,7 @@ impl Problem {
             Self::SpecialClass => "special-class",
             Self::KernelClass => "kernel-class",
             Self::KernelArgument => "kernel-argument",
+            Self::LibraryRequirement => "library-requirement",
             Self::KernelNameClash => "kernel-name-clash",
             Self::KernelNameAmbiguous => "kernel-name-ambiguous",
             Self::KernelNameUndefined => "kernel-name-undefined",
@@ -1616,6 +1627,7 @@ impl Problem {
             Self::DeviceUnsupported => "device-unsupported",
             Self::AttributeAfterDefinition => "attribute-after-definition",
             Self::ImplicitThisCapture => "implicit-this-capture",
+            Self::KernelNameShared => "kernel-name-shared",
             Self::UndeclaredAspect => "undeclared-aspect",
             Self::DeviceOnlyMacro => "device-only-macro",
             Self::MissingLibdevice => "missing-libdevice",
@@ -1632,6 +1644,7 @@ impl Problem {
             Self::SpecialClass => ProblemLevel::Error,
             Self::KernelClass => ProblemLevel::Error,
             Self::KernelArgument => ProblemLevel::Error,
+            Self::LibraryRequirement => ProblemLevel::Error,
             Self::KernelNameClash => ProblemLevel::Error,
             Self::KernelNameAmbiguous => ProblemLevel::Error,
             Self::KernelNameUndefined => ProblemLevel::Error,
@@ -1647,6 +1660,7 @@ impl Problem {
             Self::DeviceUnsupported => ProblemLevel::Error,
             Self::AttributeAfterDefinition => ProblemLevel::Warning,
             Self::ImplicitThisCapture => ProblemLevel::Warning,
+            Self::KernelNameShared => ProblemLevel::Warning,
             Self::UndeclaredAspect => ProblemLevel::Warning,
             Self::DeviceOnlyMacro => ProblemLevel::Warning,
             Self::MissingLibdevice => ProblemLevel::Warning,

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     ir::{Node, Value},
-    scan::{self, Form, Target},
+    scan::{self, Form, Target, function, identity::Identity},
     source::Place,
 };
 use generated::{AttrSet, Declaration, Placed};
@@ -45,24 +45,18 @@ impl Record {
         }
     }
 
-    /// The text that identifies a function outside any template, where one text is one function.
-    fn written_identity(&self, file: &File) -> Option<Vec<String>> {
-        let (tokens, Target::Function { params }) = (&file.source.tokens, file.scan.declarations[self.site].target)
-        else {
-            return None;
-        };
-        let mut heads = std::iter::successors(Some(params), |at| tokens.enclosing(at.wrapping_sub(1)));
-        let starts_template = |at: usize| {
-            tokens
-                .siblings_back(at.wrapping_sub(1))
-                .map(|at| tokens.get(at))
-                .take_while(|word| !matches!(*word, ";" | "}"))
-                .any(|word| word == "template")
-        };
-        if heads.any(starts_template) { None } else { scan::function::identity(tokens, params) }
+    /// The parameter list, if this is a function's declaration.
+    fn params(&self, file: &File) -> Option<usize> {
+        if let Target::Function { params } = file.scan.declarations[self.site].target { Some(params) } else { None }
+    }
+
+    /// What identifies a function outside any template, where one text is one function.
+    fn written_identity(&self, file: &File) -> Option<Identity> {
+        Identity::of(&file.source.tokens, self.params(file)?).filter(|identity| !identity.is_generic)
     }
 }
 
+/// The checked attributes of a file.
 pub struct Attributes<'c> {
     /// By the prelude's `declaration::keep`.
     pub records: HashMap<Value<'c>, Record>,
@@ -74,7 +68,7 @@ pub struct Attributes<'c> {
 enum Entity<'c> {
     Function(Value<'c>),
     /// A function that Clang did not emit, known by its text.
-    Written(Vec<String>),
+    Written(Identity),
     /// Anything else, by the record's position.
     Alone(usize),
 }
@@ -83,26 +77,7 @@ impl<'c> Attributes<'c> {
     /// Checks the values of every declaration, then each entity's declarations together.
     pub fn read(annotations: &Annotations<'c>, file: &File) -> Self {
         let mut diagnostics = Vec::new();
-        let ints: HashMap<Value, &[Value]> = annotations.tagged("ints").collect();
-        let values = |keep: &Value<'c>| match ints.get(keep) {
-            Some(ints) => ints.iter().filter_map(|int| int.as_wide()).map(generated::Value::Int).collect(),
-            None => Vec::from_iter(
-                keep.subprogram().and_then(Node::scope).map(template_argument).map(generated::Value::Type),
-            ),
-        };
-        let mut records: Vec<(Option<Value>, Record)> = Vec::new();
-        for (keep, args) in annotations.tagged("declaration") {
-            let site = args.first().and_then(|site| site.as_unsigned()).map(|site| site as usize);
-            if let Some(site) = site.filter(|&site| site < file.scan.declarations.len()) {
-                records.push((Some(keep), Record::check(site, args[1..].iter().map(values), file, &mut diagnostics)));
-            }
-        }
-        for (site, _) in file.scan.declarations.iter().enumerate().filter(|(_, declaration)| !declaration.has_carrier())
-        {
-            records.push((None, Record::check(site, std::iter::empty(), file, &mut diagnostics)));
-        }
-        records.sort_by_key(|(_, record)| record.site);
-
+        let records = records(annotations, file, &mut diagnostics);
         let mut users: HashMap<Value, Vec<Value>> = HashMap::new();
         for (function, args) in annotations.tagged("attributes").filter(|(subject, _)| subject.is_function()) {
             args.iter().for_each(|&keep| users.entry(keep).or_default().push(function));
@@ -136,15 +111,40 @@ impl<'c> Attributes<'c> {
     }
 }
 
+/// Every record in source order, with its `declaration::keep` if Clang evaluated it.
+fn records<'c>(
+    annotations: &Annotations<'c>,
+    file: &File,
+    diagnostics: &mut Vec<generated::Diagnostic<Place>>,
+) -> Vec<(Option<Value<'c>>, Record)> {
+    let ints: HashMap<Value, &[Value]> = annotations.tagged("ints").collect();
+    let values = |keep: &Value<'c>| match ints.get(keep) {
+        Some(ints) => ints.iter().filter_map(|int| int.as_wide()).map(generated::Value::Int).collect(),
+        None => {
+            Vec::from_iter(keep.subprogram().and_then(Node::scope).map(template_argument).map(generated::Value::Type))
+        }
+    };
+    let mut records = Vec::new();
+    for (keep, args) in annotations.tagged("declaration") {
+        let site = args.first().and_then(|site| site.as_unsigned()).map(|site| site as usize);
+        if let Some(site) = site.filter(|&site| site < file.scan.declarations.len()) {
+            records.push((Some(keep), Record::check(site, args[1..].iter().map(values), file, diagnostics)));
+        }
+    }
+    for (site, declaration) in file.scan.declarations.iter().enumerate() {
+        if !declaration.has_carrier() {
+            records.push((None, Record::check(site, std::iter::empty(), file, diagnostics)));
+        }
+    }
+    records.sort_by_key(|(_, record)| record.site);
+    records
+}
+
 /// A function's declarations. An explicit specialisation is a first declaration, which takes from its template the
 /// attributes that it does not give itself.
 fn declarations(records: &[&Record], file: &File) -> Vec<Declaration<Place>> {
-    let is_specialisation = |record: &&Record| match file.scan.declarations[record.site].target {
-        Target::Function { params } => {
-            let head: Vec<&str> = scan::specifiers_before(&file.source.tokens, params.wrapping_sub(1)).collect();
-            head.windows(3).any(|words| words == [">", "<", "template"])
-        }
-        _ => false,
+    let is_specialisation = |record: &&Record| {
+        record.params(file).is_some_and(|params| function::is_explicit_specialisation(&file.source.tokens, params))
     };
     let mut all: Vec<_> = records.iter().map(|record| record.declaration.clone()).collect();
     if let Some(index) = records.iter().position(is_specialisation) {

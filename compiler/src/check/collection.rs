@@ -1,7 +1,11 @@
 //! Runs the generated collection over a kernel's call graph.
 
 use super::{attributes::Attributes, describe::function_name, graph::Graph};
-use crate::{diagnostic::Reporter, ir::Value, source::Place};
+use crate::{
+    diagnostic::{Note, Reporter},
+    ir::Value,
+    source::Place,
+};
 use generated::{Attr, AttrSet, CallGraph, Options, Rule};
 
 /// An attribute that a kernel's call graph holds.
@@ -32,6 +36,9 @@ pub struct Root<'c> {
     /// The entry point as the host has it. Its attributes count as those of `run`.
     pub host: Option<Value<'c>>,
     pub call_operators: Vec<Value<'c>>,
+    /// Where messages about the kernel as a whole point, and a note for them.
+    pub place: Place,
+    pub note: Option<Note>,
 }
 
 struct View<'c, 'a> {
@@ -68,7 +75,6 @@ impl<'c> CallGraph for View<'c, '_> {
 
 pub fn collect<'c>(
     root: &Root<'c>,
-    place: &Place,
     graph: &Graph<'c, '_>,
     attributes: &Attributes<'c>,
     options: &Options,
@@ -76,7 +82,10 @@ pub fn collect<'c>(
 ) -> Collected {
     let view = View { graph, attributes, root };
     let direct = [&root.call_operators[..], &[root.run]].concat();
-    let collection = generated::collect(options, &view, root.run, &direct, place);
+    let mut collection = generated::collect(options, &view, root.run, &direct, &root.place);
+    for diagnostic in collection.diagnostics.iter_mut().filter(|diagnostic| diagnostic.place == root.place) {
+        diagnostic.notes.extend(root.note.clone().and_then(|note| Some((note.place?, note.message))));
+    }
     reporter.report_all(collection.diagnostics);
     let own = |found: generated::Found<Value<'c>, Place>| Found {
         is_own: found.path.last().is_some_and(|last| direct.contains(last)),

@@ -3,7 +3,7 @@
 use super::{
     describe::{is_call_operator, pointees},
     graph::Graph,
-    layout::{Layouts, Part, What, is_empty, members},
+    layout::{Layouts, Part, What, is_class, is_empty, members},
     names,
 };
 use crate::{
@@ -94,6 +94,15 @@ impl<'c> Kernel<'c> {
         Note::new(self.place.clone(), format!("in the kernel {}", self.label()))
     }
 
+    /// A note at the lambda or class that is launched, unless that is on the line of the launch.
+    pub fn object_note(&self, graph: &Graph) -> Option<Note> {
+        let class = self.args.first().map(|arg| arg.ty).filter(|&ty| is_class(ty))?;
+        let place = graph.if_users(class.place()?.into())?;
+        let launch = self.caller.as_ref().or(self.place.as_ref())?;
+        ((&place.file, place.line) != (&launch.file, launch.line))
+            .then(|| Note::new(place, "the kernel is defined here"))
+    }
+
     /// The kernel's name for use in a sentence.
     pub fn label(&self) -> String {
         if self.naming.name.starts_with("(lambda") {
@@ -116,7 +125,7 @@ impl<'c> Kernel<'c> {
         roots
     }
 
-    /// Whether this is a task with no data and an empty body, such as `[] {}`.
+    /// Whether this is a lambda with no data and an empty body, as in `single_task([] {})`.
     pub fn does_nothing(&self, graph: &Graph<'c, '_>) -> bool {
         let is_empty_function = |function: &Value<'c>| {
             // All that Clang gives one is a slot for `this`.
@@ -132,7 +141,7 @@ impl<'c> Kernel<'c> {
         };
         let users_functions =
             || graph.reach(&[self.run]).functions.iter().filter(|&&each| graph.user_place(each).is_some()).count();
-        matches!(&self.args[..], [object] if is_empty(object.ty))
+        matches!(&self.args[..], [object] if is_empty(object.ty) && object.ty.name().is_empty())
             && users_functions() == 1
             && matches!(&self.call_operators(graph)[..], [only] if is_empty_function(only))
     }

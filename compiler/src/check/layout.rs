@@ -111,14 +111,16 @@ impl<'c> Layouts<'c> {
     ) -> Result<(), Box<Diagnostic>> {
         if self.is_plain(ty) {
             parts.push(Part { offset, size, what: What::Data });
-        } else if let Some(special) = self.specials.get(&ty) {
+            return Ok(());
+        }
+        if let Some(special) = self.specials.get(&ty) {
             let values = special.values.iter().map(|value| self.parts(value.ty, 0, value.size));
             parts.push(Part { offset, size, what: What::Object(special.clone(), values.collect::<Result<_, _>>()?) });
-        } else if let Some((element, stride)) = element(ty) {
-            (0..size / stride).try_for_each(|index| self.add_parts(element, offset + index * stride, stride, parts))?;
-        }
-        if self.is_plain(ty) || self.specials.contains_key(&ty) {
             return Ok(());
+        }
+        if let Some((element, stride)) = element(ty) {
+            return (0..size / stride)
+                .try_for_each(|index| self.add_parts(element, offset + index * stride, stride, parts));
         }
         for member in members(ty) {
             let (offset, size) = (offset + member.offset, member.size);

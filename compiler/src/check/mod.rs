@@ -3,6 +3,8 @@
 mod annotations;
 mod aspects;
 mod attributes;
+mod callable;
+mod captures;
 mod collection;
 pub mod describe;
 mod graph;
@@ -26,7 +28,7 @@ use crate::{
     source::{Place, Source},
 };
 use attributes::Attributes;
-use describe::{function_name, place_of, pointees};
+use describe::{function_name, place_of};
 use generated::{Options, Problem, Role};
 use layout::Layouts;
 use restrictions::Restrictions;
@@ -78,7 +80,7 @@ pub fn check<'c, 'a>(module: &Module<'c>, unfolded: Option<&Module<'c>>, file: &
     let mut restrictions = Restrictions::new(&graph, reporter, &seen);
     for kernel in &kernels {
         restrictions.check(&graph.reach(&kernel.roots()), &kernel.origin());
-        warn_of_implicit_this(kernel, file);
+        captures::check(kernel, file);
     }
     for &function in external.iter().filter(|function| !function.is_declaration()) {
         let origin =
@@ -86,27 +88,24 @@ pub fn check<'c, 'a>(module: &Module<'c>, unfolded: Option<&Module<'c>>, file: &
         restrictions.check(&graph.reach(&[function]), &origin);
     }
     for member in annotations.subjects("callable") {
-        let origin = Note::new(place_of(member), "the class is marked as a kernel here");
-        if let Some(Err(error)) =
-            pointees(member).first().map(|&class| layouts.parts(class, 0, class.size_in_bits() / 8))
-        {
-            reporter.report(error.notes([origin.clone()]));
-        }
-        restrictions.check(&graph.reach(&mentioned_call_operators(member)), &origin);
+        callable::check(member, &graph, &layouts, &mut restrictions, reporter);
     }
     aspects::check(&attributes, &graph, options, reporter);
 
     let unfolded_attributes = unfolded.map(|module| Attributes::read(&Annotations::take(module), file));
     let twin = |function: Value<'c>| unfolded.and_then(|module| module.function(&function.name())).unwrap_or(function);
     let collect = |mut kernel: Kernel<'c>| {
-        let call_operators = kernel.call_operators(&graph).into_iter().map(twin).collect();
-        let root = collection::Root { run: twin(kernel.run), host: kernel.host.map(twin), call_operators };
-        let place = kernel.place.clone().or_else(|| place_of(kernel.run)).unwrap_or_else(|| source.place(0));
+        let root = collection::Root {
+            run: twin(kernel.run),
+            host: kernel.host.map(twin),
+            call_operators: kernel.call_operators(&graph).into_iter().map(twin).collect(),
+            place: kernel.place.clone().or_else(|| place_of(kernel.run)).unwrap_or_else(|| source.place(0)),
+            note: kernel.object_note(&graph),
+        };
         let attributes = unfolded_attributes.as_ref().unwrap_or(&attributes);
-        let collected = collection::collect(&root, &place, &graph, attributes, options, reporter);
+        let collected = collection::collect(&root, &graph, attributes, options, reporter);
         if collected.arrived.is_empty() && kernel.does_nothing(&graph) {
-            // Whichever file's copy runs, the result is the same, so files may share the name.
-            kernel.naming.identity = digest(&kernel.naming.symbol);
+            kernel.naming.identity = names::idle_identity(&kernel.naming);
         }
         (kernel, collected)
     };
@@ -151,36 +150,4 @@ fn check_entries_were_rewritten<'c>(kernels: &[Kernel<'c>], attributes: &Attribu
             reporter.report(error.note(marking.place.clone(), "it is declared as one here"));
         }
     }
-}
-
-/// The host's `this` is rarely an address that a device can use, and `[=]` gives no sign of capturing it.
-fn warn_of_implicit_this(kernel: &Kernel, file: &File) {
-    let captures =
-        kernel.args.iter().flat_map(|arg| layout::members(arg.ty).into_iter().map(|member| (arg.ty, member)));
-    for (closure, member) in
-        captures.filter(|(_, member)| member.node.name() == "this" && member.ty.tag() == describe::tag::POINTER)
-    {
-        let lines = &file.source.lines;
-        let written = closure.place().and_then(|place| lines.preprocessed_line(&lines.canonical(&place.into())));
-        let tokens = Source::new(written.unwrap_or_default()).tokens;
-        if !tokens.indices().any(|at| tokens.get(at) == "this" && matches!(tokens.get(at + 1), "," | "]")) {
-            let message = "this kernel captures the pointer 'this', so a device reads the host's object";
-            let warning = Diagnostic::new(Problem::ImplicitThisCapture, member.node.place().map(Place::from), message);
-            file.reporter.report(warning.note(None, "copy the members into variables first, or capture '*this'"));
-        }
-    }
-}
-
-/// The call operators whose addresses a function takes.
-fn mentioned_call_operators(function: Value) -> Vec<Value> {
-    let mut pending: Vec<Value> = function.instructions().into_iter().flat_map(Value::operands).collect();
-    let mut found = Vec::new();
-    while let Some(value) = pending.pop() {
-        if value.is_function() {
-            found.extend(Some(value).filter(|&function| describe::is_call_operator(function)));
-        } else if value.is_constant() {
-            pending.extend(value.operands());
-        }
-    }
-    found
 }

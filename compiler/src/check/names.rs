@@ -1,6 +1,6 @@
 //! Kernel names: the string that stands for each, and the rules within one file.
 
-use super::{Kernel, annotations::Annotations, describe::template_argument, graph::Graph};
+use super::{Kernel, annotations::Annotations, describe::template_argument, digest, graph::Graph};
 use crate::{
     diagnostic::{Diagnostic, Note, Reporter},
     ir::Value,
@@ -15,7 +15,7 @@ use std::collections::HashMap;
 /// with internal linkage is another in each file, so its key ends in the file's tag.
 pub fn key(function: Value, tag: &str) -> String {
     let symbol = function.name();
-    let mangled = symbol.split_once('I').and_then(|(_, rest)| rest.strip_suffix("EEPKcv")).unwrap_or(&symbol);
+    let mangled = symbol.split_once('I').and_then(|(_, rest)| rest.strip_suffix("EEDav")).unwrap_or(&symbol);
     if function.is_internal() { format!("{mangled}.{tag}") } else { mangled.to_owned() }
 }
 
@@ -34,6 +34,12 @@ pub fn link_symbol(key: &str) -> String {
     format!("_ZN8__attrcc11kernel_nameI{mangled}E{scope}E")
 }
 
+/// The identity of a kernel that does nothing. Whichever file's copy runs, the result is the same, so files may share
+/// its name, as some of the Khronos conformance tests do.
+pub fn idle_identity(naming: &Naming) -> String {
+    digest(&naming.symbol)
+}
+
 /// Reports names that two kernels have, and queries that two kernels answer. Returns the queries.
 pub fn check<'c>(
     kernels: &[Kernel<'c>],
@@ -49,19 +55,22 @@ pub fn check<'c>(
             let message = format!("the kernel name '{}' is already given to another kernel", kernel.naming.name);
             let diagnostic = Diagnostic::new(Problem::KernelNameClash, kernel.place.clone(), message)
                 .notes(kernel.caller.clone().map(|place| Note::new(place, "this kernel is launched here")))
-                .note(other.caller.clone().or(other.place.clone()), "the other kernel is launched here");
+                .notes(kernel.object_note(graph))
+                .note(other.caller.clone().or(other.place.clone()), "the other kernel is launched here")
+                .notes(other.object_note(graph));
             reporter.report(diagnostic);
         }
         earlier.push(kernel);
     }
     let check_query = |function| {
-        let place = graph.user_calls(function).first().and_then(|&call| graph.user_place(call));
+        let places: Vec<Place> = graph.user_calls(function).iter().filter_map(|&call| graph.user_place(call)).collect();
         let query =
-            Query { key: key(function, tag), location: place.map(|place| place.to_string()).unwrap_or_default() };
+            Query { key: key(function, tag), location: places.first().map(Place::to_string).unwrap_or_default() };
         if let Some(found @ [_, _, ..]) = by_lookup.get(&*query.key).map(Vec::as_slice)
             && found.iter().all(|kernel| kernel.naming.implicit)
         {
-            reporter.report(query.ambiguous(found.iter().map(|kernel| &kernel.naming)));
+            let again = places.into_iter().skip(1).map(|place| Note::new(place, "it is also asked for here"));
+            reporter.report(query.ambiguous(found.iter().map(|kernel| &kernel.naming)).notes(again));
         }
         query
     };

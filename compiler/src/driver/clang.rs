@@ -17,7 +17,7 @@ pub const CLANG: &str = env!("ATTRCC_CLANG");
 const DEFAULTS: [&str; 3] = ["-Qunused-arguments", "-fno-crash-diagnostics", "-ffp-contract=fast-honor-pragmas"];
 
 /// Makes Clang emit, unoptimised, the IR that it would optimise, with the types and places that analysis needs.
-const PARSE: [&str; 20] = [
+const PARSE: &[&str] = &[
     "-gno-split-dwarf",
     "-c",
     "-emit-llvm",
@@ -36,6 +36,7 @@ const PARSE: [&str; 20] = [
     "-fno-color-diagnostics",
     "-fdiagnostics-format=clang",
     "-fmessage-length=0",
+    "-ftemplate-backtrace-limit=0",
     "-Wno-macro-redefined",
     "-Wno-builtin-macro-redefined",
 ];

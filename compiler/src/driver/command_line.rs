@@ -65,6 +65,7 @@ impl Input {
     }
 }
 
+/// The arguments, sorted.
 #[derive(Debug, Default)]
 pub struct CommandLine {
     pub goal: Goal,
@@ -72,7 +73,7 @@ pub struct CommandLine {
     pub items: Vec<Item>,
     /// For the steps that read the user's files: search paths and macros.
     pub preprocessor: Vec<String>,
-    /// `-MD` and its relatives.
+    /// For the one run that preprocesses: `-MD`, `-H` and their relatives.
     pub dependencies: Vec<String>,
     /// For every run of Clang.
     pub common: Vec<String>,
@@ -121,7 +122,8 @@ const WITH_VALUE: [(Step, &[&str]); 4] = [
     ),
 ];
 
-const SOURCE_EXTENSIONS: [&str; 9] = ["cpp", "cc", "cxx", "C", "c++", "cp", "CPP", "c", "sycl"];
+/// As with `clang++`, a `.c` file is C++.
+const CPP_EXTENSIONS: [&str; 9] = ["cpp", "cc", "cxx", "C", "c++", "cp", "CPP", "c", "sycl"];
 const OTHER_SOURCE_EXTENSIONS: [&str; 9] = ["s", "S", "i", "ll", "bc", "h", "hpp", "hh", "hxx"];
 
 impl CommandLine {
@@ -140,7 +142,8 @@ impl CommandLine {
             });
             match (&*argument, with_value) {
                 (path, _) if path == "-" || !path.starts_with('-') => line.add_input(argument, &language),
-                ("-lsycl", _) => {}
+                ("-lsycl" | "-l:libsycl.so", _) => {}
+                ("-fp-model", _) => line.other_flag(format!("-ffp-model={}", value_of("-fp-model")?)),
                 ("-xHost" | "-xhost", _) => line.other_flag("-march=native".to_owned()),
                 // A build tool's launcher is followed by the compiler that it stands in for.
                 ("--instead-of", _) => drop(value_of("--instead-of")?),
@@ -183,7 +186,7 @@ impl CommandLine {
         let language = match extension {
             _ if language.is_some() => language.clone(),
             "ii" => Some("c++-cpp-output".to_owned()),
-            _ if SOURCE_EXTENSIONS.contains(&extension) || path == "-" => Some("c++".to_owned()),
+            _ if CPP_EXTENSIONS.contains(&extension) || path == "-" => Some("c++".to_owned()),
             _ if OTHER_SOURCE_EXTENSIONS.contains(&extension) => None,
             _ => return self.items.push(Item::Linker(path)),
         };
@@ -227,7 +230,7 @@ impl CommandLine {
             ("-fsycl-device-only" | "-fsycl-host-compiler", _) => {
                 return Err(format!("'{flag}' is not supported: attrcc compiles host and device code in one pass"));
             }
-            ("-fpreview-breaking-changes" | "-flink-huge-device-code", _) => {}
+            ("-fpreview-breaking-changes" | "-flink-huge-device-code" | "-ipo" | "-no-ipo" | "-qopt-report", _) => {}
             (name, _) if name.starts_with("-fsycl") || name.starts_with("-fno-sycl") => {}
             _ => return Ok(false),
         }
@@ -307,9 +310,10 @@ mod tests {
     fn dpcpp_flags_never_reach_clang() {
         let line = parse(
             "-fsycl -fsycl-targets=nvptx64-nvidia-cuda,spir64 -Xsycl-target-backend=nvptx64-nvidia-cuda \
-             --cuda-gpu-arch=sm_90 -fsycl-unnamed-lambda -fno-sycl-id-queries-fit-in-int -sycl-std=1.2.1 -lsycl",
+             --cuda-gpu-arch=sm_90 -fsycl-unnamed-lambda -fno-sycl-id-queries-fit-in-int -sycl-std=1.2.1 -lsycl \
+             -fp-model precise -ipo",
         );
-        assert!(line.common.is_empty() && line.items.is_empty());
+        assert!(line.common == ["-ffp-model=precise"] && line.items.is_empty());
         assert_eq!((line.settings.backend.sm, line.settings.gpu_demanded), (Some(90), true));
         assert_eq!(line.sycl_std.as_deref(), Some("121"));
     }

@@ -8,6 +8,7 @@ use std::{
 
 pub const RUNTIME_LIBRARY: &str = "libattrrt.so";
 pub const PRELUDE: &str = "attrcc/prelude.hpp";
+pub const LIBRARY_HEADER: &str = "sycl/sycl.hpp";
 const LIBDEVICE: &str = "nvvm/libdevice/libdevice.10.bc";
 
 /// What belongs under `PREFIX/lib`, in a program that `cargo install` built; otherwise nothing.
@@ -45,6 +46,7 @@ pub fn user_folder(variable: &str, default: &str) -> Option<PathBuf> {
 
 /// The files that come with attrcc.
 pub struct Installation {
+    /// The folders of the headers. The first has the hand-written ones.
     pub include: Vec<PathBuf>,
     /// The folder of the runtime library.
     pub lib: PathBuf,

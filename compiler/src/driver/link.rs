@@ -6,7 +6,7 @@ use super::{
     scratch::{Scratch, produce},
 };
 use crate::{
-    check::names::DEMANGLED_PREFIX,
+    check::names::{DEMANGLED_PREFIX, idle_identity},
     diagnostic::{Diagnostic, Failure, Reporter, Result},
     emit::{
         self,
@@ -102,6 +102,10 @@ fn check_names(records: &[Record], reporter: &Reporter) -> Result<()> {
             reporter.report(clash.note(Place::parse(&other.location), "the other kernel is launched here"));
         } else if earlier.iter().all(|other| other.identity != naming.identity) {
             earlier.push(naming);
+        } else if naming.identity == idle_identity(naming) && is_launched_elsewhere(naming, earlier[0]) {
+            let message = format!("the kernel name '{}' is given to empty kernels in two files", naming.name);
+            let warning = Diagnostic::new(Problem::KernelNameShared, Place::parse(&naming.location), message);
+            reporter.report(warning.note(Place::parse(&earlier[0].location), "the other kernel is launched here"));
         }
     }
     for query in records.iter().flat_map(|record| &record.queries) {
@@ -110,4 +114,9 @@ fn check_names(records: &[Record], reporter: &Reporter) -> Result<()> {
         }
     }
     reporter.checkpoint()
+}
+
+/// Two files may reach one header by different paths.
+fn is_launched_elsewhere(one: &Naming, other: &Naming) -> bool {
+    Path::new(&one.location).file_name() != Path::new(&other.location).file_name()
 }

@@ -4,13 +4,14 @@
 //! message, Clang also reads the original: a message that both have is shown as the original gave it, an error that
 //! only the rewritten text has is translated, and a warning that only it has is dropped.
 
-use super::installation::PRELUDE;
+use super::installation::{Installation, PRELUDE};
 use crate::{
     diagnostic::{Diagnostic, Note, Reporter, Severity},
-    rewrite::{Detail, Rewritten},
+    rewrite::{Detail, Piece, Rewritten},
     source::{Place, Source},
 };
 use generated::Problem;
+use std::{collections::HashSet, path::Path};
 
 /// A message of Clang's, with its notes.
 struct Message<'m> {
@@ -81,67 +82,115 @@ fn without_colours(text: &str) -> String {
     pieces.fold(first, |plain, piece| plain + piece.split_once('m').map_or(piece, |(_, rest)| rest))
 }
 
-/// Reports `rewritten_output`, given what Clang said about the original.
-pub fn report(
-    rewritten_output: &str,
-    original_output: &str,
-    preprocessor_output: &str,
-    rewritten: &Rewritten,
-    source: &Source,
-    reporter: &Reporter,
-) {
-    let original_plain = without_colours(original_output);
-    let mut originals = parse(&original_plain, original_output);
-    // The preprocessor has given its own already.
-    originals.retain(|message| !preprocessor_output.contains(&message.text));
-    let locate = |line: &Line| line.line_and_column().and_then(|(line, column)| rewritten.origin(line, column));
-    let place = |line: &Line| locate(line).map(|(offset, _)| source.lines.place(offset));
-    // Inserted code fails in many ways where an attribute's argument is wrong; one error says it.
-    let mut bad_arguments = Vec::new();
-    for message in parse(rewritten_output, rewritten_output) {
-        let (head, at) = (&message.head, place(&message.head));
-        let alike = |other: &Message| other.head.essence() == head.essence();
-        let same_line =
-            |other: &Message| other.head.line_and_column().map(|at| at.0 as u32) == at.as_ref().map(|at| at.line);
-        let inserted = locate(head).and_then(|(_, inserted)| inserted);
-        let twin = originals.iter().position(|other| alike(other) && same_line(other));
-        if let Some(twin) = twin.filter(|_| inserted.is_none()).map(|index| originals.remove(index)) {
-            reporter.relay(&twin.text, twin.head.is_error());
-            continue;
-        }
-        // The user never wrote the prelude, so what happens there is put down to the piece that led there.
-        let in_prelude = |place: &Option<Place>| place.as_ref().is_some_and(|place| place.file.ends_with(PRELUDE));
-        let notes = |text: Option<&str>| -> Vec<Note> {
-            let all = message.notes.iter().map(|note| Note::new(place(note), text.unwrap_or(note.text)));
-            all.filter(|note| !in_prelude(&note.place)).collect()
-        };
-        let at = if in_prelude(&at) { notes(None).into_iter().find_map(|note| note.place) } else { at };
-        let line = at.as_ref().map(|at| (at.file.clone(), at.line));
-        if inserted.is_some() && bad_arguments.contains(&line) {
-            continue;
-        }
-        let noted = || message.notes.iter().find_map(|note| locate(note)?.1?.explain(head.text, false));
-        match inserted.and_then(|piece| piece.explain(head.text, head.is_error())).or_else(noted) {
-            Some(explanation) => {
-                let notes = match explanation.detail {
-                    Detail::All => [vec![Note::new(None, head.text)], notes(None)].concat(),
-                    Detail::Nothing => Vec::new(),
-                    Detail::Places(text) => notes(Some(text)),
-                };
-                bad_arguments.extend((explanation.problem == Problem::AttributeArgument).then_some(line));
-                reporter.report(Diagnostic::new(explanation.problem, at, &explanation.message).notes(notes));
+/// The way back from the rewritten text of a file.
+pub struct Translator<'a> {
+    pub rewritten: &'a Rewritten,
+    pub source: &'a Source<'a>,
+    pub installation: &'a Installation,
+    pub reporter: &'a Reporter<'a>,
+}
+
+impl Translator<'_> {
+    /// Reports `rewritten_output`, given what Clang said about the original and what its preprocessor has said already.
+    pub fn report(&self, rewritten_output: &str, original_output: &str, preprocessor_output: &str) {
+        let original_plain = without_colours(original_output);
+        let mut originals = parse(&original_plain, original_output);
+        originals.retain(|message| !preprocessor_output.contains(&message.text));
+        // Inserted code fails in many ways where an attribute's argument is wrong; one error for the line says it.
+        let mut bad_arguments = HashSet::new();
+        for message in parse(rewritten_output, rewritten_output) {
+            let is_inserted = self.piece(&message.head).is_some();
+            let line = self.users_place(&message).map(|place| (place.file, place.line));
+            if let Some(error) = self.failed_requirement(&message) {
+                self.reporter.report(error);
+            } else if !is_inserted && let Some(twin) = originals.iter().position(|other| self.is_twin(&message, other))
+            {
+                let twin = originals.remove(twin);
+                self.reporter.relay(&twin.text, twin.head.is_error());
+            } else if !(is_inserted && bad_arguments.contains(&line))
+                && let Some(diagnostic) = self.translate(&message)
+            {
+                if diagnostic.name == Some(Problem::AttributeArgument.flag()) {
+                    bad_arguments.insert(line);
+                }
+                self.reporter.report(diagnostic);
             }
-            None if head.is_error() => {
-                let message = head.text.to_owned();
-                reporter.report(Diagnostic {
-                    name: None,
-                    severity: Severity::Error,
-                    place: at,
-                    message,
-                    notes: notes(None),
-                });
-            }
-            None => {}
         }
     }
+
+    fn origin(&self, line: &Line) -> Option<(usize, Option<&Piece>)> {
+        line.line_and_column().and_then(|(line, column)| self.rewritten.origin(line, column))
+    }
+
+    fn place(&self, line: &Line) -> Option<Place> {
+        self.origin(line).map(|(offset, _)| self.source.lines.place(offset))
+    }
+
+    /// The inserted code that a line points at.
+    fn piece(&self, line: &Line) -> Option<&Piece> {
+        self.origin(line)?.1
+    }
+
+    fn is_twin(&self, message: &Message, original: &Message) -> bool {
+        let line = original.head.line_and_column().map(|(line, _)| line as u32);
+        original.head.essence() == message.head.essence() && line == self.place(&message.head).map(|place| place.line)
+    }
+
+    /// The user never wrote the prelude, so what happens there is put down to the piece that led there.
+    fn users_place(&self, message: &Message) -> Option<Place> {
+        let place = self.place(&message.head);
+        if is_prelude(&place) { self.notes(message, None).into_iter().find_map(|note| note.place) } else { place }
+    }
+
+    /// The notes outside the prelude, with their own text unless another is given.
+    fn notes(&self, message: &Message, text: Option<&str>) -> Vec<Note> {
+        let all = message.notes.iter().map(|note| Note::new(self.place(note), text.unwrap_or(note.text)));
+        all.filter(|note| !is_prelude(&note.place)).collect()
+    }
+
+    /// A message that only the rewritten text draws; `None` for a warning that nothing explains.
+    fn translate(&self, message: &Message) -> Option<Diagnostic> {
+        let (head, place) = (&message.head, self.users_place(message));
+        let noted = || message.notes.iter().find_map(|note| self.piece(note)?.explain(head.text, false));
+        let Some(explanation) =
+            self.piece(head).and_then(|piece| piece.explain(head.text, head.is_error())).or_else(noted)
+        else {
+            let (notes, message) = (self.notes(message, None), head.text.to_owned());
+            return head.is_error().then_some(Diagnostic {
+                name: None,
+                severity: Severity::Error,
+                place,
+                message,
+                notes,
+            });
+        };
+        let notes = match explanation.detail {
+            Detail::All => [vec![Note::new(None, head.text)], self.notes(message, None)].concat(),
+            Detail::Nothing => Vec::new(),
+            Detail::Places(text) => self.notes(message, Some(text)),
+        };
+        Some(Diagnostic::new(explanation.problem, place, &explanation.message).notes(notes))
+    }
+
+    /// A `static_assert` of the SYCL headers, as an error at the user's code that broke it.
+    fn failed_requirement(&self, message: &Message) -> Option<Diagnostic> {
+        let assertion = self.place(&message.head).filter(|place| !place.file.ends_with(PRELUDE));
+        let is_ours =
+            |place: &Place| self.installation.include.iter().any(|ours| Path::new(&*place.file).starts_with(ours));
+        let assertion = assertion.filter(is_ours)?;
+        let failure = message.head.text.strip_prefix("static assertion failed")?;
+        let reason = failure.split_once("': ").map(|(_, reason)| reason).or(failure.strip_prefix(": "))?;
+        let notes = self.notes(message, None);
+        let is_users = |note: &&Note| note.place.as_ref().is_some_and(|place| !self.source.lines.is_system(place));
+        let mut users = notes.iter().filter(is_users);
+        let error = Diagnostic::new(Problem::LibraryRequirement, users.next()?.place.clone(), reason);
+        // The innermost instantiation names the types that are at fault.
+        let innermost = notes.iter().find_map(|note| note.message.strip_prefix("in instantiation of "));
+        let required_by = innermost.map(|what| format!("required by the {}", what.trim_end_matches(" requested here")));
+        Some(error.note(assertion, required_by.as_deref().unwrap_or("required here")).notes(users.cloned()))
+    }
+}
+
+fn is_prelude(place: &Option<Place>) -> bool {
+    place.as_ref().is_some_and(|place| place.file.ends_with(PRELUDE))
 }

@@ -9,6 +9,7 @@ mod help;
 mod installation;
 mod link;
 mod messages;
+mod original;
 mod precompiled;
 mod product;
 mod scratch;

@@ -2,7 +2,7 @@
 
 use super::editor::{Detail, Editor, Piece};
 use crate::{
-    scan::{Argument, Declaration, Form, Target},
+    scan::{Argument, Declaration, Form, Occurrence, Target, function, identity::Identity},
     source::Tokens,
 };
 use generated::Problem;
@@ -14,11 +14,14 @@ pub fn record(tokens: &Tokens, site: usize, declaration: &Declaration) -> Vec<Pi
     for attribute in &declaration.attributes {
         for (index, Argument { tokens: written, is_pack, form }) in attribute.args.iter().enumerate() {
             let (text, dots) = (tokens.joined(written.clone()), if *is_pack { "..." } else { "" });
+            // If what was taken for template arguments is two comparisons, its comma must not become an operator.
+            let has_comma = tokens.siblings(written.start).any(|at| at < written.end && tokens.get(at) == ",");
+            let value = if has_comma { format!("(::__attrcc::only({text}))") } else { format!("({text})") };
             let (template, expected) = match form {
                 Form::Word(_) => continue,
-                Form::Int => (format!("ints<({text}){dots}>"), "an integral constant expression".to_owned()),
+                Form::Int => (format!("ints<{value}{dots}>"), "an integral constant expression".to_owned()),
                 Form::Enum(ty) => (
-                    format!("enums<{ty}, ({text}){dots}>"),
+                    format!("enums<{ty}, {value}{dots}>"),
                     format!("a constant of type '{}'", ty.trim_start_matches("::")),
                 ),
                 Form::Label => {
@@ -35,18 +38,15 @@ pub fn record(tokens: &Tokens, site: usize, declaration: &Declaration) -> Vec<Pi
     pieces
 }
 
+/// Puts the annotation where the attributes were.
 pub fn attach(editor: &mut Editor, tokens: &Tokens, site: usize, declaration: &Declaration) {
     if !declaration.has_carrier() {
         return;
     }
     let first = &declaration.attributes[0];
-    let misplaced = |text: &str| {
-        let message = format!("'{}' cannot stand here: it is not attached to a function", first.spelling);
-        Piece::new(first.token, text).or_error(Problem::AttributePosition, message, Detail::Nothing)
-    };
     let annotation = |open: &str, close: &str| {
         let late = format!("'{}' is ignored, since the function is already defined", first.spelling);
-        let open = misplaced(&format!("{open}annotate(\"attrcc.attributes.{site}\","))
+        let open = stand_in(first, &format!("{open}annotate(\"attrcc.attributes.{site}\","))
             .when(
                 "must precede definition",
                 Problem::AttributeAfterDefinition,
@@ -65,24 +65,38 @@ pub fn attach(editor: &mut Editor, tokens: &Tokens, site: usize, declaration: &D
     let at = declaration.specifier;
     let is_gnu = tokens.is_word(at);
     editor.before(at, if is_gnu { annotation("__attribute__((", "))") } else { annotation("[[clang::", "]]") });
-    if !declaration.target.is_function() {
+    if declaration.target.is_function() {
+        // An attribute with no effect of its own makes Clang confirm what the scanner cannot know.
+        let only_on_functions = if is_gnu { "__attribute__((no_split_stack))" } else { "[[gnu::no_split_stack]]" };
+        editor.before(at, [stand_in(first, only_on_functions)]);
+    }
+}
+
+/// Has Clang check that a function's first declaration has an attribute that must be there. The declarations that have
+/// attributes of ours are compared with each other later.
+pub fn require_first(editor: &mut Editor, tokens: &Tokens, earlier: &[Declaration], declaration: &Declaration) {
+    let Target::Function { params } = declaration.target else { return };
+    let Some(attribute) = declaration.attributes.iter().find(|attribute| attribute.must_be_first) else { return };
+    let has_other_spelling = |other: &Declaration| {
+        let Target::Function { params: others } = other.target else { return false };
+        other.attributes.iter().any(|each| each.kind == attribute.kind && !each.must_be_first)
+            && Identity::of(tokens, others) == Identity::of(tokens, params)
+    };
+    let is_gnu = tokens.is_word(declaration.specifier);
+    if is_gnu || function::is_explicit_specialisation(tokens, params) || earlier.iter().any(has_other_spelling) {
         return;
     }
-    // Two attributes with no effect of their own make Clang confirm what the scanner cannot know.
-    editor.before(at, [misplaced(if is_gnu { "__attribute__((no_split_stack))" } else { "[[gnu::no_split_stack]]" })]);
-    if let Some(attribute) = declaration.attributes.iter().find(|attribute| attribute.must_be_first && !is_gnu) {
-        let piece = Piece::new(attribute.token, "[[carries_dependency]]")
-            .when(
-                "first declaration",
-                Problem::AttributeFirstDeclaration,
-                format!("'{}' attribute must be on the first declaration", attribute.kind.name()),
-                Detail::Places("the first declaration is here"),
-            )
-            .or_error(
-                Problem::AttributePosition,
-                format!("'{}' cannot stand here: it is not attached to a function", attribute.spelling),
-                Detail::Nothing,
-            );
-        editor.before(at, [piece]);
-    }
+    let piece = stand_in(attribute, "[[carries_dependency]]").when(
+        "first declaration",
+        Problem::AttributeFirstDeclaration,
+        format!("'{}' attribute must be on the first declaration", attribute.kind.name()),
+        Detail::Places("the first declaration is here"),
+    );
+    editor.before(declaration.specifier, [piece]);
+}
+
+/// An attribute of Clang's in the place of one of ours.
+fn stand_in(attribute: &Occurrence, text: &str) -> Piece {
+    let message = format!("'{}' cannot stand here: it is not attached to a function", attribute.spelling);
+    Piece::new(attribute.token, text).or_error(Problem::AttributePosition, message, Detail::Nothing)
 }

@@ -4,23 +4,12 @@
 //! instantiated with its class.
 
 use super::editor::{Detail, Piece};
-use crate::{
-    scan::{Occurrence, Target, class_body, skip_specifiers},
-    source::Tokens,
-};
+use crate::{scan::Occurrence, source::Tokens};
 use generated::Problem;
 
-/// The end of a class's definition, which may follow the declaration that has the attribute.
-pub fn closing_brace(tokens: &Tokens, target: Target) -> Option<usize> {
-    let Target::Class { key } = target else { return None };
-    let name = |key: usize| tokens.get(skip_specifiers(tokens, key + 1));
-    let mut same = (key..tokens.indices().end)
-        .filter(|&at| matches!(tokens.get(at), "class" | "struct" | "union") && name(at) == name(key));
-    same.find_map(|key| class_body(tokens, key)).map(|open| tokens.partner(open))
-}
-
+/// The start of an added member, in whose body `__T` is the class.
 fn member(attribute: &Occurrence, tag: &str) -> Piece {
-    let head = format!("__attribute__((used, annotate(\"attrcc.{tag}\"))) void __attrcc_{tag}()");
+    let head = format!("public: __attribute__((used, annotate(\"attrcc.{tag}\"))) auto __attrcc_{tag}()");
     Piece::new(attribute.token, format!("{head} {{ using __T = __remove_cvref(decltype(*this));"))
 }
 
@@ -34,7 +23,8 @@ pub fn special(tokens: &Tokens, end: usize, attribute: &Occurrence, record: Vec<
     let mut pieces = vec![
         member(attribute, "describe"),
         needs("auto __init_member = &__T::__init;", one_init, Detail::Nothing),
-        needs("::__attrcc::describe<", one_init, Detail::Nothing),
+        needs("auto __params = ::__attrcc::parameters_of(__init_member);", one_init, Detail::Nothing),
+        piece("return ::__attrcc::describe<"),
     ];
     // An inherited `__finalize` is called if it can be. One that the class declares must be callable.
     if tokens.siblings(tokens.partner(end) + 1).any(|at| tokens.get(at) == "__finalize" && tokens.get(at + 1) == "(") {
@@ -45,7 +35,7 @@ pub fn special(tokens: &Tokens, end: usize, attribute: &Occurrence, record: Vec<
     }
     pieces.extend(record);
     pieces.extend([
-        piece(">(this, __init_member,"),
+        piece(">(this, __params,"),
         needs("[](__T *__self) { ::new (::__attrcc::storage{__self}) __T(); },", "a default constructor", Detail::All),
         piece("[](__T *__self, auto &&...__values) { __self->__init(static_cast<decltype(__values)>(__values)...); },"),
         piece("[](auto *__self) -> decltype(void(__self->__finalize())) { __self->__finalize(); }); }"),
@@ -53,6 +43,7 @@ pub fn special(tokens: &Tokens, end: usize, attribute: &Occurrence, record: Vec<
     pieces
 }
 
+/// Has Clang check the call operator, and emit it.
 pub fn callable(attribute: &Occurrence) -> Vec<Piece> {
     let needs = |text: &str, what: &str| {
         let message = format!("a class marked '{}' needs {what}", attribute.spelling);

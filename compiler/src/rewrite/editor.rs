@@ -11,15 +11,16 @@ pub struct Piece {
     token: usize,
     /// Whether Clang keeps its warnings to itself.
     quiet: bool,
-    explanations: Vec<Explanation>,
+    /// Each with the words that a message must contain.
+    specific: Vec<(&'static str, Explanation)>,
+    /// For any other error.
+    general: Option<Explanation>,
 }
 
 /// What a message of Clang's about a piece means to someone who never wrote that piece.
 pub struct Explanation {
     pub problem: Problem,
     pub message: String,
-    /// Part of the message, or of an error if empty.
-    pub when: &'static str,
     pub detail: Detail,
 }
 
@@ -34,17 +35,17 @@ pub enum Detail {
 
 impl Piece {
     pub fn new(token: usize, text: impl Into<String>) -> Self {
-        Self { text: text.into(), token, quiet: true, explanations: Vec::new() }
+        Self { text: text.into(), token, quiet: true, specific: Vec::new(), general: None }
     }
 
-    /// Explains any error that no earlier explanation does.
+    /// Explains any error that no other explanation does.
     pub fn or_error(self, problem: Problem, message: impl Into<String>, detail: Detail) -> Self {
-        self.when("", problem, message, detail)
+        Self { general: Some(Explanation { problem, message: message.into(), detail }), ..self }
     }
 
     /// Explains the messages that contain `when`, also those that only have a note here.
     pub fn when(mut self, when: &'static str, problem: Problem, message: impl Into<String>, detail: Detail) -> Self {
-        self.explanations.push(Explanation { problem, message: message.into(), when, detail });
+        self.specific.push((when, Explanation { problem, message: message.into(), detail }));
         self
     }
 
@@ -54,12 +55,12 @@ impl Piece {
 
     /// Explains a message; `is_error_here` if it is an error that points at this piece.
     pub fn explain(&self, message: &str, is_error_here: bool) -> Option<&Explanation> {
-        self.explanations
-            .iter()
-            .find(|each| if each.when.is_empty() { is_error_here } else { message.contains(each.when) })
+        let specific = self.specific.iter().find(|(when, _)| message.contains(when));
+        specific.map(|(_, explanation)| explanation).or(self.general.as_ref().filter(|_| is_error_here))
     }
 }
 
+/// Preprocessed text, and the edits that it has had.
 pub struct Editor<'s> {
     source: &'s Source<'s>,
     text: Vec<u8>,
@@ -73,6 +74,7 @@ pub struct Rewritten {
     line_starts: std::cell::OnceCell<Vec<usize>>,
 }
 
+/// A piece, or a run of the text between pieces.
 struct Segment {
     start: usize,
     /// The offset in the preprocessed text of the start, or of a piece's token.

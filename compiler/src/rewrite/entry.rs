@@ -4,11 +4,11 @@ use super::editor::{Detail, Editor, Piece};
 use crate::{
     diagnostic::{Diagnostic, Reporter},
     scan::{
-        Declaration, Occurrence, Target,
-        function::{self, Ending},
-        specifiers_before,
+        Occurrence, Target,
+        function::{self, Ending, Param},
+        identity::{Template, later_definition},
     },
-    source::Source,
+    source::{Source, Tokens},
 };
 use generated::Problem;
 use std::{cell::OnceCell, collections::HashSet};
@@ -16,8 +16,10 @@ use std::{cell::OnceCell, collections::HashSet};
 const LAUNCH: &str = "sycl_kernel_launch";
 const OLDER_LAUNCH: &str = "sycl_enqueue_kernel_launch";
 
+/// The entry points of a file.
 pub struct Entries<'s> {
     source: &'s Source<'s>,
+    /// The bodies that are rewritten already, since several declarations may lead to one.
     bodies: HashSet<usize>,
     has_older_launch: OnceCell<bool>,
 }
@@ -27,93 +29,123 @@ impl<'s> Entries<'s> {
         Self { source, bodies: HashSet::new(), has_older_launch: OnceCell::new() }
     }
 
-    pub fn rewrite(
-        &mut self,
-        editor: &mut Editor,
-        declaration: &Declaration,
-        attribute: &Occurrence,
-        reporter: &Reporter,
-    ) {
-        if let Err(what) = self.try_rewrite(editor, declaration.target, attribute) {
-            let place = self.source.place(attribute.token);
-            reporter.report(Diagnostic::new(Problem::EntryPoint, place, format!("a kernel entry point cannot {what}")));
+    pub fn rewrite(&mut self, editor: &mut Editor, target: Target, attribute: &Occurrence, reporter: &Reporter) {
+        let tokens = &self.source.tokens;
+        match Definition::find(tokens, target, attribute) {
+            Ok(Some(definition)) if self.bodies.insert(definition.body) => {
+                let mentions_older = || tokens.indices().any(|at| tokens.get(at) == OLDER_LAUNCH);
+                definition.open_lambda(editor);
+                definition.close_and_launch(editor, *self.has_older_launch.get_or_init(mentions_older));
+            }
+            Ok(_) => {}
+            Err(what) => {
+                let message = format!("a kernel entry point cannot {what}");
+                reporter.report(Diagnostic::new(Problem::EntryPoint, self.source.place(attribute.token), message));
+            }
         }
     }
+}
 
-    fn try_rewrite(&mut self, editor: &mut Editor, target: Target, attribute: &Occurrence) -> Result<(), &'static str> {
-        let tokens = &self.source.tokens;
-        let Target::Function { params: mut open } = target else { return Err("be a lambda") };
-        if specifiers_before(tokens, open.wrapping_sub(1)).any(|word| matches!(word, "constexpr" | "consteval")) {
+/// An entry point's definition.
+struct Definition<'a> {
+    tokens: &'a Tokens<'a>,
+    /// The attribute's token, which messages about inserted code point to.
+    attribute: usize,
+    /// The kernel's name, as the definition would write it.
+    kernel: String,
+    params: Vec<Param>,
+    /// The opening brace.
+    body: usize,
+}
+
+impl<'a> Definition<'a> {
+    /// The definition of a marked function, if the file has one. The error says what an entry point cannot do.
+    fn find(tokens: &'a Tokens, target: Target, attribute: &Occurrence) -> Result<Option<Self>, &'static str> {
+        let Target::Function { params: declared } = target else { return Err("be a lambda") };
+        let says = |words: [&str; 2]| function::head(tokens, declared).any(|at| words.contains(&tokens.get(at)));
+        if says(["constexpr", "consteval"]) {
             return Err("be constexpr or consteval");
         }
-        let start = specifiers_before(tokens, open.wrapping_sub(1)).count();
-        let start = tokens
-            .siblings_back(open.wrapping_sub(1))
-            .take(start)
-            .last()
-            .map_or(open, |first| tokens.partner(first).min(first));
-        if (start..open).any(|at| matches!(tokens.get(at), "noreturn" | "__noreturn__")) {
+        if says(["noreturn", "__noreturn__"]) {
             return Err("be noreturn");
         }
-        if function::ending(tokens, open) == Ending::Semicolon {
-            if function::returns_number(tokens, open) {
-                return Err("return a value");
-            }
-            open = function::later_definition(tokens, open).unwrap_or(open);
-        }
+        let open = match function::ending(tokens, declared) {
+            Ending::Semicolon if function::returns_value(tokens, declared) => return Err("return a value"),
+            Ending::Semicolon => later_definition(tokens, declared).unwrap_or(declared),
+            _ => declared,
+        };
         let params = function::params(tokens, open).ok_or("be a C variadic function")?;
         let body = match function::ending(tokens, open) {
-            Ending::Body(body) if self.bodies.insert(body) => body,
-            Ending::Body(_) | Ending::Semicolon => return Ok(()),
+            Ending::Body(body) => body,
+            Ending::Semicolon => return Ok(None),
             Ending::Other => return Err("be deleted, defaulted, a constructor or a function-try-block"),
         };
         if tokens.inside(body).any(|at| matches!(tokens.get(at), "co_await" | "co_yield" | "co_return")) {
             return Err("be a coroutine");
         }
+        let name = attribute.args.first().map(|arg| arg.tokens.clone()).unwrap_or_default();
+        let kernel = Template::around(tokens, declared).translate(name, &Template::around(tokens, open));
+        Ok(Some(Self { tokens, attribute: attribute.token, kernel, params, body }))
+    }
 
-        let mut names = Vec::new();
-        for (index, param) in params.iter().enumerate() {
-            let name = param.name.map_or_else(|_| format!("__attrcc_arg{index}"), |name| tokens.get(name).to_owned());
-            if let Err(last) = param.name {
-                editor.after(last, [Piece::new(last, &name)]);
+    fn piece(&self, text: impl Into<String>) -> Piece {
+        Piece::new(self.attribute, text)
+    }
+
+    fn name(&self, param: &Param) -> String {
+        match param.name {
+            Ok(name) => self.tokens.get(name).to_owned(),
+            Err(_) => {
+                format!("__attrcc_arg{}", self.params.iter().take_while(|other| other.name != param.name).count())
             }
-            names.push((name, if param.is_pack { "..." } else { "" }));
         }
-        let list =
-            |each: &dyn Fn(&str, &str) -> String| names.iter().map(|(name, dots)| each(name, dots)).collect::<String>();
-        let kernel = attribute.args.first().map(|arg| tokens.joined(arg.tokens.clone())).unwrap_or_default();
-        let piece = |text: String| Piece::new(attribute.token, text);
+    }
 
-        // The lambda takes references, so that the body works on the very objects that `__init` has run on.
-        let types = list(&|name, dots| format!(", decltype({name}){dots}"));
-        let references = list(&|name, dots| format!(", decltype({name}) &{dots}{name}"));
-        let head = format!("::__attrcc::mark<{kernel}{types}>([]({}) -> void {{", references.trim_start_matches(','));
+    /// Text for each parameter, made from its name and its `...`, if it is a pack. Each comes after a comma.
+    fn list(&self, item: impl Fn(&str, &str) -> String) -> String {
+        let each = |param: &Param| format!(", {}", item(&self.name(param), if param.is_pack { "..." } else { "" }));
+        self.params.iter().map(each).collect()
+    }
+
+    /// The lambda takes references, so that the body works on the very objects that `__init` has run on.
+    fn open_lambda(&self, editor: &mut Editor) {
+        let Self { tokens, kernel, .. } = self;
+        for param in &self.params {
+            if let Err(last) = param.name {
+                editor.after(last, [Piece::new(last, self.name(param))]);
+            }
+        }
+        let types = self.list(|name, dots| format!("decltype({name}){dots}"));
+        let references = self.list(|name, dots| format!("decltype({name}) &{dots}{name}"));
         let uses_this = "the body of a kernel entry point cannot use 'this'";
         let takes_reference = "a kernel entry point cannot take a reference";
-        let head = piece(head).when("'this' cannot be", Problem::EntryPoint, uses_this, Detail::Nothing).when(
-            takes_reference,
-            Problem::EntryPoint,
-            takes_reference,
-            Detail::Nothing,
-        );
-        editor.after(body, [head]);
-        for at in tokens.inside(body).filter(|&at| tokens.get(at) == "decltype" && tokens.partner(at + 1) == at + 3) {
-            if names.iter().any(|(name, _)| name == tokens.get(at + 2)) {
+        let head = self
+            .piece(format!("::__attrcc::mark<{kernel}{types}>([]({}) -> void {{", references.trim_start_matches(',')))
+            .when("'this' cannot be", Problem::EntryPoint, uses_this, Detail::Nothing)
+            .when(takes_reference, Problem::EntryPoint, takes_reference, Detail::Nothing);
+        editor.after(self.body, [head]);
+
+        // `decltype` of a parameter must still give the type that it was declared with.
+        for at in tokens.inside(self.body) {
+            if tokens.get(at) == "decltype"
+                && tokens.partner(at + 1) == at + 3
+                && self.params.iter().any(|param| self.name(param) == tokens.get(at + 2))
+            {
                 editor.before(at, [Piece::new(at, "__remove_reference_t(")]);
                 editor.after(at + 3, [Piece::new(at, ")")]);
             }
         }
+    }
 
-        let args = format!(
-            "::__attrcc::key<{kernel}>(){}",
-            list(&|name, dots| format!(", static_cast<decltype({name}) &&>({name}){dots}"))
-        );
-        let launch = if *self.has_older_launch.get_or_init(|| tokens.indices().any(|at| tokens.get(at) == OLDER_LAUNCH))
-        {
-            let attempt = |function: &str| {
-                let call = format!("{function}<{kernel}>(static_cast<decltype(__args)>(__args)...)");
-                format!("[&](auto &&...__args) -> decltype(void({call})) {{ {call}; }}")
-            };
+    fn close_and_launch(&self, editor: &mut Editor, has_older_launch: bool) {
+        let kernel = &self.kernel;
+        let moved = self.list(|name, dots| format!("static_cast<decltype({name}) &&>({name}){dots}"));
+        let args = format!("::__attrcc::key<{kernel}>(){moved}");
+        let attempt = |function: &str| {
+            let call = format!("{function}<{kernel}>(static_cast<decltype(__args)>(__args)...)");
+            format!("[&](auto &&...__args) -> decltype(void({call})) {{ {call}; }}")
+        };
+        let launch = if has_older_launch {
             format!("::__attrcc::launch_either({}, {}, {args});", attempt(LAUNCH), attempt(OLDER_LAUNCH))
         } else {
             format!("{LAUNCH}<{kernel}>({args});")
@@ -122,22 +154,12 @@ impl<'s> Entries<'s> {
             "no launch function takes this entry point's arguments: declare 'template <class Name> void \
              {LAUNCH}(const char *symbol, ARGUMENTS...)' before it"
         );
-        editor.before(
-            tokens.partner(body),
-            [
-                piece("});".to_owned()),
-                piece(launch).when("no launch function", Problem::LaunchFunction, &advice, Detail::Nothing).or_error(
-                    Problem::LaunchFunction,
-                    advice,
-                    Detail::All,
-                ),
-                piece("return void();".to_owned()).or_error(
-                    Problem::EntryPoint,
-                    "a kernel entry point must return void",
-                    Detail::Nothing,
-                ),
-            ],
-        );
-        Ok(())
+        let launch = self
+            .piece(launch)
+            .when("no launch function", Problem::LaunchFunction, &advice, Detail::Nothing)
+            .or_error(Problem::LaunchFunction, advice, Detail::All);
+        let not_void = "a kernel entry point must return void";
+        let end = self.piece("return void();").or_error(Problem::EntryPoint, not_void, Detail::Nothing);
+        editor.before(self.tokens.partner(self.body), [self.piece("});"), launch, end]);
     }
 }

@@ -9,35 +9,40 @@ mod entry;
 
 pub use editor::{Detail, Piece, Rewritten};
 
-use crate::{diagnostic::Reporter, scan::Scan, source::Source};
+use crate::{
+    diagnostic::Reporter,
+    scan::{Scan, Target, identity::class_definition},
+    source::Source,
+};
 use editor::Editor;
 use generated::Role;
 use std::collections::HashSet;
 
 pub fn rewrite(source: &Source, scan: &Scan, reporter: &Reporter) -> Rewritten {
-    let mut editor = Editor::new(source);
-    scan.written.iter().for_each(|tokens| editor.erase(tokens.clone()));
+    let (tokens, mut editor) = (&source.tokens, Editor::new(source));
+    scan.written.iter().for_each(|written| editor.erase(written.clone()));
     let mut entries = entry::Entries::new(source);
+    // Several declarations of a class may be marked, and its definition gets each member once.
     let mut classes = HashSet::new();
+    let mut end_of_class = |target, role| {
+        let Target::Class { key } = target else { return None };
+        class_definition(tokens, key).map(|open| tokens.partner(open)).filter(|&end| classes.insert((end, role)))
+    };
     for (site, declaration) in scan.declarations.iter().enumerate() {
-        carrier::attach(&mut editor, &source.tokens, site, declaration);
+        carrier::attach(&mut editor, tokens, site, declaration);
+        carrier::require_first(&mut editor, tokens, &scan.declarations[..site], declaration);
         for attribute in &declaration.attributes {
             match attribute.kind.role() {
-                Some(Role::Entry) => entries.rewrite(&mut editor, declaration, attribute, reporter),
-                Some(role @ (Role::InitialisedClass | Role::CallableClass)) => {
-                    let Some(end) = class::closing_brace(&source.tokens, declaration.target) else { continue };
-                    match role {
-                        _ if !classes.insert((end, role)) => {}
-                        Role::CallableClass => editor.before(end, class::callable(attribute)),
-                        _ => editor.before(
-                            end,
-                            class::special(
-                                &source.tokens,
-                                end,
-                                attribute,
-                                carrier::record(&source.tokens, site, declaration),
-                            ),
-                        ),
+                Some(Role::Entry) => entries.rewrite(&mut editor, declaration.target, attribute, reporter),
+                Some(role @ Role::InitialisedClass) => {
+                    if let Some(end) = end_of_class(declaration.target, role) {
+                        let record = carrier::record(tokens, site, declaration);
+                        editor.before(end, class::special(tokens, end, attribute, record));
+                    }
+                }
+                Some(role @ Role::CallableClass) => {
+                    if let Some(end) = end_of_class(declaration.target, role) {
+                        editor.before(end, class::callable(attribute));
                     }
                 }
                 Some(Role::OwnParameter) | None => {}

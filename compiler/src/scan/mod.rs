@@ -1,11 +1,11 @@
 //! Step 1, scan: finds the specs' attributes in preprocessed text, and what each is attached to.
 
 pub mod function;
+pub mod identity;
 mod specifier;
 mod subject;
 
-pub use specifier::skip as skip_specifiers;
-pub use subject::{ObjectKind, Target, class_body, specifiers_before};
+pub use subject::{ObjectKind, Target};
 
 use crate::{
     diagnostic::{Diagnostic, Reporter},
@@ -46,6 +46,7 @@ pub struct Occurrence {
     /// Its first token.
     pub token: usize,
     pub args: Vec<Argument>,
+    /// Whether a function's first declaration must have it too.
     pub must_be_first: bool,
 }
 
@@ -88,13 +89,21 @@ static NAMES: LazyLock<HashSet<&str>> =
     LazyLock::new(|| Spelling::all().iter().map(|spelling| spelling.name).collect());
 
 fn find(options: &Options, is_gnu: bool, namespace: Option<&str>, name: &str) -> Option<&'static Spelling> {
-    Spelling::find(options, if is_gnu { Syntax::Gnu } else { Syntax::Standard }, namespace.unwrap_or_default(), name)
+    let (syntax, name) = if is_gnu { (Syntax::Gnu, without_underscores(name)) } else { (Syntax::Standard, name) };
+    Spelling::find(options, syntax, namespace.unwrap_or_default(), name)
 }
 
+/// A GNU attribute may be written `__name__`.
+fn without_underscores(name: &str) -> &str {
+    name.strip_prefix("__").and_then(|rest| rest.strip_suffix("__")).unwrap_or(name)
+}
+
+/// Whether the specs have an attribute that is written like this.
 pub fn is_spelling(is_gnu: bool, namespace: Option<&str>, name: &str) -> bool {
     find(&Options::default(), is_gnu, namespace, name).is_some()
 }
 
+/// Scans a file, and reports the faults that need no values: in spelling, subject, count and availability.
 pub fn scan(source: &Source, options: &Options, reporter: &Reporter) -> Scan {
     let tokens = &source.tokens;
     let mut scan = Scan::default();
@@ -105,8 +114,8 @@ pub fn scan(source: &Source, options: &Options, reporter: &Reporter) -> Scan {
         let last = specifier::end_of(tokens, first);
         next = last.unwrap_or(first) + 1;
         let Some(last) = last else { continue };
-        scan.has_external |= tokens.get(first + 3) == "annotate" && tokens.written(first + 5) == "\"attrcc.external\"";
-        if !(first..last).any(|at| NAMES.contains(tokens.get(at))) {
+        scan.has_external |= is_external(tokens, first);
+        if !(first..last).any(|at| NAMES.contains(without_underscores(tokens.get(at)))) {
             continue;
         }
         let target = subject::classify(tokens, first, last);
@@ -126,6 +135,11 @@ pub fn scan(source: &Source, options: &Options, reporter: &Reporter) -> Scan {
         }
     }
     scan
+}
+
+/// Whether a specifier is what the prelude's `SYCL_EXTERNAL` expands to.
+fn is_external(tokens: &Tokens, first: usize) -> bool {
+    tokens.get(first + 3) == "annotate" && tokens.written(first + 5) == "\"attrcc.external\""
 }
 
 fn check(

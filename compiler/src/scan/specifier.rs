@@ -78,7 +78,7 @@ pub fn parse<'t>(tokens: &Tokens<'t>, first: usize, last: usize) -> Vec<Written<
                     match part.as_rule() {
                         Rule::namespace => written.namespace = Some(tokens.get(at)),
                         Rule::word => written.name = tokens.get(at),
-                        _ => written.args = tokens.items(at),
+                        _ => written.args = tokens.split_expressions(tokens.inside(at)),
                     }
                 }
                 attributes.push(written);

@@ -100,11 +100,19 @@ fn before_qualifiers(tokens: &Tokens, mut at: usize) -> usize {
     }
 }
 
+/// Steps back over a lambda's template parameters and their constraint.
+fn before_template_params(tokens: &Tokens, at: usize) -> usize {
+    let earlier = tokens.siblings_back(at).take_while(|&at| !matches!(tokens.get(at), ";" | "}"));
+    let constrained = earlier.filter(|&at| tokens.get(at) == "requires").map(|at| at.wrapping_sub(1));
+    let open = constrained.chain([at]).find_map(|close| tokens.opening_angle(close));
+    open.map_or(at, |open| open.wrapping_sub(1))
+}
+
 fn lambda(tokens: &Tokens, before: usize, after: usize) -> Option<Target> {
     let end = before_qualifiers(tokens, before);
     let has_params = tokens.get(end) == ")";
     let head = if has_params { skip_back(tokens, tokens.skip_back(end)) } else { end };
-    let captures_end = tokens.opening_angle(head).map_or(head, |open| open.wrapping_sub(1));
+    let captures_end = before_template_params(tokens, head);
     let previous = tokens.skip_back(captures_end);
     let is_subscript = match tokens.get(previous) {
         "return" | "co_return" | "co_yield" | "else" | "do" => false,
@@ -140,6 +148,7 @@ fn trailing(tokens: &Tokens, before: usize, after: usize, is_gnu: bool) -> Targe
 /// A specifier that the declarator is still to follow.
 fn leading(tokens: &Tokens, before: usize, after: usize) -> Target {
     let in_parentheses = tokens.enclosing(before).is_some_and(|open| tokens.get(open) == "(");
+    // The first token that is still to be looked at; specifiers on the way are passed over.
     let mut end = after;
     for at in tokens.top_level(after) {
         if at < end {
@@ -152,7 +161,9 @@ fn leading(tokens: &Tokens, before: usize, after: usize) -> Target {
         match (tokens.get(at.wrapping_sub(1)), tokens.get(at)) {
             (_, "operator") => return operator(tokens, at),
             ("decltype" | "typeof" | "__typeof__" | "explicit" | "_Atomic" | "_BitInt", "(") => {}
-            (_, "(") if in_parentheses || matches!(tokens.get(at + 1), "*" | "&") || tokens.is_literal(at + 1) => break,
+            (_, "(") if in_parentheses || tokens.is_literal(at + 1) => break,
+            // The name is inside, as in `int (*function())[2]` or `int (*variable)[2]`.
+            (_, "(") if matches!(tokens.get(at + 1), "*" | "&") => return leading(tokens, before, at + 1),
             (_, "(") if at == after + 1 && scope(tokens, before) == ObjectKind::Local => {
                 return Target::Statement { first: after };
             }
@@ -169,7 +180,7 @@ fn leading(tokens: &Tokens, before: usize, after: usize) -> Target {
 fn operator(tokens: &Tokens, keyword: usize) -> Target {
     let params = tokens
         .siblings(tokens.skip(keyword + 1))
-        .find(|&at| tokens.get(at) == "(" && { !matches!(tokens.get(at - 1), "__attribute__" | "decltype") });
+        .find(|&at| tokens.get(at) == "(" && !matches!(tokens.get(at - 1), "__attribute__" | "decltype"));
     params.map_or(Target::Other { next: keyword }, |params| Target::Function { params })
 }
 
@@ -185,7 +196,7 @@ fn object(tokens: &Tokens, before: usize, end: usize) -> Target {
 }
 
 /// The tokens of a declaration from `at` back to its start.
-pub fn specifiers_before<'t>(tokens: &Tokens<'t>, at: usize) -> impl Iterator<Item = &'t str> {
+pub(super) fn specifiers_before<'t>(tokens: &Tokens<'t>, at: usize) -> impl Iterator<Item = &'t str> {
     tokens.siblings_back(at).map(|at| tokens.get(at)).take_while(|&text| !matches!(text, ";" | "}" | ":"))
 }
 
@@ -205,7 +216,7 @@ fn scope(tokens: &Tokens, before: usize) -> ObjectKind {
 }
 
 /// If this brace opens a class, the keyword that starts it.
-pub fn class_key(tokens: &Tokens, brace: usize) -> Option<usize> {
+pub(super) fn class_key(tokens: &Tokens, brace: usize) -> Option<usize> {
     if tokens.get(brace) != "{" {
         return None;
     }
@@ -224,7 +235,7 @@ pub fn class_key(tokens: &Tokens, brace: usize) -> Option<usize> {
 }
 
 /// The brace that opens the class that starts at `key`, if it is a definition.
-pub fn class_body(tokens: &Tokens, key: usize) -> Option<usize> {
+pub(super) fn class_body(tokens: &Tokens, key: usize) -> Option<usize> {
     let end = tokens.top_level(key).find(|&at| matches!(tokens.get(at), "{" | ";"))?;
     (class_key(tokens, end) == Some(key) && tokens.partner(end) > end).then_some(end)
 }

@@ -1,13 +1,6 @@
 //! Line markers: which file and line each part of the preprocessed text came from.
 
-use std::{
-    cell::RefCell,
-    collections::BTreeMap,
-    fmt,
-    ops::Range,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{cell::RefCell, collections::BTreeMap, fmt, ops::Range, sync::Arc};
 
 /// A position in a user's file. Columns count bytes, from 1, in the preprocessed line; 0 means unknown.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,6 +27,8 @@ impl fmt::Display for Place {
 
 /// What `# 12 "file" 3` says about the text after it.
 struct Marker {
+    /// Where the marker itself starts.
+    directive: usize,
     /// Where that text starts.
     start: usize,
     line: u32,
@@ -41,6 +36,29 @@ struct Marker {
     /// The file's name as the marker quotes it.
     quoted: Range<usize>,
     system: bool,
+}
+
+/// The text between two line markers.
+#[derive(Clone, Copy)]
+pub struct Stretch<'a, 't> {
+    pub file: &'a str,
+    pub is_system: bool,
+    /// The offset of the next marker.
+    pub end: usize,
+    first_line: u32,
+    text: &'t [u8],
+}
+
+impl<'t> Stretch<'_, 't> {
+    pub fn lines(&self) -> impl Iterator<Item = &'t [u8]> + use<'t> {
+        self.text.split(|&byte| byte == b'\n')
+    }
+
+    /// The lines that mean something to a parser, trimmed.
+    pub fn code(&self) -> impl Iterator<Item = &'t [u8]> + use<'t> {
+        let is_macro = |line: &[u8]| line.starts_with(b"#define ") || line.starts_with(b"#undef ");
+        self.lines().map(<[u8]>::trim_ascii).filter(move |line| !line.is_empty() && !is_macro(line))
+    }
 }
 
 /// The line markers of a preprocessed text.
@@ -55,7 +73,8 @@ pub struct Lines<'t> {
 
 impl<'t> Lines<'t> {
     pub(super) fn new(text: &'t [u8], directives: &[Range<usize>]) -> Self {
-        let mut markers = vec![Marker { start: 0, line: 1, file: "<input>".into(), quoted: 0..0, system: false }];
+        let mut markers =
+            vec![Marker { directive: 0, start: 0, line: 1, file: "<input>".into(), quoted: 0..0, system: false }];
         markers.extend(directives.iter().filter_map(|directive| parse_marker(text, directive.clone())));
         let mut files = BTreeMap::new();
         for marker in &markers[1..] {
@@ -105,32 +124,22 @@ impl<'t> Lines<'t> {
         self.files.iter().filter(|(name, system)| !**system && !name.starts_with('<')).map(|(name, _)| name)
     }
 
-    /// Where the text leaves the system headers after the last file of these folders: the start of a line marker.
-    pub fn end_of_headers(&self, folders: &[PathBuf]) -> Option<usize> {
-        let last = self
-            .markers
-            .iter()
-            .rposition(|marker| folders.iter().any(|folder| Path::new(&*marker.file).starts_with(folder)))?;
-        let next = self.markers[last..].iter().find(|marker| !marker.system && !marker.file.starts_with('<'))?;
-        Some(self.text[..next.quoted.start].iter().rposition(|&byte| byte == b'\n')? + 1)
-    }
-
-    /// Each stretch of text, with the marker that describes it.
-    fn stretches(&self) -> impl Iterator<Item = (&Marker, &'t [u8])> {
-        let ends = self.markers.iter().skip(1).map(|marker| marker.start).chain([self.text.len()]);
-        self.markers.iter().zip(ends).map(|(marker, end)| (marker, &self.text[marker.start..end]))
-    }
-
-    /// The lines of code, without directives, that came from outside system headers.
-    pub fn user_code(&self) -> impl Iterator<Item = &'t [u8]> {
-        let stretches = self.stretches().filter(|(marker, _)| !marker.system);
-        stretches.flat_map(|(_, text)| text.split(|&byte| byte == b'\n')).filter(|line| !line.starts_with(b"#"))
+    /// The whole text, in order.
+    pub fn stretches(&self) -> impl Iterator<Item = Stretch<'_, 't>> {
+        let ends = self.markers.iter().skip(1).map(|marker| marker.directive).chain([self.text.len()]);
+        self.markers.iter().zip(ends).map(|(marker, end)| Stretch {
+            file: &marker.file,
+            is_system: marker.system,
+            end,
+            first_line: marker.line,
+            text: &self.text[marker.start..end],
+        })
     }
 
     /// What the line of a place became.
     pub fn preprocessed_line(&self, place: &Place) -> Option<&'t [u8]> {
-        self.stretches().filter(|(marker, _)| marker.file == place.file).find_map(|(marker, text)| {
-            let line = text.split(|&byte| byte == b'\n').nth(place.line.checked_sub(marker.line)? as usize)?;
+        self.stretches().filter(|stretch| stretch.file == &*place.file).find_map(|stretch| {
+            let line = stretch.lines().nth(place.line.checked_sub(stretch.first_line)? as usize)?;
             (!line.trim_ascii().is_empty() && !line.starts_with(b"#")).then_some(line)
         })
     }
@@ -141,6 +150,7 @@ fn parse_marker(text: &[u8], directive: Range<usize>) -> Option<Marker> {
     let open = rest.iter().position(|&byte| byte == b'"')?;
     let close = rest.iter().rposition(|&byte| byte == b'"').filter(|&close| close > open)?;
     Some(Marker {
+        directive: directive.start,
         start: (directive.end + 1).min(text.len()),
         line: str::from_utf8(&rest[..open]).ok()?.trim().parse().ok()?,
         file: unescape(&rest[open + 1..close]).into(),

@@ -37,14 +37,6 @@ impl<'t> Tokens<'t> {
         0..self.tokens.len()
     }
 
-    /// Whether a byte offset lies between two declarations at file scope.
-    pub fn is_between_declarations(&self, offset: usize) -> bool {
-        let before = self.tokens.partition_point(|token| token.span.start < offset).wrapping_sub(1);
-        matches!(self.get(before), ";" | "}")
-            && self.get(before.wrapping_add(1)) != ";"
-            && self.enclosing(before).is_none()
-    }
-
     /// A token's bytes in the text.
     pub fn span(&self, at: usize) -> Range<usize> {
         self.tokens.get(at).map_or(self.text.len()..self.text.len(), |token| token.span.clone())
@@ -75,12 +67,17 @@ impl<'t> Tokens<'t> {
 
     /// Several tokens on one line, with a space wherever they had anything between them.
     pub fn joined(&self, range: Range<usize>) -> String {
+        self.joined_with(range, |_| None)
+    }
+
+    /// The same, with other text for some of them.
+    pub fn joined_with(&self, range: Range<usize>, replacement: impl Fn(usize) -> Option<&'t str>) -> String {
         let mut text = String::new();
         for at in range.clone() {
             if at > range.start && self.span(at - 1).end < self.span(at).start {
                 text.push(' ');
             }
-            text += &self.written(at);
+            text += &replacement(at).map_or_else(|| self.written(at), Cow::from);
         }
         text
     }
@@ -150,14 +147,30 @@ impl<'t> Tokens<'t> {
             .take_while(|&at| !matches!(self.get(at), "" | ")" | "]" | "}"))
     }
 
-    /// The comma-separated items in a bracket.
-    pub fn items(&self, open: usize) -> Vec<Range<usize>> {
-        let inside = self.inside(open);
-        if inside.is_empty() {
+    /// The comma-separated declarations in a range, such as parameters.
+    pub fn split(&self, range: Range<usize>) -> Vec<Range<usize>> {
+        self.split_around(range, |at| self.closing_angle(at))
+    }
+
+    /// The comma-separated expressions or types in a range. There `a < b, c > d` is two comparisons, since no operand
+    /// can follow template arguments.
+    pub fn split_expressions(&self, range: Range<usize>) -> Vec<Range<usize>> {
+        let is_operator = |close: usize| match self.get(close + 1) {
+            "const" | "volatile" | "and" | "or" | "xor" | "bitand" | "bitor" | "not_eq" => false,
+            ">" => self.span(close).end == self.span(close + 1).start,
+            _ => self.is_word(close + 1) || self.is_literal(close + 1),
+        };
+        self.split_around(range, |at| self.closing_angle(at).filter(|&close| !is_operator(close)))
+    }
+
+    /// Splits at the commas outside brackets and outside the template arguments that `closing` finds.
+    fn split_around(&self, range: Range<usize>, closing: impl Fn(usize) -> Option<usize>) -> Vec<Range<usize>> {
+        if range.is_empty() {
             return Vec::new();
         }
-        let commas = self.top_level(inside.start).take_while(|&at| at < inside.end).filter(|&at| self.get(at) == ",");
-        let mut start = inside.start;
-        commas.chain([inside.end]).map(|end| std::mem::replace(&mut start, end + 1)..end).collect()
+        let outer = std::iter::successors(Some(range.start), |&at| Some(self.skip(closing(at).unwrap_or(at))));
+        let commas = outer.take_while(|&at| at < range.end).filter(|&at| self.get(at) == ",");
+        let mut start = range.start;
+        commas.chain([range.end]).map(|end| std::mem::replace(&mut start, end + 1)..end).collect()
     }
 }

@@ -12,11 +12,12 @@
 namespace __attrcc {
 
 // A string that stands for the type T throughout a program, without instantiating T. It is a constant in device
-// code. A kernel's symbol is the key of its name.
-template <class T> __attribute__((annotate("attrcc.key"))) const char *key() noexcept { return nullptr; }
+// code. A kernel's symbol is the key of its name. attrcc reads T out of the mangled name, whose ending `auto` keeps
+// the same for every T.
+template <class T> __attribute__((annotate("attrcc.key"))) auto key() noexcept { return +""; }
 
 // The key of T, for asking the runtime for the kernel that T names. The build fails unless there is exactly one.
-template <class T> __attribute__((annotate("attrcc.query"))) const char *kernel_named() noexcept { return nullptr; }
+template <class T> __attribute__((annotate("attrcc.query"))) auto kernel_named() noexcept { return +""; }
 
 // The name of an unnamed kernel. Queries find it by the type of its function object.
 template <class Object, class... Signature> struct implicit;
@@ -28,6 +29,7 @@ template <class Object, class... Signature> struct lookup<implicit<Object, Signa
 template <__int128... Value> struct ints {
   __attribute__((used, annotate("attrcc.ints", Value...))) static void keep() {}
 };
+template <class T> constexpr T only(T value) { return value; }
 template <class Enum, Enum... Value> struct enums : ints<static_cast<__int128>(Value)...> {};
 template <class T> struct type {
   __attribute__((used, annotate("attrcc.type"))) static void keep() {}
@@ -80,14 +82,22 @@ template <void (*Declaration)(), class T, class Make, class Init, class Finish, 
     (*reinterpret_cast<Init *>(self))(self, static_cast<Param &&>(*values)...);
   }
 };
-template <void (*Declaration)(), class T, class Result, class Base, class... Param, class... Steps>
-void describe(T *, Result (Base::*)(Param...), Steps...) {
+template <class... Param> struct parameters {};
+template <class R, class C, class... Param> parameters<Param...> parameters_of(R (C::*)(Param...)) { return {}; }
+template <class R, class C, class... Param> parameters<Param...> parameters_of(R (C::*)(Param...) &) { return {}; }
+template <class R, class C, class... Param> parameters<Param...> parameters_of(R (C::*)(Param...) const) { return {}; }
+template <bool> struct has_plain_values {};
+template <void (*Declaration)(), class T, class... Param, class... Steps>
+auto describe(T *, parameters<Param...>, Steps...) {
   (void)sizeof(special<Declaration, T, Steps..., Param...>);
+  return has_plain_values<(__is_trivially_copyable(__remove_cvref(Param)) && ...)>();
 }
-template <void (*Declaration)(), class T, class Result, class Base, class... Param, class... Steps>
-void describe(T *, Result (Base::*)(Param...) const, Steps...) {
-  (void)sizeof(special<Declaration, T, Steps..., Param...>);
-}
+
+// Whether T is a special class whose host values can be copied as bytes. Its other members stay on the host.
+template <class T, class = void> constexpr bool is_rebuilt = false;
+template <class T>
+constexpr bool is_rebuilt<T, decltype(void(&T::__attrcc_describe))> =
+    __is_same(decltype(&T::__attrcc_describe), has_plain_values<true> (T::*)());
 
 // Viable only for a call operator that a kernel may have.
 template <class Base, class... Param> void callable(void (Base::*)(Param...) const) {}
