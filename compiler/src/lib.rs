@@ -14,3 +14,4 @@ mod report;
 pub mod rewrite;
 pub mod scan;
 pub mod source;
+mod symbols;

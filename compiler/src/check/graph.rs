@@ -5,6 +5,7 @@ use crate::{
     diagnostic::Note,
     ir::{Block, Opcode, Slot, Value},
     source::{Lines, Place},
+    symbols::builtin,
 };
 use generated::Builtin;
 use std::{
@@ -33,11 +34,6 @@ pub struct Graph<'c, 'a> {
 pub struct Reach<'c> {
     pub functions: Vec<Value<'c>>,
     through: HashMap<Value<'c>, Option<Value<'c>>>,
-}
-
-/// The built-in that a function is.
-pub fn builtin(function: Value) -> Option<Builtin> {
-    Builtin::from_name(function.name().strip_prefix("__attrcc_")?)
 }
 
 impl<'c, 'a> Graph<'c, 'a> {

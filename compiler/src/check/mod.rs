@@ -16,7 +16,7 @@ mod special;
 
 pub use annotations::Annotations;
 pub use collection::{Collected, Found};
-pub use graph::{Graph, builtin};
+pub use graph::Graph;
 pub use kernel::{Kernel, digest};
 pub use layout::{Part, What, pointers};
 pub use restrictions::recursive_calls;

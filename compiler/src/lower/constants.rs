@@ -1,8 +1,8 @@
 //! Gives each specialization constant that a kernel reads a slot in its argument block.
 
 use crate::{
-    check::builtin,
     ir::{Attribute, Builder, IntPredicate, Module, Slot, Value},
+    symbols::builtin,
 };
 use attrrt_abi::{Constant, Extent, Kernel};
 use generated::Builtin;

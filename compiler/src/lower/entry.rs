@@ -3,6 +3,7 @@
 use crate::{
     check::{Kernel, Part, What, pointers},
     ir::{Attribute, Builder, Linkage, Module, Slot, Value},
+    symbols::builtin_symbol,
 };
 use generated::{Builtin, FieldType};
 
@@ -153,8 +154,7 @@ impl<'c> Body<'c, '_> {
     /// Turns the offset at an address into a pointer to local memory.
     fn locate_in_local_memory(&self, address: Value<'c>) {
         let (module, builder) = (self.module, &self.builder);
-        let base =
-            builder.call_named(module, &format!("__attrcc_{}", Builtin::LocalMemory.name()), module.pointer(), &[]);
+        let base = builder.call_named(module, &builtin_symbol(Builtin::LocalMemory), module.pointer(), &[]);
         builder.store(builder.gep(module.int(8), base, &[builder.load(module.int(64), address)]), address);
     }
 

@@ -5,8 +5,9 @@ use super::{
     library,
 };
 use crate::{
-    check::{Graph, builtin},
+    check::Graph,
     ir::{Attribute, Builder, Linkage, Machine, Module, Slot, Value, Visibility},
+    symbols::builtin,
 };
 use generated::Builtin;
 use std::collections::HashSet;

@@ -1,8 +1,9 @@
 //! The host's half of a file.
 
 use crate::{
-    check::{Annotations, builtin, names},
+    check::{Annotations, names},
     ir::{Attribute, Builder, Context, Linkage, Machine, Module, Slot, Value},
+    symbols::builtin,
 };
 use generated::Builtin;
 

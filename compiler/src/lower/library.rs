@@ -1,8 +1,8 @@
 //! The functions that device code may call without their being defined in the file.
 
 use crate::{
-    check::builtin,
     ir::{Attribute, Builder, Context, Linkage, Module, Slot, Value},
+    symbols::{builtin, math_function},
 };
 use generated::{BuiltinSees, MathFunction, MathFunctionShape};
 use std::{collections::HashSet, sync::LazyLock};
@@ -18,10 +18,6 @@ static SUPPORT_NAMES: LazyLock<HashSet<String>> = LazyLock::new(|| {
     });
     functions.unwrap_or_default()
 });
-
-fn math_function(name: &str) -> Option<MathFunction> {
-    MathFunction::from_name(name).or_else(|| MathFunction::from_name(name.strip_suffix('f')?))
-}
 
 /// Whether the back ends or `support.c` define a function.
 pub fn provides(function: Value) -> bool {

@@ -3,8 +3,8 @@
 use super::{constants, copies, entry::INLINE_LATE, extract, library};
 use crate::{
     backend::{Kernel, Program},
-    check::builtin,
     ir::{Attribute, Context, Linkage, Machine, Module, Slot, Value},
+    symbols::builtin,
 };
 use attrrt_abi::Naming;
 use generated::BuiltinSees;

@@ -1,7 +1,10 @@
 //! Atomics. One thread runs a whole work-group, so those that only its work-items can see need no lock.
 
-use super::code::{Code, builtin_of, origins};
-use crate::ir::{AtomicOp, Module, Opcode, Ordering, Value};
+use super::code::{Code, origins};
+use crate::{
+    ir::{AtomicOp, Module, Opcode, Ordering, Value},
+    symbols::builtin_of,
+};
 use generated::{AtomicOperation, Builtin};
 
 /// LLVM's scope for what no other thread takes part in.

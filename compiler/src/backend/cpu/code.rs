@@ -208,15 +208,6 @@ pub fn inputs(instruction: Value<'_>) -> Vec<Value<'_>> {
     if instruction.is_call() { instruction.args() } else { instruction.operands() }
 }
 
-/// The built-in that an instruction calls.
-pub fn builtin_of(instruction: Value) -> Option<Builtin> {
-    Builtin::from_name(instruction.callee()?.name().strip_prefix("__attrcc_")?)
-}
-
-pub fn builtin_symbol(builtin: Builtin) -> String {
-    format!("__attrcc_{}", builtin.name())
-}
-
 pub fn calls(instruction: Value, name: &str) -> bool {
     instruction.callee().is_some_and(|callee| callee.name() == name)
 }

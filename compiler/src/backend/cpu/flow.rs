@@ -1,7 +1,9 @@
 //! A function's control flow: block order, dominators and loops.
 
-use super::code::builtin_of;
-use crate::ir::{Block, Value};
+use crate::{
+    ir::{Block, Value},
+    symbols::builtin_of,
+};
 use generated::Builtin;
 use std::collections::{HashMap, HashSet};
 

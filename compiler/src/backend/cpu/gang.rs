@@ -1,11 +1,14 @@
 //! The gang function: a kernel's body with its indices computed from the position of a gang's first work-item.
 
 use super::{
-    code::{Code, LANE, builtin_of},
+    code::{Code, LANE},
     prepare::{self, Needs},
     target::Target,
 };
-use crate::ir::{Attribute, Module, Slot, Type, Value};
+use crate::{
+    ir::{Attribute, Module, Slot, Type, Value},
+    symbols::builtin_of,
+};
 use attrrt_abi::cpu::{Context, MAX_GROUP_SIZE};
 use generated::Builtin;
 use std::{mem::offset_of, ops::RangeInclusive};

@@ -21,7 +21,10 @@ mod vector;
 mod waits;
 
 use super::{Error, Kernel, Options, Program};
-use crate::ir::{Context, Linkage, Machine, Module, Value};
+use crate::{
+    ir::{Context, Linkage, Machine, Module, Value},
+    symbols::builtin_of,
+};
 use attrrt_abi::cpu::{Code, MAX_GROUP_SIZE, SUB_GROUP_SIZES, Version};
 use gang::Layout;
 use generated::Builtin;

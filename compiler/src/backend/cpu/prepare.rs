@@ -2,9 +2,12 @@
 
 use super::{
     atomics,
-    code::{Code, FAIL, builtin_of, builtin_symbol, calls, intrinsic_of, origins},
+    code::{Code, FAIL, calls, intrinsic_of, origins},
 };
-use crate::ir::{Attribute, Builder, Linkage, Module, Opcode, RealPredicate, Slot, Value};
+use crate::{
+    ir::{Attribute, Builder, Linkage, Module, Opcode, RealPredicate, Slot, Value},
+    symbols::{builtin, builtin_of, builtin_symbol, math_function},
+};
 use attrrt_abi::cpu::MEMORY_ALIGN;
 use generated::{Builtin, MathFunction};
 
@@ -56,15 +59,10 @@ pub fn mark_pure(function: Value) {
     }
 }
 
-/// The function of `specs/math.toml` that a symbol names, for either precision.
-pub fn math_function(symbol: &str) -> Option<MathFunction> {
-    MathFunction::from_name(symbol).or_else(|| MathFunction::from_name(symbol.strip_suffix('f')?))
-}
-
 fn describe(function: Value) {
     use Builtin::*;
     let name = function.name();
-    match name.strip_prefix("__attrcc_").and_then(Builtin::from_name) {
+    match builtin(function) {
         Some(Barrier | SubGroupBarrier | Shuffle | Ballot) => {
             function.add_attribute(Slot::Function, Attribute::Flag("convergent"));
         }

@@ -1,11 +1,14 @@
 //! What a gang of one does where a wider one has vector instructions. Its sub-group exchanges values through memory.
 
 use super::{
-    code::{Code, builtin_of, builtin_symbol},
+    code::Code,
     gang::{Layout, Params},
     prepare,
 };
-use crate::ir::{Attribute, Module, Slot, Value};
+use crate::{
+    ir::{Attribute, Module, Slot, Value},
+    symbols::{builtin_of, builtin_symbol},
+};
 use attrrt_abi::cpu::{Context, MAX_GROUP_SIZE};
 use generated::Builtin;
 use std::mem::offset_of;

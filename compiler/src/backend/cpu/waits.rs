@@ -4,11 +4,14 @@
 //! compute again. A value that all the lanes share is kept once.
 
 use super::{
-    code::{Code, FAIL, allocation_bytes, builtin_of, calls, inputs, is_simple, reads_constant},
+    code::{Code, FAIL, allocation_bytes, calls, inputs, is_simple, reads_constant},
     flow::reach,
     gang::{FAILED, Layout, Params, SUB_GROUP_WAIT},
 };
-use crate::ir::{Block, Builder, Module, Opcode, Value};
+use crate::{
+    ir::{Block, Builder, Module, Opcode, Value},
+    symbols::builtin_of,
+};
 use attrrt_abi::cpu::{Failure, MEMORY_ALIGN};
 use generated::Builtin;
 use std::{

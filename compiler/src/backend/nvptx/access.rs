@@ -1,7 +1,10 @@
 //! What a kernel does to memory, and through which of its arguments.
 
 use super::{flow::closure, local::SHARED_SPACE};
-use crate::ir::{Module, Opcode, Opcode::*, Ordering, Value};
+use crate::{
+    ir::{Module, Opcode, Opcode::*, Ordering, Value},
+    symbols::BUILTIN_PREFIX,
+};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// What a pointer is derived from.
@@ -125,7 +128,7 @@ impl<'c> Accesses<'c> {
             Some(LLVMCall) if !is_note(instruction) => {
                 let name = instruction.callee().filter(|callee| callee.is_declaration()).map(Value::name);
                 let name = name.unwrap_or_default();
-                self.is_opaque |= !["llvm.", "__nv_", "__attrcc_"].iter().any(|prefix| name.starts_with(prefix));
+                self.is_opaque |= !["llvm.", "__nv_", BUILTIN_PREFIX].iter().any(|prefix| name.starts_with(prefix));
                 let pointers = instruction.args().into_iter().filter(|arg| arg.ty().is_pointer()).enumerate();
                 pointers.map(|(index, pointer)| (pointer, index == 0 || !name.starts_with("llvm.mem"))).collect()
             }

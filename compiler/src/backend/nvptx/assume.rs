@@ -7,7 +7,10 @@ use super::{
     builtin,
     flow::{after, closure},
 };
-use crate::ir::{Builder, IntPredicate, Module, Opcode::*, Value};
+use crate::{
+    ir::{Builder, IntPredicate, Module, Opcode::*, Value},
+    symbols::builtin_of,
+};
 use attrrt_abi::gpu::{ALIGNED, NARROW, Tuned};
 use std::collections::BTreeSet;
 
@@ -94,7 +97,7 @@ pub fn worth_narrowing<'c>(function: Value<'c>, accesses: &Accesses<'c>) -> Vec<
     let is_arithmetic = |value: &Value| {
         matches!(value.opcode(), Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMPHI | LLVMSelect | LLVMFreeze))
     };
-    let ids = function.instructions().into_iter().filter(|call| builtin::called(*call).is_some());
+    let ids = function.instructions().into_iter().filter(|call| builtin_of(*call).is_some());
     let indices = closure(ids, |value| value.users().into_iter().filter(is_arithmetic).collect());
     let sizes = |user: Value<'c>, value: Value<'c>| match user.opcode() {
         Some(LLVMGetElementPtr) => true,

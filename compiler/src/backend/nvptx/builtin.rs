@@ -1,15 +1,13 @@
 //! The built-ins that do not depend on how work-items map to threads.
 
 use super::atomic;
-use crate::ir::{Builder, Module, Value};
+use crate::{
+    ir::{Builder, Module, Value},
+    symbols::builtin_of,
+};
 use generated::Builtin;
 
 pub const WARP: u64 = 32;
-
-/// The built-in that an instruction calls.
-pub fn called(instruction: Value) -> Option<Builtin> {
-    Builtin::from_name(instruction.callee()?.name().strip_prefix("__attrcc_")?)
-}
 
 /// An argument that the built-in's contract makes a constant.
 pub fn constant(call: Value, index: usize) -> Result<u64, String> {
@@ -20,7 +18,7 @@ pub fn constant(call: Value, index: usize) -> Result<u64, String> {
 /// Lowers a call of a built-in, but for those that `entry` answers. Returns whether it was one.
 pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> Result<bool, String> {
     use Builtin::*;
-    let Some(builtin) = called(call) else { return Ok(false) };
+    let Some(builtin) = builtin_of(call) else { return Ok(false) };
     let (at, args, word) = (Builder::before(call), call.args(), module.int(32));
     let nvvm = |name: &str, args: &[Value<'c>]| at.call_named(module, &format!("llvm.nvvm.{name}"), call.ty(), args);
     // Lanes that a short warp lacks count as having exited, and so need not be left out of the mask.

@@ -12,7 +12,10 @@ use super::{
     builtin,
     flow::{closure, loops, reverse_postorder},
 };
-use crate::ir::{Block, Builder, IntPredicate, Module, Node, Opcode::*, Ordering, Value};
+use crate::{
+    ir::{Block, Builder, IntPredicate, Module, Node, Opcode::*, Ordering, Value},
+    symbols::builtin_of,
+};
 use attrrt_abi::gpu::Bundle;
 use generated::Builtin;
 use std::collections::{HashMap, HashSet};
@@ -39,14 +42,13 @@ pub struct Lockstep<'c> {
 }
 
 fn is_id(instruction: Value, axis: u8) -> bool {
-    builtin::called(instruction) == Some(Builtin::GlobalId) && instruction.operand(0).as_unsigned() == Some(axis.into())
+    builtin_of(instruction) == Some(Builtin::GlobalId) && instruction.operand(0).as_unsigned() == Some(axis.into())
 }
 
 /// Decides on bundling along the slowest axis, for a kernel whose work-items are independent.
 pub fn choose<'c>(module: &Module<'c>, function: Value<'c>, accesses: &Accesses<'c>) -> Option<Lockstep<'c>> {
     let (blocks, instructions) = (reverse_postorder(function), function.instructions());
-    let is_unknown_id =
-        |call: &Value| builtin::called(*call) == Some(Builtin::GlobalId) && !call.operand(0).is_constant();
+    let is_unknown_id = |call: &Value| builtin_of(*call) == Some(Builtin::GlobalId) && !call.operand(0).is_constant();
     if accesses.is_opaque
         || instructions.len() > MOST_INSTRUCTIONS
         || instructions.iter().any(|instruction| instruction.is(LLVMAlloca) || is_unknown_id(instruction))

@@ -10,6 +10,7 @@ use super::{
 use crate::{
     backend::Kernel,
     ir::{Attribute, Block, Builder, IntPredicate::*, Module, Opcode, Slot, Type, Value},
+    symbols::builtin_of,
 };
 use attrrt_abi::gpu::{Code, Entry, Geometry, LARGEST_BLOCK, LARGEST_FREE_BLOCK, NARROW, Tuned};
 use generated::Builtin;
@@ -49,7 +50,7 @@ pub fn build_tuned<'c>(module: &Module<'c>, function: Value<'c>, kernel: &Kernel
 
 /// How many axes a kernel's launches probably have.
 fn axes(kernel: &Kernel, function: Value) -> u8 {
-    let ids = function.instructions().into_iter().filter(|call| builtin::called(*call) == Some(Builtin::GlobalId));
+    let ids = function.instructions().into_iter().filter(|call| builtin_of(*call) == Some(Builtin::GlobalId));
     let used = ids.map(|call| call.operand(0).as_unsigned().map_or(3, |axis| axis.min(2) as u8 + 1)).max();
     let required = kernel.entry.limits.exact_group.as_ref().map_or(1, |sizes| sizes.len() as u8);
     if kernel.entry.uses_groups { 3 } else { used.unwrap_or(1).max(required) }
@@ -193,7 +194,7 @@ impl<'a, 'c> Mapping<'a, 'c> {
         }
 
         for call in self.entry.instructions() {
-            let Some(question) = questions.iter().position(|builtin| builtin::called(call) == Some(*builtin)) else {
+            let Some(question) = questions.iter().position(|builtin| builtin_of(call) == Some(*builtin)) else {
                 continue;
             };
             let (at, axis, [x, y, z]) = (Builder::before(call), call.operand(0), answers[question]);

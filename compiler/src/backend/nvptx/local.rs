@@ -1,7 +1,10 @@
 //! Work-group memory.
 
 use super::builtin::{self, constant};
-use crate::ir::{Builder, Module, Value};
+use crate::{
+    ir::{Builder, Module, Value},
+    symbols::builtin_of,
+};
 use attrrt_abi::gpu::NARROW;
 use generated::Builtin;
 
@@ -13,7 +16,7 @@ const LOCAL_ALIGNMENT: u64 = 128;
 /// Lays the kernel's local variables out in dynamic shared memory, which unlike the static kind can exceed 48 KB,
 /// with the launch's local memory after them. Returns where that starts.
 pub fn lay_out<'c>(module: &Module<'c>, function: Value<'c>) -> Result<u32, String> {
-    let calls = |wanted| function.instructions().into_iter().filter(move |call| builtin::called(*call) == Some(wanted));
+    let calls = |wanted| function.instructions().into_iter().filter(move |call| builtin_of(*call) == Some(wanted));
     let place = |call: Value<'c>, offset: u64, alignment: u64| {
         let memory = module.variable(SHARED_MEMORY);
         let memory =

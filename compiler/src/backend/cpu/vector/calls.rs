@@ -2,12 +2,15 @@
 
 use super::{
     super::{
-        code::{builtin_of, intrinsic_of},
-        prepare::{mark_pure, math_function, reciprocal_root},
+        code::intrinsic_of,
+        prepare::{mark_pure, reciprocal_root},
     },
     values::Emitter,
 };
-use crate::ir::{Opcode, RealPredicate, Value};
+use crate::{
+    ir::{Opcode, RealPredicate, Value},
+    symbols::{builtin_of, math_function},
+};
 use attrrt_abi::cpu::Level;
 use generated::{Builtin, MathFunction};
 

@@ -1,12 +1,15 @@
 //! Whether vectorising pays, and at what width.
 
 use super::{
-    super::{code::builtin_of, flow::Flow, gang::Layout, target::Target},
+    super::{flow::Flow, gang::Layout, target::Target},
     calls, memory, records,
     shapes::{Shape, Shapes},
     streams::Streams,
 };
-use crate::ir::{IntPredicate, Module, Opcode, Value};
+use crate::{
+    ir::{IntPredicate, Module, Opcode, Value},
+    symbols::builtin_of,
+};
 use attrrt_abi::cpu::Level;
 use generated::Builtin;
 use std::collections::HashSet;

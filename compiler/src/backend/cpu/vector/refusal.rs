@@ -1,7 +1,10 @@
 //! Kernels that must not, or need not, be vectorised across work-items.
 
-use super::super::{code::builtin_of, flow::Flow};
-use crate::ir::{Opcode, Ordering, Value};
+use super::super::flow::Flow;
+use crate::{
+    ir::{Opcode, Ordering, Value},
+    symbols::builtin_of,
+};
 use generated::Builtin;
 use std::collections::HashSet;
 

@@ -2,14 +2,17 @@
 
 use super::{
     super::{
-        code::{FAIL, LANE, builtin_of, calls, inputs, is_division, is_simple, reads_constant},
+        code::{FAIL, LANE, calls, inputs, is_division, is_simple, reads_constant},
         flow::Flow,
         gang::{Layout, Params},
     },
     affine,
     divergence::Divergence,
 };
-use crate::ir::{Module, Opcode, Slot, Value};
+use crate::{
+    ir::{Module, Opcode, Slot, Value},
+    symbols::builtin_of,
+};
 use generated::Builtin;
 use std::collections::{HashMap, HashSet};
 

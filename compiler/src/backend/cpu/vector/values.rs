@@ -2,14 +2,17 @@
 
 use super::{
     super::{
-        code::{Code, LANE, builtin_of, calls, inputs, is_division, is_simple},
+        code::{Code, LANE, calls, inputs, is_division, is_simple},
         target::Target,
     },
     affine,
     memory::Hints,
     shapes::{Shape, Shapes},
 };
-use crate::ir::{Opcode, Type, TypeKind, Value};
+use crate::{
+    ir::{Opcode, Type, TypeKind, Value},
+    symbols::builtin_of,
+};
 use generated::Builtin;
 use std::{
     cell::{Cell, RefCell},
