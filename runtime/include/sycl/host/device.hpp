@@ -32,8 +32,8 @@ inline const attrrt_device *cpu_device() {
 class device {
 public:
   device() : device_(detail::default_device()) {}
-  template <class DeviceSelector, __ATTRCC_IF(detail::is_selector<DeviceSelector>)
-  > explicit device(const DeviceSelector &deviceSelector) : device_(detail::select_device(deviceSelector)) {}
+  template <class DeviceSelector, __ATTRCC_IF(detail::is_selector<DeviceSelector>)>
+  explicit device(const DeviceSelector &deviceSelector) : device_(detail::select_device(deviceSelector)) {}
 
   backend get_backend() const noexcept { return backend(attrrt_device_backend(device_)); }
   bool is_cpu() const { return get_backend() == backend::ext_oneapi_native_cpu; }
@@ -59,12 +59,12 @@ public:
   }
   bool has_extension(const std::string &) const { return false; }
 
-  template <info::partition_property Prop, __ATTRCC_IF(Prop == info::partition_property::partition_equally)
-  > std::vector<device> create_sub_devices(std::size_t) const { refuse_partition(); }
-  template <info::partition_property Prop, __ATTRCC_IF(Prop == info::partition_property::partition_by_counts)
-  > std::vector<device> create_sub_devices(const std::vector<std::size_t> &) const { refuse_partition(); }
-  template <info::partition_property Prop, __ATTRCC_IF(Prop == info::partition_property::partition_by_affinity_domain)
-  > std::vector<device> create_sub_devices(info::partition_affinity_domain) const { refuse_partition(); }
+  template <info::partition_property Prop, __ATTRCC_IF(Prop == info::partition_property::partition_equally)>
+  std::vector<device> create_sub_devices(std::size_t) const { refuse_partition(); }
+  template <info::partition_property Prop, __ATTRCC_IF(Prop == info::partition_property::partition_by_counts)>
+  std::vector<device> create_sub_devices(const std::vector<std::size_t> &) const { refuse_partition(); }
+  template <info::partition_property Prop, __ATTRCC_IF(Prop == info::partition_property::partition_by_affinity_domain)>
+  std::vector<device> create_sub_devices(info::partition_affinity_domain) const { refuse_partition(); }
 
   static std::vector<device> get_devices(info::device_type type = info::device_type::all) {
     using enum_type = info::device_type;
@@ -102,8 +102,8 @@ private:
 class platform {
 public:
   platform() : backend_(device().get_backend()) {}
-  template <class DeviceSelector, __ATTRCC_IF(detail::is_selector<DeviceSelector>)
-  > explicit platform(const DeviceSelector &deviceSelector) : backend_(device(deviceSelector).get_backend()) {}
+  template <class DeviceSelector, __ATTRCC_IF(detail::is_selector<DeviceSelector>)>
+  explicit platform(const DeviceSelector &deviceSelector) : backend_(device(deviceSelector).get_backend()) {}
 
   backend get_backend() const noexcept { return backend_; }
   bool is_host() const { return false; }
@@ -228,8 +228,8 @@ detail::aspect_filter<List> aspect_selector(const detail::non_deduced<List> &asp
                                             const detail::non_deduced<List> &denyList = {}) {
   return {aspectList, denyList};
 }
-template <class... Aspects, __ATTRCC_IF((std::is_same_v<Aspects, aspect> && ...))
-> auto aspect_selector(aspect first, Aspects... rest) { return sycl::aspect_selector({first, rest...}, {}); }
+template <class... Aspects, __ATTRCC_IF((std::is_same_v<Aspects, aspect> && ...))>
+auto aspect_selector(aspect first, Aspects... rest) { return sycl::aspect_selector({first, rest...}, {}); }
 template <aspect... Aspects> auto aspect_selector() { return sycl::aspect_selector({Aspects...}, {}); }
 
 template <aspect Aspect> struct any_device_has : std::bool_constant<detail::any_device_has(Aspect)> {};

@@ -218,21 +218,21 @@ public:
     return ids;
   }
 
-  template <bundle_state S = State, __ATTRCC_IF(S == bundle_state::executable)
-  > kernel get_kernel(const kernel_id &kernelId) const {
+  template <bundle_state S = State, __ATTRCC_IF(S == bundle_state::executable)>
+  kernel get_kernel(const kernel_id &kernelId) const {
     if (!has_kernel(kernelId)) detail::fail(errc::invalid, "the kernel is not in the bundle");
     return detail::factory::make<kernel>(kernelId, contents_->owner, contents_.get());
   }
-  template <class KernelName, bundle_state S = State, __ATTRCC_IF(S == bundle_state::executable)
-  > kernel get_kernel() const { return get_kernel(sycl::get_kernel_id<KernelName>()); }
+  template <class KernelName, bundle_state S = State, __ATTRCC_IF(S == bundle_state::executable)>
+  kernel get_kernel() const { return get_kernel(sycl::get_kernel_id<KernelName>()); }
 
   bool contains_specialization_constants() const noexcept { return contents_->reads(nullptr); }
   bool native_specialization_constant() const noexcept { return false; }
   template <auto &SpecName> bool has_specialization_constant() const noexcept {
     return contents_->reads(detail::constant_key<SpecName>());
   }
-  template <auto &SpecName, bundle_state S = State, __ATTRCC_IF(S == bundle_state::input)
-  > void set_specialization_constant(detail::constant_t<SpecName> value) {
+  template <auto &SpecName, bundle_state S = State, __ATTRCC_IF(S == bundle_state::input)>
+  void set_specialization_constant(detail::constant_t<SpecName> value) {
     contents_->set(
         {detail::constant_key<SpecName>(), {reinterpret_cast<const char *>(std::addressof(value)), sizeof value}});
   }
@@ -255,8 +255,8 @@ private:
   detail::shared<detail::bundle_contents<State>> contents_;
 };
 
-template <bundle_state State, class Selector, __ATTRCC_IF(std::is_invocable_v<Selector &, const device_image<State> &>)
-> kernel_bundle<State> get_kernel_bundle(const context &ctxt, const std::vector<device> &devs, Selector selector) {
+template <bundle_state State, class Selector, __ATTRCC_IF(std::is_invocable_v<Selector &, const device_image<State> &>)>
+kernel_bundle<State> get_kernel_bundle(const context &ctxt, const std::vector<device> &devs, Selector selector) {
   kernel_bundle<State> bundle = detail::empty_bundle<State>(ctxt, devs);
   for (const kernel_id &id : sycl::get_kernel_ids()) {
     const auto image = detail::factory::make<device_image<State>>(id);
@@ -264,8 +264,8 @@ template <bundle_state State, class Selector, __ATTRCC_IF(std::is_invocable_v<Se
   }
   return bundle;
 }
-template <bundle_state State, class Selector, __ATTRCC_IF(std::is_invocable_v<Selector &, const device_image<State> &>)
-> kernel_bundle<State> get_kernel_bundle(const context &ctxt, Selector selector) {
+template <bundle_state State, class Selector, __ATTRCC_IF(std::is_invocable_v<Selector &, const device_image<State> &>)>
+kernel_bundle<State> get_kernel_bundle(const context &ctxt, Selector selector) {
   return sycl::get_kernel_bundle<State>(ctxt, ctxt.get_devices(), selector);
 }
 template <bundle_state State>

@@ -107,8 +107,8 @@ inline constexpr property::no_init no_init;
 class property_list {
 public:
   property_list() = default;
-  template <class... Properties, __ATTRCC_IF((is_property_v<Properties> && ...))
-  > property_list(Properties... props) { (add(props), ...); }
+  template <class... Properties, __ATTRCC_IF((is_property_v<Properties> && ...))>
+  property_list(Properties... props) { (add(props), ...); }
 
   template <class Property> bool has_property() const noexcept {
     if constexpr (is_property_v<Property>) return present_ & Property::__bit;

@@ -31,11 +31,11 @@ public:
   explicit queue(const device &syclDevice, const async_handler &asyncHandler, const property_list &propList = {})
       : queue(syclDevice.get_platform().khr_get_default_context(), syclDevice, asyncHandler, propList) {}
 
-  template <class DeviceSelector, __ATTRCC_IF(detail::is_selector<DeviceSelector>)
-  > explicit queue(const context &syclContext, const DeviceSelector &deviceSelector, const property_list &propList = {})
+  template <class DeviceSelector, __ATTRCC_IF(detail::is_selector<DeviceSelector>)>
+  explicit queue(const context &syclContext, const DeviceSelector &deviceSelector, const property_list &propList = {})
       : queue(syclContext, device(deviceSelector), propList) {}
-  template <class DeviceSelector, __ATTRCC_IF(detail::is_selector<DeviceSelector>)
-  > explicit queue(const context &syclContext, const DeviceSelector &deviceSelector, const async_handler &asyncHandler,
+  template <class DeviceSelector, __ATTRCC_IF(detail::is_selector<DeviceSelector>)>
+  explicit queue(const context &syclContext, const DeviceSelector &deviceSelector, const async_handler &asyncHandler,
                    const property_list &propList = {})
       : queue(syclContext, device(deviceSelector), asyncHandler, propList) {}
 

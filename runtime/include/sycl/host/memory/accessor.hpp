@@ -55,8 +55,8 @@ protected:
   using base::rank;
 
 public:
-  template <int D = Dimensions, __ATTRCC_IF(D > 0)
-  > id<rank> get_offset() const { return offset_; }
+  template <int D = Dimensions, __ATTRCC_IF(D > 0)>
+  id<rank> get_offset() const { return offset_; }
 
   template <class Property> bool has_property() const noexcept {
     return std::is_same_v<Property, property::no_init> && (this->flags_ & has_no_init);
@@ -156,8 +156,8 @@ public:
 
   template <class OtherT, access_mode OtherMode, access::placeholder OtherIsPlaceholder,
             __ATTRCC_IF(detail::narrows<OtherT, OtherMode, DataT, AccessMode> ||
-                        (std::is_same_v<OtherT, DataT> && OtherMode == AccessMode))
-  > accessor(const accessor<OtherT, Dimensions, OtherMode, AccessTarget, OtherIsPlaceholder> &other) : base(other) {}
+                        (std::is_same_v<OtherT, DataT> && OtherMode == AccessMode))>
+  accessor(const accessor<OtherT, Dimensions, OtherMode, AccessTarget, OtherIsPlaceholder> &other) : base(other) {}
 
   __ATTRCC_ACCESSOR_MEMBERS(accessor)
 
@@ -199,8 +199,8 @@ public:
   host_accessor() = default;
   __ATTRCC_CONSTRUCTORS(host_accessor, __ATTRCC_NOTHING, static_cast<handler *>(nullptr))
 
-  template <class OtherT, access_mode OtherMode, __ATTRCC_IF(detail::narrows<OtherT, OtherMode, DataT, AccessMode>)
-  > host_accessor(const host_accessor<OtherT, Dimensions, OtherMode> &other) : base(other) {}
+  template <class OtherT, access_mode OtherMode, __ATTRCC_IF(detail::narrows<OtherT, OtherMode, DataT, AccessMode>)>
+  host_accessor(const host_accessor<OtherT, Dimensions, OtherMode> &other) : base(other) {}
 
   __ATTRCC_ACCESSOR_MEMBERS(host_accessor)
 

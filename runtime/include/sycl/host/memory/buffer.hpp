@@ -172,11 +172,11 @@ public:
   buffer(const T *hostData, const range<Dimensions> &bufferRange, const property_list &propList = {})
       : buffer(hostData, bufferRange, AllocatorT(), propList) {}
 
-  template <class Container, __ATTRCC_IF(Dimensions == 1 && detail::is_container_of<Container, T>)
-  > buffer(Container &container, AllocatorT allocator, const property_list &propList = {})
+  template <class Container, __ATTRCC_IF(Dimensions == 1 && detail::is_container_of<Container, T>)>
+  buffer(Container &container, AllocatorT allocator, const property_list &propList = {})
       : buffer(std::data(container), range<1>(std::size(container)), allocator, propList) {}
-  template <class Container, __ATTRCC_IF(Dimensions == 1 && detail::is_container_of<Container, T>)
-  > buffer(Container &container, const property_list &propList = {}) : buffer(container, AllocatorT(), propList) {}
+  template <class Container, __ATTRCC_IF(Dimensions == 1 && detail::is_container_of<Container, T>)>
+  buffer(Container &container, const property_list &propList = {}) : buffer(container, AllocatorT(), propList) {}
 
 #define __ATTRCC_SHARING_CONSTRUCTORS(POINTER)                                                                         \
   buffer(const POINTER &hostData, const range<Dimensions> &bufferRange, AllocatorT allocator,                          \
@@ -191,8 +191,8 @@ public:
 #undef __ATTRCC_SHARING_CONSTRUCTORS
 
   template <class InputIterator, class Category = detail::category_of<InputIterator>, int D = Dimensions,
-            __ATTRCC_IF(D == 1)
-  > buffer(InputIterator first, InputIterator last, AllocatorT allocator, const property_list &propList = {})
+            __ATTRCC_IF(D == 1)>
+  buffer(InputIterator first, InputIterator last, AllocatorT allocator, const property_list &propList = {})
       : allocator_(allocator) {
     if constexpr (std::is_base_of_v<std::forward_iterator_tag, Category>) {
       copy_in(first, std::distance(first, last), propList);
@@ -201,8 +201,8 @@ public:
       copy_in(values.begin(), values.size(), propList);
     }
   }
-  template <class InputIterator, class = detail::category_of<InputIterator>, int D = Dimensions, __ATTRCC_IF(D == 1)
-  > buffer(InputIterator first, InputIterator last, const property_list &propList = {})
+  template <class InputIterator, class = detail::category_of<InputIterator>, int D = Dimensions, __ATTRCC_IF(D == 1)>
+  buffer(InputIterator first, InputIterator last, const property_list &propList = {})
       : buffer(first, last, AllocatorT(), propList) {}
 
   buffer(buffer &b, const id<Dimensions> &baseIndex, const range<Dimensions> &subRange)
@@ -278,8 +278,8 @@ public:
     return {buffer_, reinterpretRange, is_part_, rebound<std::remove_const_t<ReinterpretT>>(allocator_)};
   }
   template <class ReinterpretT, int ReinterpretDim = Dimensions,
-            __ATTRCC_IF(ReinterpretDim == 1 || (ReinterpretDim == Dimensions && sizeof(ReinterpretT) == sizeof(T)))
-  > buffer<ReinterpretT, ReinterpretDim, rebound<std::remove_const_t<ReinterpretT>>> reinterpret() const {
+            __ATTRCC_IF(ReinterpretDim == 1 || (ReinterpretDim == Dimensions && sizeof(ReinterpretT) == sizeof(T)))>
+  buffer<ReinterpretT, ReinterpretDim, rebound<std::remove_const_t<ReinterpretT>>> reinterpret() const {
     if constexpr (ReinterpretDim == 1)
       return reinterpret<ReinterpretT, 1>(range<1>(byte_size() / sizeof(ReinterpretT)));
     else return reinterpret<ReinterpretT, ReinterpretDim>(range_);

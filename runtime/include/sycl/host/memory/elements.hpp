@@ -41,8 +41,8 @@ public:
   box_iterator() = default;
   box_iterator(T *first, const range<Rank> &size, const strides<Rank> &steps, difference_type position)
       : first_(first), size_(size), strides_(steps), position_(position) {}
-  template <class U, __ATTRCC_IF(std::is_same_v<const U, T> && !std::is_const_v<U>)
-  > box_iterator(const box_iterator<U, Rank> &other)
+  template <class U, __ATTRCC_IF(std::is_same_v<const U, T> && !std::is_const_v<U>)>
+  box_iterator(const box_iterator<U, Rank> &other)
       : box_iterator(other.first_, other.size_, other.strides_, other.position_) {}
 
   T &operator[](difference_type n) const {
@@ -135,8 +135,8 @@ public:
   bool empty() const noexcept { return size() == 0; }
   std::size_t get_size() const noexcept { return byte_size(); }
   std::size_t get_count() const noexcept { return size(); }
-  template <int D = Dimensions, __ATTRCC_IF(D > 0)
-  > range<rank> get_range() const { return size_; }
+  template <int D = Dimensions, __ATTRCC_IF(D > 0)>
+  range<rank> get_range() const { return size_; }
 
   operator std::conditional_t<Dimensions == 0, element_reference, no_conversion<>>() const {
     return element_type::at(first());
@@ -147,8 +147,8 @@ public:
   operator[](std::conditional_t<Dimensions == 0, const no_conversion<> &, id<rank>> index) const {
     return element_type::at(first() + this->distance(index));
   }
-  template <int D = Dimensions, __ATTRCC_IF(D > 0)
-  > [[gnu::always_inline]] decltype(auto) operator[](std::size_t index) const {
+  template <int D = Dimensions, __ATTRCC_IF(D > 0)>
+  [[gnu::always_inline]] decltype(auto) operator[](std::size_t index) const {
     if constexpr (D == 1) return element_type::at(first() + index);
     else return slice<value_type, element_type, D - 1>{first() + index * this->steps[0], this->steps[D - 2]};
   }
@@ -205,9 +205,9 @@ inline constexpr bool narrows = std::is_same_v<const From, const To> && ToMode =
     other = *this;                                                                                                     \
     *this = old;                                                                                                       \
   }                                                                                                                    \
-  template <class V = typename base::value_type, __ATTRCC_IF(Dimensions == 0 && !std::is_const_v<V>)                   \
-  > const CLASS &operator=(const typename base::value_type &other) const { return *this->first() = other, *this; }     \
-  template <class V = typename base::value_type, __ATTRCC_IF(Dimensions == 0 && !std::is_const_v<V>)                   \
-  > const CLASS &operator=(typename base::value_type &&other) const {                                                  \
+  template <class V = typename base::value_type, __ATTRCC_IF(Dimensions == 0 && !std::is_const_v<V>)>                  \
+  const CLASS &operator=(const typename base::value_type &other) const { return *this->first() = other, *this; }       \
+  template <class V = typename base::value_type, __ATTRCC_IF(Dimensions == 0 && !std::is_const_v<V>)>                  \
+  const CLASS &operator=(typename base::value_type &&other) const {                                                    \
     return *this->first() = static_cast<V &&>(other), *this;                                                           \
   }

@@ -14,12 +14,12 @@ public:
   using accessor_ptr = multi_ptr<DataT, access::address_space::local_space, IsDecorated>;
 
   local_elements() = default;
-  template <int D = Dimensions, __ATTRCC_IF(D == 0)
-  > local_elements(handler &commandGroupHandlerRef, const property_list & = {}) : base(1, 1) {
+  template <int D = Dimensions, __ATTRCC_IF(D == 0)>
+  local_elements(handler &commandGroupHandlerRef, const property_list & = {}) : base(1, 1) {
     reserve(commandGroupHandlerRef);
   }
-  template <int D = Dimensions, __ATTRCC_IF(D > 0)
-  > local_elements(range<base::rank> allocationSize, handler &commandGroupHandlerRef, const property_list & = {})
+  template <int D = Dimensions, __ATTRCC_IF(D > 0)>
+  local_elements(range<base::rank> allocationSize, handler &commandGroupHandlerRef, const property_list & = {})
       : base(allocationSize, allocationSize) {
     reserve(commandGroupHandlerRef);
   }
@@ -53,8 +53,8 @@ class local_accessor : public detail::local_elements<DataT, Dimensions, access_m
 public:
   using base::base;
   local_accessor() = default;
-  template <class OtherT, __ATTRCC_IF(std::is_same_v<const OtherT, DataT> && !std::is_const_v<OtherT>)
-  > local_accessor(const local_accessor<OtherT, Dimensions> &other) : base(other) {}
+  template <class OtherT, __ATTRCC_IF(std::is_same_v<const OtherT, DataT> && !std::is_const_v<OtherT>)>
+  local_accessor(const local_accessor<OtherT, Dimensions> &other) : base(other) {}
 
   __ATTRCC_ACCESSOR_MEMBERS(local_accessor)
 };
