@@ -4,7 +4,7 @@ use crate::{
     ir::{Attribute, Builder, Context, Linkage, Module, Slot, Value},
     symbols::{builtin, math_function},
 };
-use generated::{BuiltinSees, MathFunction, MathFunctionShape};
+use generated::{BuiltinSees, MathFunctionShape};
 use std::{collections::HashSet, sync::LazyLock};
 
 /// `support.c` as bitcode.

@@ -1,7 +1,6 @@
 //! A builder with the idioms that this back end's passes share, and questions that they all ask of a value.
 
 use crate::ir::{Block, Builder, IntPredicate, Module, Opcode, Type, Value};
-use generated::Builtin;
 use std::ops::Deref;
 
 /// Gives the position of the work-item in its gang, as an `i64`.

@@ -196,7 +196,7 @@ impl<'c> Compiler<'_, 'c> {
         let (block_size, block_align) = (entry.block_size, entry.block_align);
         let layout = Layout { uses_groups: entry.uses_groups, group, sub_group, block_size, block_align, needs };
 
-        let asks_width = |call: &Value| code::builtin_of(*call) == Some(Builtin::SubGroupWidth);
+        let asks_width = |call: &Value| builtin_of(*call) == Some(Builtin::SubGroupWidth);
         for call in function.instructions().into_iter().filter(asks_width) {
             call.replace_with(call.ty().int(sub_group.into()));
         }
@@ -216,7 +216,7 @@ fn cost(kernel: Value) -> Option<u32> {
             instruction.operand(2).as_unsigned().map(|bytes| bytes / 8)
         }
         Some("llvm.fmuladd") => Some(1),
-        _ if instruction.is_call() && code::builtin_of(instruction).is_none() || instruction.is_atomic() => Some(20),
+        _ if instruction.is_call() && builtin_of(instruction).is_none() || instruction.is_atomic() => Some(20),
         _ => Some(1),
     };
     let total: Option<u64> = flow.instructions().into_iter().map(weigh).sum();

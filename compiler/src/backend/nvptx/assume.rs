@@ -4,7 +4,6 @@
 use super::{
     GLOBAL_SPACE,
     access::{Access, Accesses, Origin, sources},
-    builtin,
     flow::{after, closure},
 };
 use crate::{

@@ -9,7 +9,6 @@
 
 use super::{
     access::Accesses,
-    builtin,
     flow::{closure, loops, reverse_postorder},
 };
 use crate::{

@@ -3,7 +3,6 @@
 use super::{
     access::Accesses,
     assume::{self, below},
-    builtin,
     bundle::{self, Lockstep},
     hints,
 };

@@ -1,6 +1,6 @@
 //! Work-group memory.
 
-use super::builtin::{self, constant};
+use super::builtin::constant;
 use crate::{
     ir::{Builder, Module, Value},
     symbols::builtin_of,
