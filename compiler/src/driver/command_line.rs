@@ -144,6 +144,7 @@ impl CommandLine {
                 (path, _) if path == "-" || !path.starts_with('-') => line.add_input(argument, &language),
                 ("-lsycl" | "-l:libsycl.so", _) => {}
                 ("-fp-model", _) => line.other_flag(format!("-ffp-model={}", value_of("-fp-model")?)),
+                (flag @ "-fsycl-default-sub-group-size", _) => line.settings.choose_sub_group(&value_of(flag)?)?,
                 ("-xHost" | "-xhost", _) => line.other_flag("-march=native".to_owned()),
                 // A build tool's launcher is followed by the compiler that it stands in for.
                 ("--instead-of", _) => drop(value_of("--instead-of")?),
@@ -224,6 +225,7 @@ impl CommandLine {
             ("-sycl-std", version) => self.sycl_std = Some(version.replace('.', "")),
             ("-fsycl-targets", targets) => self.settings.choose_targets(targets)?,
             ("--cuda-gpu-arch" | "--offload-arch", name) => self.settings.choose_gpu(name)?,
+            ("-fsycl-default-sub-group-size", size) => self.settings.choose_sub_group(size)?,
             ("--cuda-path", path) => self.cuda_path = Some(path.into()),
             ("-fp-model", model) => self.other_flag(format!("-ffp-model={model}")),
             ("-qopenmp" | "-fiopenmp", _) => self.other_flag("-fopenmp".to_owned()),
@@ -304,6 +306,14 @@ mod tests {
         assert_eq!((line.goal, line.output.as_deref()), (Goal::Object, Some("a.o")));
         assert_eq!(line.inputs().map(Input::is_cpp).collect::<Vec<_>>(), [true, false]);
         assert_eq!(line.items.len(), 6);
+    }
+
+    #[test]
+    fn a_default_sub_group_size_is_one_that_the_cpu_has() {
+        let size = |flags| parse(flags).settings.backend.sub_group;
+        assert_eq!(size("-fsycl-default-sub-group-size 32"), Some(32));
+        assert_eq!(size("-fsycl-default-sub-group-size=8 -fsycl-default-sub-group-size=auto"), None);
+        assert!(CommandLine::parse(vec!["-fsycl-default-sub-group-size=64".into()]).is_err());
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! What the command line says about device code.
 
 use crate::backend;
+use attrrt_abi::cpu::SUB_GROUP_SIZES;
 use serde::{Deserialize, Serialize};
 
 /// CPU code is always built. An object whose kernels wait for the link step stores these.
@@ -50,6 +51,15 @@ impl Settings {
             number.ok_or_else(|| format!("'{name}' is no NVIDIA GPU architecture; write one such as sm_80"))?;
         self.backend.sm = Some(self.backend.sm.map_or(number, |earlier| earlier.min(number)));
         (self.gpu, self.gpu_demanded) = (true, true);
+        Ok(())
+    }
+
+    /// Takes the value of `-fsycl-default-sub-group-size`.
+    pub(super) fn choose_sub_group(&mut self, size: &str) -> Result<(), String> {
+        self.backend.sub_group = SUB_GROUP_SIZES.into_iter().find(|known| known.to_string() == size);
+        if self.backend.sub_group.is_none() && !matches!(size, "auto" | "primary") {
+            return Err(format!("'{size}' is no sub-group size; write 'auto' or one of {SUB_GROUP_SIZES:?}"));
+        }
         Ok(())
     }
 

@@ -76,7 +76,7 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
     let (fast, oldest) = Target::choose(options.cpu.as_deref()).map_err(Error::Llvm)?;
     let machine = oldest.machine().map_err(Error::Llvm)?;
     module.retarget(&machine);
-    let compiler = Compiler { module: &module, machine, fast, oldest };
+    let compiler = Compiler { module: &module, machine, fast, oldest, sub_group: options.sub_group };
     let mut output = compiler.run(program)?;
     module.verify().map_err(Error::Llvm)?;
     output.object = compiler.machine.object(&module).map_err(Error::Llvm)?;
@@ -88,6 +88,7 @@ struct Compiler<'m, 'c> {
     machine: Machine,
     fast: Target,
     oldest: Target,
+    sub_group: Option<u32>,
 }
 
 /// One kernel on its way through the steps.
@@ -192,7 +193,7 @@ impl<'c> Compiler<'_, 'c> {
         let items = |group: &[u64; 3]| group.iter().fold(1, |items: u64, &size| items.saturating_mul(size));
         let group = group.filter(|group| entry.uses_groups && (1..=MAX_GROUP_SIZE.into()).contains(&items(group)));
         let required = SUB_GROUP_SIZES.into_iter().find(|&size| limits.exact_sub_group == Some(size.into()));
-        let sub_group = required.unwrap_or_else(|| vector::usual_sub_group(&self.fast, &needs));
+        let sub_group = required.or(self.sub_group).unwrap_or_else(|| vector::usual_sub_group(&self.fast, &needs));
         let (block_size, block_align) = (entry.block_size, entry.block_align);
         let layout = Layout { uses_groups: entry.uses_groups, group, sub_group, block_size, block_align, needs };
 
