@@ -58,6 +58,10 @@ impl Scratch {
         fs::write(&path, bytes).map_err(|error| format!("cannot write '{}': {error}", path.display()))?;
         Ok(path)
     }
+
+    pub fn write_objects(&self, stem: &str, objects: &[Vec<u8>]) -> Result<Vec<PathBuf>, String> {
+        objects.iter().enumerate().map(|(index, bytes)| self.write(&format!("{stem}{index}.o"), bytes)).collect()
+    }
 }
 
 /// Has `write` make a file, and gives that file the name `target` only if it succeeds.

@@ -19,13 +19,13 @@ use generated::Problem;
 pub const LIBDEVICE_ADVICE: &str = "install a CUDA toolkit, or the PyPI package nvidia-cuda-nvcc-cu12, and name the \
                                     folder that holds nvvm/libdevice with --cuda-path= or CUDA_PATH";
 
-/// Compiles a program for every target. Returns its image and the object file with its CPU code.
+/// Compiles a program for every target. Returns its image and the object files with its CPU code.
 pub fn compile(
     program: &Program,
     names: &[Named],
     settings: &Settings,
     reporter: &Reporter,
-) -> Result<(Image, Vec<u8>)> {
+) -> Result<(Image, Vec<Vec<u8>>)> {
     let (gpu, cpu) = std::thread::scope(|scope| {
         let gpu = settings.gpu.then(|| crate::driver::spawn(scope, || nvptx::compile(program, &settings.backend)));
         let cpu = cpu::compile(program, &settings.backend);
@@ -56,7 +56,7 @@ pub fn compile(
         ..program.kernels[named.code].entry.clone()
     };
     let table = Table { kernels: names.iter().map(entry).collect() };
-    Ok((Image { table, ptx: gpu.map(|gpu| gpu.ptx), cpu_functions: cpu.functions }, cpu.object))
+    Ok((Image { table, ptx: gpu.map(|gpu| gpu.ptx), cpu_functions: cpu.functions }, cpu.objects))
 }
 
 /// Reports a back end's error.

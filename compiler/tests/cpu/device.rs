@@ -62,8 +62,12 @@ impl Library {
         let folder = tempfile::tempdir().unwrap();
         let list = output.functions.join(",");
         fs::write(folder.path().join("table.s"), format!(".data\n.globl table\ntable: .quad {list}\n")).unwrap();
-        fs::write(folder.path().join("kernels.o"), output.object).unwrap();
-        clang(&["-shared", "-Wl,-z,defs,-z,noexecstack", "table.s", "kernels.o", "-o", "kernels.so"], &folder);
+        let mut link = "-shared -Wl,-z,defs,-z,noexecstack -o kernels.so table.s".to_owned();
+        for (index, object) in output.objects.iter().enumerate() {
+            fs::write(folder.path().join(format!("{index}.o")), object).unwrap();
+            write!(link, " {index}.o").unwrap();
+        }
+        clang(&link.split(' ').collect::<Vec<_>>(), &folder);
         let path = CString::new(folder.path().join("kernels.so").to_str().unwrap()).unwrap();
         // SAFETY: the library has no initialisers, and is never unloaded.
         let functions = unsafe { libc::dlsym(libc::dlopen(path.as_ptr(), libc::RTLD_NOW), c"table".as_ptr()) };

@@ -10,6 +10,7 @@
 //! 5. [`entry`] loops over the gangs.
 
 mod atomics;
+mod batches;
 mod code;
 mod entry;
 mod flow;
@@ -28,19 +29,32 @@ use crate::{
 use attrrt_abi::cpu::{Code, MAX_GROUP_SIZE, SUB_GROUP_SIZES, Version};
 use gang::Layout;
 use generated::Builtin;
+use std::ops::Range;
 use target::Target;
 use vector::Outcome;
 
 /// A program's CPU code.
+#[derive(Default)]
 pub struct Output {
-    /// A position-independent ELF object.
-    pub object: Vec<u8>,
-    /// Its hidden, weak symbols that make up the image's `cpu_functions`, in order.
+    /// Position-independent ELF objects.
+    pub objects: Vec<Vec<u8>>,
+    /// Their hidden, weak symbols that make up the image's `cpu_functions`, in order.
     pub functions: Vec<String>,
     /// The code of each of the program's kernels.
     pub codes: Vec<Code>,
     /// What became of each kernel, for `-Rpass`.
     pub remarks: Vec<Remark>,
+}
+
+impl Output {
+    fn append(&mut self, mut later: Output) {
+        let versions = later.codes.iter_mut().flat_map(|code| &mut code.versions);
+        versions.for_each(|version| version.function += self.functions.len() as u32);
+        self.objects.extend(later.objects);
+        self.functions.extend(later.functions);
+        self.codes.extend(later.codes);
+        self.remarks.extend(later.remarks);
+    }
 }
 
 /// Whether a kernel was vectorised, and how or why not.
@@ -68,8 +82,23 @@ const FINISH: &str = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>
 
 /// Compiles every kernel.
 pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
+    let sizes: Vec<usize> = {
+        let context = Context::create();
+        let module = Module::parse(&context, &program.bitcode).map_err(Error::Llvm)?;
+        functions(&module, &program.kernels)?.iter().map(|function| function.instructions().len()).collect()
+    };
+    let mut output = Output::default();
+    for batch in batches::map(&batches::divide(&sizes), |batch| compile_batch(program, batch, options)) {
+        output.append(batch?);
+    }
+    Ok(output)
+}
+
+fn compile_batch(program: &Program, batch: Range<usize>, options: &Options) -> Result<Output, Error> {
     let context = Context::create();
     let module = Module::parse(&context, &program.bitcode).map_err(Error::Llvm)?;
+    let all = functions(&module, &program.kernels)?;
+    all[..batch.start].iter().chain(&all[batch.end..]).for_each(|other| other.erase());
     if !options.debug {
         module.strip_debug_info();
     }
@@ -77,10 +106,15 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
     let machine = oldest.machine().map_err(Error::Llvm)?;
     module.retarget(&machine);
     let compiler = Compiler { module: &module, machine, fast, oldest, sub_group: options.sub_group };
-    let mut output = compiler.run(program)?;
+    let mut output = compiler.run(program, batch)?;
     module.verify().map_err(Error::Llvm)?;
-    output.object = compiler.machine.object(&module).map_err(Error::Llvm)?;
+    output.objects.push(compiler.machine.object(&module).map_err(Error::Llvm)?);
     Ok(output)
+}
+
+fn functions<'c>(module: &Module<'c>, kernels: &[Kernel]) -> Result<Vec<Value<'c>>, Error> {
+    let found: Option<Vec<_>> = kernels.iter().map(|kernel| module.function(&kernel.function)).collect();
+    found.ok_or_else(|| Error::Llvm("a kernel is missing from the device code".into()))
 }
 
 struct Compiler<'m, 'c> {
@@ -102,25 +136,23 @@ struct Job<'c> {
 }
 
 impl<'c> Compiler<'_, 'c> {
-    fn run(&self, program: &Program) -> Result<Output, Error> {
-        let module = self.module;
-        let find = |kernel: &Kernel| module.function(&kernel.function);
-        let functions: Option<Vec<_>> = program.kernels.iter().map(find).collect();
-        let functions = functions.ok_or_else(|| Error::Llvm("a kernel is missing from the device code".into()))?;
+    fn run(&self, program: &Program, batch: Range<usize>) -> Result<Output, Error> {
+        let (module, kernels) = (self.module, &program.kernels[batch.clone()]);
+        let functions = functions(module, kernels)?;
         prepare::module(module, &functions);
         self.inline()?;
 
         let unsupported = |kernel| move |message| Error::Unsupported { kernel, message };
         let mut jobs = Vec::new();
-        for (index, (kernel, &function)) in program.kernels.iter().zip(&functions).enumerate() {
+        for (index, (kernel, &function)) in batch.clone().zip(kernels.iter().zip(&functions)) {
             let needs = prepare::kernel(module, function, kernel.entry.uses_groups).map_err(unsupported(index))?;
             jobs.push(self.start(kernel, function, needs)?);
         }
         self.inline()?;
 
-        let mut output = Output { object: Vec::new(), functions: Vec::new(), codes: Vec::new(), remarks: Vec::new() };
+        let mut output = Output::default();
         let mut entries = Vec::new();
-        for (index, job) in jobs.into_iter().enumerate() {
+        for (index, job) in batch.zip(jobs) {
             let passes = |passes: &str| module.run_passes_on(job.fast, passes, &self.machine);
             let outcome = vector::vectorise(module, job.fast, &job.layout, &self.fast, &passes).map_err(Error::Llvm)?;
             let (width, streamed_bytes, message) = match outcome {
@@ -148,7 +180,7 @@ impl<'c> Compiler<'_, 'c> {
                 atomics::unlock(module, gang);
                 let frame = waits::split(module, gang, &job.layout).map_err(unsupported(index))?;
                 let function = output.functions.len() as u32;
-                let symbol = format!("__attrcc_cpu_{}_{function}", program.tag);
+                let symbol = format!("__attrcc_cpu_{}_{index}_{}", program.tag, versions.len());
                 let entry = entry::build(module, &symbol, gang, (&job.layout, target), (width, frame));
                 let finish = match width {
                     1 if gang == job.fast => FINISH_ALONE,
