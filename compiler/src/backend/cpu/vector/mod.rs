@@ -32,10 +32,8 @@ use super::{
 };
 use crate::ir::{Builder, Module, Opcode, Value};
 use affine::Foresight;
-
 use memory::Hints;
 use shapes::Shapes;
-
 use streams::Streams;
 use values::Emitter;
 
@@ -130,7 +128,6 @@ pub fn vectorise<'c>(
     if twice {
         let mut foresight = Foresight::new(&code, &usual, width);
         let as_assumed = foresight.assumptions_hold();
-
         if !layout.uses_groups {
             count = streams.aligning_count(&code, &mut foresight, given);
         }

@@ -137,7 +137,6 @@ impl<'c> Shapes<'c> {
                 self.assumed.push(it);
                 Shape::Linear { stride: rule.stride, guarded }
             }
-
             Some(_) => Shape::Linear { stride: rule.stride, guarded: true },
         }
     }
