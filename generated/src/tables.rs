@@ -235,6 +235,8 @@ pub enum Builtin {
     SubGroupWidth,
     /// The work-item's index in its sub-group.
     SubGroupLane,
+    /// Says that the program sees its sub-group, and so may count on its size. The call does nothing.
+    MarkSubGroup,
     /// Waits for the work-group's work-items that have not returned, and orders their memory accesses.
     Barrier,
     /// The same for the sub-group.
@@ -295,6 +297,7 @@ impl Builtin {
         Self::GroupCount,
         Self::SubGroupWidth,
         Self::SubGroupLane,
+        Self::MarkSubGroup,
         Self::Barrier,
         Self::SubGroupBarrier,
         Self::Shuffle,
@@ -331,6 +334,7 @@ impl Builtin {
             Self::GroupCount => "group_count",
             Self::SubGroupWidth => "sub_group_width",
             Self::SubGroupLane => "sub_group_lane",
+            Self::MarkSubGroup => "mark_sub_group",
             Self::Barrier => "barrier",
             Self::SubGroupBarrier => "sub_group_barrier",
             Self::Shuffle => "shuffle",
@@ -375,6 +379,7 @@ impl Builtin {
             Self::GroupCount => "size_t",
             Self::SubGroupWidth => "uint32_t",
             Self::SubGroupLane => "uint32_t",
+            Self::MarkSubGroup => "void",
             Self::Barrier => "void",
             Self::SubGroupBarrier => "void",
             Self::Shuffle => "uint32_t",
@@ -412,6 +417,7 @@ impl Builtin {
             Self::GroupCount => "int axis",
             Self::SubGroupWidth => "",
             Self::SubGroupLane => "",
+            Self::MarkSubGroup => "",
             Self::Barrier => "",
             Self::SubGroupBarrier => "",
             Self::Shuffle => "uint32_t value, uint32_t lane",
@@ -457,6 +463,7 @@ impl Builtin {
             Self::GroupCount => BuiltinSees::Group,
             Self::SubGroupWidth => BuiltinSees::Group,
             Self::SubGroupLane => BuiltinSees::Group,
+            Self::MarkSubGroup => BuiltinSees::Nothing,
             Self::Barrier => BuiltinSees::Group,
             Self::SubGroupBarrier => BuiltinSees::Group,
             Self::Shuffle => BuiltinSees::Group,
@@ -494,6 +501,7 @@ impl Builtin {
             Self::GroupCount => true,
             Self::SubGroupWidth => true,
             Self::SubGroupLane => true,
+            Self::MarkSubGroup => false,
             Self::Barrier => false,
             Self::SubGroupBarrier => false,
             Self::Shuffle => false,
@@ -547,7 +555,7 @@ impl BuiltinSees {
     }
 }
 
-/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:55)
+/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:56)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AtomicOperation {
     /// Replaces the value.

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 /// assembly, `long double` or dynamic `alloca`. A function that remains besides the kernels was marked `noinline`
 /// and calls no built-in that sees an item or a group. What is declared but not defined is one of:
 ///
-/// - a built-in of `specs/builtins.toml`, other than `on_device` and `specialization_constant`;
+/// - a built-in of `specs/builtins.toml`, other than `on_device`, `mark_sub_group` and `specialization_constant`;
 /// - a function of `specs/math.toml`, which sets no `errno`;
 /// - `printf` or `__assert_fail`;
 /// - an LLVM intrinsic that belongs to no target. `llvm.trap` fails the launch.
@@ -35,6 +35,9 @@ pub struct Kernel {
     pub entry: attrrt_abi::Kernel,
     /// The attributes that the specs put on its NVPTX entry, as keys and values.
     pub nvptx_attributes: Vec<(String, String)>,
+    /// Whether the user's code takes its sub-group, which the library's algorithms use out of sight.
+    #[serde(default)]
+    pub sees_sub_group: bool,
 }
 
 /// The command line's say in code generation.

@@ -29,7 +29,7 @@ Language and targets:
   --cuda-gpu-arch=sm_75              the oldest GPU to run on
   --cuda-path=DIR                    where nvvm/libdevice is; also read from CUDA_PATH
   -march=CPU                         the processor for host code and CPU kernels
-  -fsycl-default-sub-group-size=32   give the CPU a GPU's sub-groups, as ports from CUDA assume
+  -fsycl-default-sub-group-size=8    narrower sub-groups on the CPU than a GPU's 32
   -fsycl                             accepted and ignored, as are DPC++'s other flags
 
 Looking at kernels (to standard output, or to -o FILE):

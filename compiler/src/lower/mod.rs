@@ -62,7 +62,12 @@ pub fn lower<'c>(
         roots.push(function);
         record.names.push(kernel.naming.clone());
         let entry = table::entry(kernel, collected, effects.limits);
-        let lowered = backend::Kernel { function: function.name(), entry, nvptx_attributes: effects.nvptx_attributes };
+        let lowered = backend::Kernel {
+            function: function.name(),
+            entry,
+            nvptx_attributes: effects.nvptx_attributes,
+            sees_sub_group: false,
+        };
         if !imported.is_empty() && graph.reach(&[function]).functions.iter().any(|callee| imported.contains(callee)) {
             linkable.push(function);
             record.waiting.push(lowered);

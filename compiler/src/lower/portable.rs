@@ -4,10 +4,10 @@ use super::{constants, copies, entry::INLINE_LATE, extract, library};
 use crate::{
     backend::{Kernel, Program},
     ir::{Attribute, Context, Linkage, Machine, Module, Slot, Value},
-    symbols::builtin,
+    symbols::{builtin, builtin_symbol},
 };
 use attrrt_abi::Naming;
-use generated::BuiltinSees;
+use generated::{Builtin, BuiltinSees};
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 
@@ -40,7 +40,9 @@ pub fn finish<'c>(
     let entries: Vec<Value> = kernels.iter().map(function).collect::<Result<_, _>>()?;
     library::link(context, module)?;
     extract::keep_only(module, &entries, machine)?;
-    let (sees_items, sees_groups) = (callers_of(module, BuiltinSees::Item), callers_of(module, BuiltinSees::Group));
+    take_sub_group_marks(module, &mut kernels, &entries);
+    let seeing = |sees| callers_of(module, |builtin| builtin.sees() == sees);
+    let (sees_items, sees_groups) = (seeing(BuiltinSees::Item), seeing(BuiltinSees::Group));
     let mut late = Vec::new();
     for function in module.functions().into_iter().filter(|function| !function.is_declaration()) {
         extract::neutralise(function);
@@ -72,7 +74,7 @@ pub fn finish<'c>(
     if changed {
         module.simplify(SIMPLIFY, machine)?;
     }
-    let sees_groups = callers_of(module, BuiltinSees::Group);
+    let sees_groups = seeing(BuiltinSees::Group);
     for (kernel, function) in kernels.iter_mut().zip(&entries) {
         kernel.entry.uses_groups = sees_groups.contains(function);
     }
@@ -88,10 +90,17 @@ fn inline_always(function: Value) {
     function.calls().into_iter().for_each(|call| call.remove_attribute(Slot::Function, "noinline"));
 }
 
-/// The functions that call, at any depth, a built-in that sees this much.
-fn callers_of<'c>(module: &Module<'c>, sees: BuiltinSees) -> HashSet<Value<'c>> {
+fn take_sub_group_marks<'c>(module: &Module<'c>, kernels: &mut [Kernel], entries: &[Value<'c>]) {
+    let marked = callers_of(module, |builtin| builtin == Builtin::MarkSubGroup);
+    kernels.iter_mut().zip(entries).for_each(|(kernel, entry)| kernel.sees_sub_group = marked.contains(entry));
+    let mark = module.function(&builtin_symbol(Builtin::MarkSubGroup));
+    mark.into_iter().flat_map(Value::calls).for_each(Value::erase);
+}
+
+/// The functions that call, at any depth, one of the chosen built-ins.
+fn callers_of<'c>(module: &Module<'c>, is_chosen: impl Fn(Builtin) -> bool) -> HashSet<Value<'c>> {
     let mut pending = module.functions();
-    pending.retain(|&function| builtin(function).is_some_and(|builtin| builtin.sees() == sees));
+    pending.retain(|&function| builtin(function).is_some_and(&is_chosen));
     let mut callers = HashSet::new();
     while let Some(callee) = pending.pop() {
         pending
@@ -107,7 +116,7 @@ fn share_code<'c>(kernels: Vec<Kernel>, functions: &[Value<'c>]) -> (Vec<Kernel>
     for (kernel, &function) in kernels.into_iter().zip(functions) {
         let naming = kernel.entry.naming.clone();
         let unnamed = attrrt_abi::Kernel { naming: Naming::default(), ..kernel.entry.clone() };
-        let outline = (format!("{unnamed:?}"), function.instructions().len());
+        let outline = (format!("{unnamed:?} {}", kernel.sees_sub_group), function.instructions().len());
         let earlier = alike.entry(outline).or_default();
         let code = match earlier.iter().find(|(other, _)| same_code(*other, function)) {
             Some(&(_, code)) => {

@@ -19,7 +19,7 @@ const BLOCK_WORDS: usize = 4;
 pub fn kernel(function: &str, uses_groups: bool, limits: Limits) -> backend::Kernel {
     let (block_size, block_align) = (BLOCK_WORDS as u32 * 8, 8);
     let entry = Kernel { uses_groups, limits, block_size, block_align, ..Kernel::default() };
-    backend::Kernel { function: function.to_owned(), entry, nvptx_attributes: Vec::new() }
+    backend::Kernel { function: function.to_owned(), entry, ..Default::default() }
 }
 
 /// The values of `-march` for each vector width that this machine has.

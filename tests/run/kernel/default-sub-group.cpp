@@ -1,19 +1,20 @@
-// A flag gives every device the sub-groups that a port from CUDA assumes.
-// flags: -fsycl-default-sub-group-size=32
+// A flag sets the CPU's sub-group size for the kernels that require none.
+// flags: -fsycl-default-sub-group-size=4
 #include "../check.hpp"
 
 #include <sycl/sycl.hpp>
 
 int main() {
   sycl::queue queue;
-  int *sums = sycl::malloc_shared<int>(4, queue);
-  queue.parallel_for(sycl::nd_range<1>(128, 64), [=](sycl::nd_item<1> item) {
-    int sum = item.get_global_id(0);
-    for (int distance = 16; distance > 0; distance /= 2)
-      sum += sycl::shift_group_left(item.get_sub_group(), sum, distance);
-    if (item.get_local_id(0) % 32 == 0) sums[item.get_global_id(0) / 32] = sum;
-  });
+  unsigned *sizes = sycl::malloc_shared<unsigned>(2, queue);
+  const auto measure = [=](sycl::nd_item<1> item, int slot) {
+    const unsigned size = sycl::reduce_over_group(item.get_sub_group(), 1u, sycl::plus<>());
+    if (item.get_local_id(0) == 0) sizes[slot] = size;
+  };
+  const sycl::nd_range<1> space(64, 64);
+  queue.parallel_for(space, [=](sycl::nd_item<1> item) { measure(item, 0); });
+  queue.parallel_for(space, [=](sycl::nd_item<1> item) [[sycl::reqd_sub_group_size(32)]] { measure(item, 1); });
   queue.wait();
-  for (int warp = 0; warp < 4; ++warp) CHECK(sums[warp] == 32 * 32 * warp + 31 * 16);
-  sycl::free(sums, queue);
+  CHECK(sizes[0] == (queue.get_device().is_gpu() ? 32 : 4) && sizes[1] == 32);
+  sycl::free(sizes, queue);
 }

@@ -21,7 +21,7 @@ mod target;
 mod vector;
 mod waits;
 
-use super::{Error, Kernel, Options, Program};
+use super::{Error, Kernel, Options, Program, nvptx};
 use crate::{
     ir::{Context, Linkage, Machine, Module, Value},
     symbols::builtin_of,
@@ -225,7 +225,10 @@ impl<'c> Compiler<'_, 'c> {
         let items = |group: &[u64; 3]| group.iter().fold(1, |items: u64, &size| items.saturating_mul(size));
         let group = group.filter(|group| entry.uses_groups && (1..=MAX_GROUP_SIZE.into()).contains(&items(group)));
         let required = SUB_GROUP_SIZES.into_iter().find(|&size| limits.exact_sub_group == Some(size.into()));
-        let sub_group = required.or(self.sub_group).unwrap_or_else(|| vector::usual_sub_group(&self.fast, &needs));
+        // Many programs take for granted that a sub-group is a warp.
+        let warp = kernel.sees_sub_group.then_some(nvptx::WARP as u32);
+        let sub_group =
+            required.or(self.sub_group).or(warp).unwrap_or_else(|| vector::usual_sub_group(&self.fast, &needs));
         let (block_size, block_align) = (entry.block_size, entry.block_align);
         let layout = Layout { uses_groups: entry.uses_groups, group, sub_group, block_size, block_align, needs };
 

@@ -169,7 +169,7 @@ fn lower_builtin<'c>(
         Fence | AtomicLoad | AtomicStore | AtomicUpdate | AtomicCompareExchange => {
             return atomics::lower(code, builtin, call, uses_groups);
         }
-        SpecializationConstant => return Err("a specialization constant was not resolved".into()),
+        SpecializationConstant | MarkSubGroup => return Err(format!("'{}' was not resolved", builtin.name())),
         RsqrtF64 => reciprocal_root(code, args[0]),
         ApproxSin => code.apply("llvm.sin", &args),
         ApproxCos => code.apply("llvm.cos", &args),

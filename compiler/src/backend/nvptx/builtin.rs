@@ -26,7 +26,7 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> Result<bool, String> {
     let value = match builtin {
         GlobalId | GlobalSize | GlobalOffset | LocalId | LocalSize | GroupId | GroupCount | LocalMemory
         | LocalVariable => return Ok(true),
-        SpecializationConstant => return Err("a specialization constant was not resolved".into()),
+        SpecializationConstant | MarkSubGroup => return Err(format!("'{}' was not resolved", builtin.name())),
         OnDevice | OnGpu => call.ty().int(1),
         SubGroupWidth => word.int(WARP),
         SubGroupLane => nvvm("read.ptx.sreg.laneid", &[]),

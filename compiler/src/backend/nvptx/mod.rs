@@ -22,6 +22,8 @@ mod ptx;
 mod tests;
 mod unroll;
 
+pub use builtin::WARP;
+
 use super::{Error, Kernel, Options, Program};
 use crate::ir::{Attribute, Context, Linkage, Machine, Module, Slot, Value};
 use attrrt_abi::gpu::{Code, Geometry};

@@ -40,6 +40,9 @@ uint32_t __attrcc_sub_group_width() noexcept;
 // The work-item's index in its sub-group.
 uint32_t __attrcc_sub_group_lane() noexcept;
 
+// Says that the program sees its sub-group, and so may count on its size. The call does nothing.
+void __attrcc_mark_sub_group() noexcept;
+
 // Waits for the work-group's work-items that have not returned, and orders their memory accesses.
 void __attrcc_barrier() noexcept;
 

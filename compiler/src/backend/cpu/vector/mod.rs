@@ -62,7 +62,7 @@ pub enum Outcome {
     Refused(&'static str),
 }
 
-/// The sub-group size of a kernel that requires none. Work-groups of several rows seldom have long ones.
+/// The sub-group size of a kernel that leaves it to us. Work-groups of several rows seldom have long ones.
 pub fn usual_sub_group(target: &Target, needs: &Needs) -> u32 {
     if needs.rows { target.lanes() } else { target.lanes() * 2 }
 }

@@ -38,7 +38,7 @@ public:
   std::size_t get_group(int dimension) const noexcept {
     return detail::along<Dimensions, __attrcc_group_id>(dimension);
   }
-  sub_group get_sub_group() const noexcept { return detail::this_sub_group<Dimensions>(); }
+  sub_group get_sub_group() const noexcept { return detail::visible_sub_group<Dimensions>(); }
   nd_range<Dimensions> get_nd_range() const noexcept { return {get_global_range(), get_local_range(), get_offset()}; }
 
   template <class Dest, class Src>

@@ -103,6 +103,12 @@ template <int Dimensions> sub_group this_sub_group() noexcept {
   return factory::make<sub_group>(detail::local_linear_id<Dimensions>(),
                                   detail::along_all<range<Dimensions>, __attrcc_local_size>().size());
 }
+
+// The same for the program, which unlike the library's algorithms may count on a GPU's size.
+template <int Dimensions> sub_group visible_sub_group() noexcept {
+  __attrcc_mark_sub_group();
+  return this_sub_group<Dimensions>();
+}
 } // namespace detail
 
 } // namespace sycl
