@@ -129,8 +129,9 @@ impl<'c> Shapes<'c> {
             return Shape::Varying;
         };
         let guarded = inputs.iter().any(|&input| self.of_value(input).is_guarded());
-        // A test of a local index against a constant usually singles out a few lanes, so is not expected to pass.
-        let singles_out = layout.uses_groups && it.is(Opcode::LLVMICmp) && inputs[1].is_constant();
+        // A test of a local index against a constant, or of the lane against anything, usually singles out a few lanes.
+        let tests_lane = || inputs.iter().any(|&input| input.is_instruction() && is_same_in_every_gang(input, 4));
+        let singles_out = layout.uses_groups && it.is(Opcode::LLVMICmp) && (inputs[1].is_constant() || tests_lane());
         match rule.check {
             None => Shape::Linear { stride: rule.stride, guarded },
             Some(_) if self.foreseeable.contains(&it) && !guarded && !singles_out => {
@@ -140,6 +141,13 @@ impl<'c> Shapes<'c> {
             Some(_) => Shape::Linear { stride: rule.stride, guarded: true },
         }
     }
+}
+
+/// Whether a value follows from the lane and constants, in at most `depth` steps.
+fn is_same_in_every_gang(value: Value, depth: u32) -> bool {
+    let from_such =
+        || depth > 0 && is_simple(value) && inputs(value).iter().all(|&it| is_same_in_every_gang(it, depth - 1));
+    value.is_constant() || value.is_instruction() && (calls(value, LANE) || from_such())
 }
 
 /// Whether running an instruction once does for all the lanes, if they agree on its inputs.
