@@ -272,6 +272,17 @@ fn launches_larger_than_the_cache_write_every_element_of_misaligned_rows() {
 }
 
 #[test]
+fn an_element_that_is_written_twice_stays_in_the_cache() {
+    let source = "KERNEL(k) {
+        unsigned *out = args[0], *in = args[1];
+        size_t i = global_id(0);
+        out[i] = in[i];
+        out[i] = in[0];
+    }";
+    assert!(build(source, false).iter().all(|library| library.kernels[0].cpu.as_ref().unwrap().streamed_bytes == 0));
+}
+
+#[test]
 fn fields_of_records_are_accessed_together() {
     let source = "KERNEL(k) {
         struct { unsigned a; float b; unsigned untouched, c, d; } *records = args[0], *own = &records[(uint8_t)(global_id(0) + 200)];

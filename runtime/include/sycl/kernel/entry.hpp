@@ -129,7 +129,8 @@ void run_reduction(launcher &to, const range<Dimensions> &sizes, const Kernel &k
   // Each group adds a whole array to the last one's work, so arrays get fewer groups.
   constexpr bool arrays = ((Variables::extent > 1) || ...);
   // A CPU's group is one gang, since each gang makes a pass of its own through the group's chunk.
-  const std::size_t group_size = !to.on_gpu() ? to.float_lanes() * (Dimensions == 1 ? 2 : 1) : arrays ? 256 : 512;
+  const std::size_t group_size =
+      !to.on_gpu() ? collective::at_most(Dimensions == 1 ? 32 : 16, 2 * to.float_lanes()) : arrays ? 256 : 512;
   const std::size_t groups_per_unit = arrays ? 4 : to.on_gpu() ? 12 : 8;
   range_share<Dimensions> share{sizes, 0};
   const std::size_t groups = share.divide(to.compute_units() * groups_per_unit, group_size, to.on_gpu());

@@ -62,9 +62,9 @@ pub enum Outcome {
     Refused(&'static str),
 }
 
-/// The sub-group size of a kernel that leaves it to us. Work-groups of several rows seldom have long ones.
+/// The sub-group size of a kernel that leaves it to us. Work-groups of several rows seldom have rows longer than 16.
 pub fn usual_sub_group(target: &Target, needs: &Needs) -> u32 {
-    if needs.rows { target.lanes() } else { target.lanes() * 2 }
+    (target.lanes() * 2).min(if needs.rows { 16 } else { 32 })
 }
 
 /// Lowers a gang function's indices, and vectorises it unless it refuses. `passes` runs a pipeline on it.

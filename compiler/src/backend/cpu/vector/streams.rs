@@ -44,6 +44,8 @@ impl<'c> Streams<'c> {
             for array in origins(pointer).into_iter().filter(|&origin| reads_constant(origin, &block)) {
                 let (bytes, stores) = arrays.entry(array).or_insert((0, Some(Vec::new())));
                 *bytes = (*bytes).max(if shapes.is_uniform(pointer) { 0 } else { size });
+                // Writing a line past the cache twice would send it to memory twice.
+                let once = once && stores.iter().flatten().all(|other| other.operand(1) != pointer);
                 match stores {
                     Some(stores) if access.is(Opcode::LLVMStore) && fills_lines && once => stores.push(access),
                     _ => *stores = None,

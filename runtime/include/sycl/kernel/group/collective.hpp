@@ -89,8 +89,9 @@ T reduce(const group<Dimensions> &, const T &x, const Op &op, std::size_t count)
     __attrcc_barrier();
     if (own.get_group_linear_id() == 0) {
       T sum = x;
-      for (std::uint32_t row = width; row < items; row += width)
-        if (row + lane < items) sum = static_cast<T>(op(sum, all[row + lane]));
+      std::uint32_t row = width;
+      for (; row + width <= items; row += width) sum = static_cast<T>(op(sum, all[row + lane]));
+      if (row + lane < items) sum = static_cast<T>(op(sum, all[row + lane]));
       sum = collective::reduce_lanes(sum, op, at_most(width, items));
       if (lane == 0) result.set(0, sum);
     }
