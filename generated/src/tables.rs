@@ -874,6 +874,14 @@ pub enum DeviceInfo {
     ProfilingTimerResolution,
     /// Whether the lowest byte comes first.
     IsEndianLittle,
+    /// Whether the device has the aspect of this name, as oneAPI also asks.
+    UsmDeviceAllocations,
+    /// Whether the device has the aspect of this name, as oneAPI also asks.
+    UsmHostAllocations,
+    /// Whether the device has the aspect of this name, as oneAPI also asks.
+    UsmSharedAllocations,
+    /// Whether the device has the aspect of this name, as oneAPI also asks.
+    UsmSystemAllocations,
     /// Whether the device can be used.
     IsAvailable,
     /// Whether kernel bundles can be compiled.
@@ -987,6 +995,10 @@ impl DeviceInfo {
         Self::AtomicFenceScopeCapabilities,
         Self::ProfilingTimerResolution,
         Self::IsEndianLittle,
+        Self::UsmDeviceAllocations,
+        Self::UsmHostAllocations,
+        Self::UsmSharedAllocations,
+        Self::UsmSystemAllocations,
         Self::IsAvailable,
         Self::IsCompilerAvailable,
         Self::IsLinkerAvailable,
@@ -1074,6 +1086,10 @@ impl DeviceInfo {
             Self::AtomicFenceScopeCapabilities => "atomic_fence_scope_capabilities",
             Self::ProfilingTimerResolution => "profiling_timer_resolution",
             Self::IsEndianLittle => "is_endian_little",
+            Self::UsmDeviceAllocations => "usm_device_allocations",
+            Self::UsmHostAllocations => "usm_host_allocations",
+            Self::UsmSharedAllocations => "usm_shared_allocations",
+            Self::UsmSystemAllocations => "usm_system_allocations",
             Self::IsAvailable => "is_available",
             Self::IsCompilerAvailable => "is_compiler_available",
             Self::IsLinkerAvailable => "is_linker_available",
@@ -1169,6 +1185,10 @@ impl DeviceInfo {
             Self::AtomicFenceScopeCapabilities => "std::vector<memory_scope>",
             Self::ProfilingTimerResolution => "std::size_t",
             Self::IsEndianLittle => "bool",
+            Self::UsmDeviceAllocations => "bool",
+            Self::UsmHostAllocations => "bool",
+            Self::UsmSharedAllocations => "bool",
+            Self::UsmSystemAllocations => "bool",
             Self::IsAvailable => "bool",
             Self::IsCompilerAvailable => "bool",
             Self::IsLinkerAvailable => "bool",
@@ -1200,7 +1220,7 @@ impl DeviceInfo {
     }
 }
 
-/// A descriptor in `sycl::info::context`. (info.toml:104)
+/// A descriptor in `sycl::info::context`. (info.toml:108)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ContextInfo {
     /// The context's platform.
@@ -1258,7 +1278,7 @@ impl ContextInfo {
     }
 }
 
-/// A descriptor in `sycl::info::queue`. (info.toml:116)
+/// A descriptor in `sycl::info::queue`. (info.toml:120)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum QueueInfo {
     /// The queue's context.
@@ -1293,7 +1313,7 @@ impl QueueInfo {
     }
 }
 
-/// A descriptor in `sycl::info::event`. (info.toml:124)
+/// A descriptor in `sycl::info::event`. (info.toml:128)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EventInfo {
     /// How far the command has come.
@@ -1324,7 +1344,7 @@ impl EventInfo {
     }
 }
 
-/// A descriptor in `sycl::info::event_profiling`. (info.toml:131)
+/// A descriptor in `sycl::info::event_profiling`. (info.toml:135)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EventProfilingInfo {
     /// When the command was submitted, in nanoseconds.
@@ -1363,7 +1383,7 @@ impl EventProfilingInfo {
     }
 }
 
-/// A descriptor in `sycl::info::kernel`. (info.toml:140)
+/// A descriptor in `sycl::info::kernel`. (info.toml:144)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum KernelInfo {
     /// For native and built-in kernels only.
@@ -1398,7 +1418,7 @@ impl KernelInfo {
     }
 }
 
-/// A descriptor in `sycl::info::kernel_device_specific`. (info.toml:148)
+/// A descriptor in `sycl::info::kernel_device_specific`. (info.toml:152)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum KernelDeviceSpecificInfo {
     /// For built-in kernels only.

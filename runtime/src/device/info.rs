@@ -62,6 +62,10 @@ pub fn of_device(device: &Device, what: DeviceInfo) -> Result<Value> {
         IsCompilerAvailable => number(device.has(Aspect::OnlineCompiler)),
         IsLinkerAvailable => number(device.has(Aspect::OnlineLinker)),
         QueueProfiling => number(device.has(Aspect::QueueProfiling)),
+        UsmDeviceAllocations => number(device.has(Aspect::UsmDeviceAllocations)),
+        UsmHostAllocations => number(device.has(Aspect::UsmHostAllocations)),
+        UsmSharedAllocations => number(device.has(Aspect::UsmSharedAllocations)),
+        UsmSystemAllocations => number(device.has(Aspect::UsmSystemAllocations)),
         IsAvailable | IsEndianLittle => number(true),
         SubGroupIndependentForwardProgress => number(device.gpu.is_some()),
 

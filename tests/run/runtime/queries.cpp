@@ -14,6 +14,7 @@ int main() {
   CHECK(dev.has(aspect::gpu) == dev.is_gpu() && dev.has(aspect::fp64) && !dev.has(aspect::image));
   CHECK(dev.get_info<info::device::device_type>() == (dev.is_gpu() ? info::device_type::gpu : info::device_type::cpu));
   CHECK(dev.get_info<info::device::atomic_memory_order_capabilities>().back() == memory_order::seq_cst);
+  CHECK(dev.get_info<info::device::usm_shared_allocations>() == dev.has(aspect::usm_shared_allocations));
   CHECK(dev.get_info<info::device::double_fp_config>().back() == info::fp_config::fma);
   CHECK(dev.get_info<info::device::max_work_item_sizes<1>>()[0] == dev.get_info<info::device::max_work_group_size>());
   CHECK(!dev.get_info<info::device::name>().empty() && dev.get_info<info::device::extensions>().empty());

@@ -309,6 +309,22 @@ struct profiling_timer_resolution : detail::descriptor<sycl::device, std::size_t
 struct is_endian_little : detail::descriptor<sycl::device, bool> {
   static constexpr const char *__name = "is_endian_little";
 };
+// Whether the device has the aspect of this name, as oneAPI also asks.
+struct usm_device_allocations : detail::descriptor<sycl::device, bool> {
+  static constexpr const char *__name = "usm_device_allocations";
+};
+// Whether the device has the aspect of this name, as oneAPI also asks.
+struct usm_host_allocations : detail::descriptor<sycl::device, bool> {
+  static constexpr const char *__name = "usm_host_allocations";
+};
+// Whether the device has the aspect of this name, as oneAPI also asks.
+struct usm_shared_allocations : detail::descriptor<sycl::device, bool> {
+  static constexpr const char *__name = "usm_shared_allocations";
+};
+// Whether the device has the aspect of this name, as oneAPI also asks.
+struct usm_system_allocations : detail::descriptor<sycl::device, bool> {
+  static constexpr const char *__name = "usm_system_allocations";
+};
 // Whether the device can be used.
 struct is_available : detail::descriptor<sycl::device, bool> {
   static constexpr const char *__name = "is_available";
