@@ -10,6 +10,7 @@ use crate::{
     },
     memory::{
         buffer::{Buffer, Claim, Need, PART_ALIGN},
+        local::LocalMemory,
         region::Region,
     },
     queue::Queue,
@@ -20,7 +21,6 @@ use crate::{
     },
 };
 use attrrt_abi::Extent;
-use attrrt_abi::gpu::ALIGNED;
 use generated::ErrorCode;
 use std::{ptr, sync::Arc};
 
@@ -34,7 +34,7 @@ pub struct Command<'a> {
     kept: Vec<Owned>,
     texts: Vec<Text>,
     constants: Vec<(Vec<u8>, Vec<u8>)>,
-    local_bytes: usize,
+    local: LocalMemory,
     scratch_bytes: usize,
     action: Option<Action>,
     /// The kernel that is launched, and those that may be.
@@ -63,7 +63,7 @@ impl<'a> Command<'a> {
             kept: Vec::new(),
             texts: Vec::new(),
             constants: Vec::new(),
-            local_bytes: 0,
+            local: LocalMemory::default(),
             scratch_bytes: 0,
             action: None,
             kernel: None,
@@ -113,9 +113,7 @@ impl<'a> Command<'a> {
     }
 
     pub fn local(&mut self, bytes: usize, align: usize) -> usize {
-        let offset = self.local_bytes.checked_next_multiple_of(align.max(ALIGNED as usize)).unwrap_or(usize::MAX);
-        self.local_bytes = offset.saturating_add(bytes.max(1));
-        offset
+        self.local.reserve(bytes, align)
     }
 
     pub fn counter(&mut self) -> usize {
@@ -155,7 +153,8 @@ impl<'a> Command<'a> {
         if count != definition.entry.args.len() {
             return wrong(&format!("takes {} arguments, not {count}", definition.entry.args.len()));
         }
-        if definition.takes_local_memory && self.local_bytes > 0 && matches!(space.kind, Kind::Task | Kind::Range) {
+        let takes_local_memory = !definition.local_pointers.is_empty() && self.local.bytes() > 0;
+        if takes_local_memory && matches!(space.kind, Kind::Task | Kind::Range) {
             return wrong("takes a local accessor, so it must be launched with an nd_range or as work-groups");
         }
         self.kernel = Some(kernel);
@@ -238,7 +237,7 @@ impl<'a> Command<'a> {
             Some(_) => kernel.entry.gpu.as_ref().map_or(0, |code| code.local_bytes.into()),
             None => 0,
         };
-        let bytes = (self.local_bytes as u64).saturating_add(own);
+        let bytes = (self.local.bytes() as u64).saturating_add(own);
         if bytes <= LEAST_LOCAL_MEMORY || bytes <= self.device().local_memory() {
             return Ok(());
         }
@@ -248,9 +247,12 @@ impl<'a> Command<'a> {
     }
 
     /// Fills in what may have been given after the launch itself.
-    fn complete(&self, launch: &mut Launch) -> Result<()> {
+    fn complete(&mut self, launch: &mut Launch) -> Result<()> {
+        if self.local.bytes() as u64 > LEAST_LOCAL_MEMORY {
+            self.local.keep_taken(&mut launch.block, &launch.kernel.local_pointers);
+        }
         self.check_local_memory(&launch.kernel)?;
-        (launch.shape.local_bytes, launch.scratch_bytes) = (self.local_bytes as u64, self.scratch_bytes);
+        (launch.shape.local_bytes, launch.scratch_bytes) = (self.local.bytes() as u64, self.scratch_bytes);
         for constant in &launch.kernel.entry.constants {
             let Some(value) = self.constant(constant.key.as_bytes()) else { continue };
             if value.len() != constant.value.size as usize {

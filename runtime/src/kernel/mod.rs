@@ -55,7 +55,8 @@ pub struct Definition {
     pub entry: abi::Kernel,
     /// The offsets in the argument block of the special classes' global pointers.
     pub global_pointers: Vec<usize>,
-    pub takes_local_memory: bool,
+    /// The same of their offsets into local memory.
+    pub local_pointers: Vec<usize>,
     pub pace: Pace,
     code: Arc<Code>,
 }
@@ -82,7 +83,7 @@ unsafe fn definitions(image: &abi::Image) -> Result<Contents> {
 
 impl Definition {
     fn new(entry: abi::Kernel, code: Arc<Code>) -> Result<Definition> {
-        let (mut global_pointers, mut takes_local_memory) = (Vec::new(), false);
+        let (mut global_pointers, mut local_pointers) = (Vec::new(), Vec::new());
         for (param, name) in entry.params.iter().filter_map(|param| Some((param, param.class.as_ref()?))) {
             let class = SpecialClass::from_name(name).ok_or_else(|| {
                 let problem =
@@ -92,12 +93,12 @@ impl Definition {
             for field in class.fields() {
                 match field.ty {
                     FieldType::GlobalPtr => global_pointers.push(param.offset as usize + field.offset),
-                    FieldType::LocalPtr => takes_local_memory = true,
+                    FieldType::LocalPtr => local_pointers.push(param.offset as usize + field.offset),
                     _ => {}
                 }
             }
         }
-        Ok(Definition { entry, global_pointers, takes_local_memory, pace: Pace::default(), code })
+        Ok(Definition { entry, global_pointers, local_pointers, pace: Pace::default(), code })
     }
 
     /// An error about this kernel.

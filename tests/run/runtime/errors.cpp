@@ -48,6 +48,18 @@ int main() {
     local_accessor<char> tile(dev.get_info<info::device::local_mem_size>() + 1, h);
     h.parallel_for(nd_range<1>(1, 1), [=](nd_item<1>) { tile[0] = 1; });
   }));
+  // Only the local accessors that the kernel takes count.
+  buffer<int> seen(1);
+  q.submit([&](handler &h) {
+    local_accessor<char> unused(dev.get_info<info::device::local_mem_size>() + 1, h);
+    local_accessor<int> first(100, h), second(100, h), same = first;
+    accessor out(seen, h);
+    h.parallel_for(nd_range<1>(1, 1), [=](nd_item<1>) {
+      for (int i = 0; i < 100; ++i) first[i] = 4, second[i] = 2;
+      out[0] = 10 * same[0] + second[99];
+    });
+  });
+  CHECK(host_accessor(seen)[0] == 42);
   CHECK_THROWS(errc::invalid, q.submit([&](handler &h) {
     h.host_task([] { CHECK(false); });
     h.host_task([] { CHECK(false); });

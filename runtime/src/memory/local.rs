@@ -1,0 +1,41 @@
+//! The work-group memory that a command group reserves.
+
+use attrrt_abi::gpu::ALIGNED;
+
+#[derive(Default)]
+pub struct LocalMemory {
+    parts: Vec<Part>,
+    bytes: usize,
+}
+
+struct Part {
+    offset: usize,
+    bytes: usize,
+    align: usize,
+}
+
+impl LocalMemory {
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Returns the offset of a new part.
+    pub fn reserve(&mut self, bytes: usize, align: usize) -> usize {
+        let offset = self.bytes.checked_next_multiple_of(align.max(ALIGNED as usize)).unwrap_or(usize::MAX);
+        self.bytes = offset.saturating_add(bytes.max(1));
+        self.parts.push(Part { offset, bytes, align });
+        offset
+    }
+
+    /// Drops the parts that a kernel was not given. Its argument block has their offsets at `places`.
+    pub fn keep_taken(&mut self, block: &mut [u8], places: &[usize]) {
+        let held: Vec<_> = places.iter().map(|&place| block[place..].first_chunk().copied()).collect();
+        for part in std::mem::take(self).parts {
+            let mut moved = None;
+            for (&place, _) in places.iter().zip(&held).filter(|(_, held)| **held == Some(part.offset.to_ne_bytes())) {
+                let offset = moved.get_or_insert_with(|| self.reserve(part.bytes, part.align)).to_ne_bytes();
+                block[place..][..offset.len()].copy_from_slice(&offset);
+            }
+        }
+    }
+}
