@@ -196,6 +196,7 @@ fn bad_input_gives_an_error_and_leaves_nothing_behind() {
     fails_cleanly("(cat a.cpp; echo '#pragma clang __debug parser_crash') | attrcc -c -x c++ - -o a.o", "crashed");
     // It is interrupted while it waits for its input.
     fails_cleanly("sleep 2 | timeout --verbose -s INT 1 attrcc -c -x c++ - -o a.o", "INT");
+    fails_cleanly("sleep 2 | timeout -s SEGV 1 attrcc -c -x c++ - -o a.o", "a fault in attrcc");
 }
 
 #[test]

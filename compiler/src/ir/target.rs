@@ -6,7 +6,7 @@ use inkwell::{
     targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple},
 };
 use std::{
-    ffi::{CStr, c_char},
+    ffi::{CStr, c_char, c_int},
     sync::{Once, OnceLock},
 };
 
@@ -54,7 +54,7 @@ pub fn host_cpu() -> (String, String) {
     (TargetMachine::get_host_cpu_name().to_string(), TargetMachine::get_host_cpu_features().to_string())
 }
 
-/// Has an error that LLVM cannot return call `report` and end the process with status 1, rather than abort it.
+/// Has an error that LLVM cannot return, or a crash, call `report` and end the process with status 1.
 pub fn on_fatal_error(report: fn(&str)) {
     static REPORT: OnceLock<fn(&str)> = OnceLock::new();
     extern "C" fn handle(message: *const c_char) {
@@ -62,6 +62,14 @@ pub fn on_fatal_error(report: fn(&str)) {
         // Other threads are still using LLVM, so its destructors must not run.
         unsafe { libc::_exit(1) }
     }
+    extern "C" fn crash(_: c_int) {
+        // The report may wait for a lock that the crashed code holds; the alarm then ends the process.
+        unsafe { libc::alarm(5) };
+        handle(c"it crashed".as_ptr());
+    }
     REPORT.get_or_init(|| report);
+    for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT] {
+        unsafe { libc::signal(signal, crash as *const () as libc::sighandler_t) };
+    }
     unsafe { llvm_sys::error_handling::LLVMInstallFatalErrorHandler(Some(handle)) }
 }

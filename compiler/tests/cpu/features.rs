@@ -331,6 +331,31 @@ fn small_whole_powers_are_products() {
 }
 
 #[test]
+fn numbers_split_into_their_parts_in_a_loop() {
+    let source = "KERNEL(k) {
+        double *row = (double *)args[0] + 4 * global_size(0) * global_id(0);
+        for (size_t i = 0; i < global_size(0); ++i) {
+            int exponent;
+            row[4 * i + 1] = frexp(row[4 * i], &exponent);
+            row[4 * i + 2] = isfinite(row[4 * i]) ? exponent : 0;
+            row[4 * i + 3] = modf(row[4 * i], &row[4 * i]);
+        }
+    }";
+    let cases = [
+        (-2.75, [-2.0, -0.6875, 2.0, -0.75]),
+        (-0.0, [-0.0, -0.0, 0.0, -0.0]),
+        (f64::from_bits(3), [0.0, 0.75, -1072.0, f64::from_bits(3)]),
+        (f64::MAX, [f64::MAX, 1f64.next_down(), 1024.0, 0.0]),
+        (f64::NEG_INFINITY, [f64::NEG_INFINITY, f64::NEG_INFINITY, 0.0, -0.0]),
+    ];
+    let given: Vec<u64> = cases.iter().flat_map(|&(x, _)| [x; 4]).map(f64::to_bits).collect();
+    let expected: Vec<u64> = cases.iter().flat_map(|&(_, parts)| parts).map(f64::to_bits).collect();
+    for result in results(&build(source, false), line(5, None), given.repeat(5)) {
+        assert_eq!(result, Ok(expected.repeat(5)));
+    }
+}
+
+#[test]
 fn remainders_are_exact() {
     let libraries =
         build("KERNEL(k) { float *pair = (float *)args[0] + 2 * global_id(0); *pair = fmodf(*pair, pair[1]); }", false);

@@ -15,6 +15,7 @@ mod code;
 mod entry;
 mod flow;
 mod gang;
+mod math;
 mod prepare;
 mod scalar;
 mod target;

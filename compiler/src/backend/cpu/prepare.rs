@@ -3,13 +3,14 @@
 use super::{
     atomics,
     code::{Code, FAIL, calls, intrinsic_of, origins},
+    math::{self, reciprocal_root},
 };
 use crate::{
-    ir::{Attribute, Builder, Linkage, Module, Opcode, RealPredicate, Slot, Value},
+    ir::{Attribute, Builder, Linkage, Module, Opcode, Slot, Value},
     symbols::{builtin, builtin_of, builtin_symbol, math_function},
 };
 use attrrt_abi::cpu::MEMORY_ALIGN;
-use generated::{Builtin, MathFunction};
+use generated::Builtin;
 
 /// LLVM's encoding of `memory(inaccessiblemem: readwrite)`.
 const HIDDEN_MEMORY: u64 = 0b1100;
@@ -182,22 +183,8 @@ fn lower_builtin<'c>(
     Ok(())
 }
 
-pub fn reciprocal_root<'c>(code: &Code<'_, 'c>, value: Value<'c>) -> Value<'c> {
-    code.binary(Opcode::LLVMFDiv, value.ty().real(1.0), code.apply("llvm.sqrt", &[value]))
-}
-
-/// glibc's cube roots can be 3 ulp out, where SYCL allows 2. One Newton step brings them within 1.
-fn refine_cube_root<'c>(code: &Code<'_, 'c>, x: Value<'c>, root: Value<'c>) -> Value<'c> {
-    use Opcode::{LLVMFDiv, LLVMFMul, LLVMFSub};
-    let excess = code.binary(LLVMFSub, root, code.binary(LLVMFDiv, x, code.binary(LLVMFMul, root, root)));
-    let refined = code.binary(LLVMFSub, root, code.binary(LLVMFMul, excess, x.ty().real(1.0 / 3.0)));
-    // The roots of zero and infinity are exact, and the step would make them NaN.
-    code.select(code.fcmp(RealPredicate::LLVMRealORD, refined, refined), refined, root)
-}
-
 fn lower_call<'c>(code: &Code<'_, 'c>, call: Value<'c>) {
-    use MathFunction::*;
-    let (module, args, flags) = (code.module, call.args(), call.fast_math_flags());
+    let module = code.module;
     let fail = |args: &[Value<'c>]| {
         let callee = code.call_named(module, FAIL, module.void(), args).callee();
         for attribute in [Attribute::Flag("cold"), Attribute::Flag("nounwind"), Attribute::Int("memory", HIDDEN_MEMORY)]
@@ -208,37 +195,12 @@ fn lower_call<'c>(code: &Code<'_, 'c>, call: Value<'c>) {
     };
     let null = module.pointer().zero();
     match intrinsic_of(call).as_deref() {
-        Some("llvm.trap" | "llvm.debugtrap" | "llvm.ubsantrap") => return fail(&[null, null, code.i32(0), null]),
+        Some("llvm.trap" | "llvm.debugtrap" | "llvm.ubsantrap") => fail(&[null, null, code.i32(0), null]),
         // A gang's lanes and a work-item's turns share the storage that these speak of.
         Some("llvm.lifetime.start" | "llvm.lifetime.end" | "llvm.invariant.start" | "llvm.invariant.end") => {
-            return call.erase();
+            call.erase()
         }
-        _ if calls(call, "__assert_fail") => return fail(&args),
-        _ => {}
+        _ if calls(call, "__assert_fail") => fail(&call.args()),
+        _ => math::lower(code, call),
     }
-    let intrinsic = match call.callee().and_then(|callee| math_function(&callee.name())) {
-        Some(function @ (Sqrt | Fabs | Fma | Floor | Ceil | Trunc | Rint | Nearbyint | Round | Copysign)) => {
-            function.name()
-        }
-        Some(Fmin) => "minnum",
-        Some(Fmax) => "maxnum",
-        // Seven roundings are well within the 16 ulp that SYCL allows.
-        Some(Pow) if let Some(power) = (2..=8).find(|&power| args[1].as_real() == Some(f64::from(power))) => {
-            return call
-                .replace_with((1..power).fold(args[0], |product, _| code.binary(Opcode::LLVMFMul, product, args[0])));
-        }
-        Some(Fmod) => return call.replace_with(code.binary(Opcode::LLVMFRem, args[0], args[1])),
-        Some(Ldexp | Scalbn) => {
-            return call.replace_with(code.intrinsic("llvm.ldexp", &[call.ty(), args[1].ty()], &args));
-        }
-        Some(Cbrt) => return call.replace_with(refine_cube_root(code, args[0], code.copy(call))),
-        Some(Sincos) => {
-            for (name, to) in [("llvm.sin", args[1]), ("llvm.cos", args[2])] {
-                code.store(code.apply(name, &args[..1]), to);
-            }
-            return call.erase();
-        }
-        _ => return,
-    };
-    call.replace_with(code.apply(&format!("llvm.{intrinsic}"), &args).with_fast_math_flags(flags));
 }

@@ -3,7 +3,7 @@
 use super::{
     code::Code,
     gang::{Layout, Params},
-    prepare,
+    math,
 };
 use crate::{
     ir::{Attribute, Module, Slot, Value},
@@ -48,7 +48,7 @@ pub fn lower<'c>(module: &Module<'c>, function: Value<'c>, layout: &Layout) {
             }
         };
         match builtin {
-            Builtin::RsqrtF32 => call.replace_with(prepare::reciprocal_root(&code, call.operand(0))),
+            Builtin::RsqrtF32 => call.replace_with(math::reciprocal_root(&code, call.operand(0))),
             Builtin::SubGroupBarrier if layout.sub_group == 1 => call.erase(),
             Builtin::Shuffle | Builtin::Ballot if layout.sub_group == 1 => {
                 call.replace_with(code.resize(call.operand(0), word));

@@ -36,7 +36,7 @@ fn program(declarations: &str, body: &str) -> Program {
     );
     let uses_groups = body.contains("local_");
     let entry = attrrt_abi::Kernel { block_size: 24, block_align: 8, uses_groups, ..Default::default() };
-    let kernels = vec![Kernel { function: "k".into(), entry, nvptx_attributes: Vec::new() }];
+    let kernels = vec![Kernel { function: "k".into(), entry, ..Kernel::default() }];
     Program { bitcode: text.into_bytes(), tag: "t".into(), kernels }
 }
 

@@ -1,10 +1,7 @@
 //! Calls with a vector form: LLVM's intrinsics, and the maths of glibc's libmvec.
 
 use super::{
-    super::{
-        code::intrinsic_of,
-        prepare::{mark_pure, reciprocal_root},
-    },
+    super::{code::intrinsic_of, math::reciprocal_root, prepare::mark_pure},
     values::Emitter,
 };
 use crate::{

@@ -3,6 +3,7 @@
 use super::{
     super::{
         code::{Code, LANE, calls, inputs, is_division, is_simple},
+        math::reciprocal_root,
         target::Target,
     },
     affine,
@@ -195,7 +196,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
             Some(Builtin::SubGroupBarrier) => {}
             Some(builtin @ (Builtin::Shuffle | Builtin::Ballot)) => form = self.exchange(builtin, it),
             Some(Builtin::RsqrtF32) if shape == Shape::UNIFORM => {
-                form.base = Some(super::super::prepare::reciprocal_root(code, bases()[0]));
+                form.base = Some(reciprocal_root(code, bases()[0]));
             }
             _ if calls(it, LANE) => form.base = Some(it.ty().zero()),
             _ if shape == Shape::Varying => form.vector = self.varying(it),
