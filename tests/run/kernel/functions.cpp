@@ -80,6 +80,8 @@ void exact_cases(int one, int *failed) {
   EXPECT(all(frexp(float2(8 * x, 0.75f), &numbers) == float2(0.5f, 0.75f)) && all(numbers == int2(4, 0)));
 
   EXPECT(clamp(7 * one, 0, 5) == 5 && all(min(uint2(1, 9), 4) == uint2(1, 4)) && mix(2.f, 4.f, x / 4) == 2.5f);
+  // The specification's formula rounds each step to the arguments' type.
+  EXPECT(smoothstep(half(0.39915f), half(0.71304f), half(0.45679f * x)) == half(0.0888671875f));
   EXPECT(smoothstep(0.f, 2.f, x) == 0.5f && step(2.f, x) == 0 && sign(-3 * x) == -1);
   EXPECT(all(step<float2>(2, float2(x, 3)) == float2(0, 1)) &&
          all(smoothstep(0.f, 2.f, float2(x, 3)) == float2(0.5f, 1)));

@@ -154,8 +154,7 @@ template <class T> T abs(T x) {
 }
 
 template <class T> T smoothstep(T edge0, T edge1, T x) {
-  using wide = decltype(x * 1.f);
-  const wide t = math::clamp<wide>((wide(x) - edge0) / (wide(edge1) - edge0), 0, 1);
+  const T t = math::clamp<T>((x - edge0) / (edge1 - edge0), 0, 1);
   return t * t * (3 - 2 * t);
 }
 
