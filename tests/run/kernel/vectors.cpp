@@ -36,7 +36,8 @@ void exercise(int one, int *failed) {
   EXPECT(float2(float(one), -2.f).as<uint2>().y() == 0xc0000000);
 
   const float4 f = float4(1.5f, -1.5f, 2.5f, -0.2f) * one;
-  EXPECT(same(f.convert<int>(), int4(1, -1, 2, 0)) && same(f.convert<int, rounding_mode::rte>(), int4(2, -2, 2, 0)));
+  EXPECT(same(f.convert<int>(), int4(2, -2, 2, 0)) && same(f.convert<int, rounding_mode::rte>(), int4(2, -2, 2, 0)));
+  EXPECT(same(f.convert<int, rounding_mode::rtz>(), int4(1, -1, 2, 0)) && !f.convert<bool>()[3]);
   EXPECT(same(f.convert<int, rounding_mode::rtn>(), int4(1, -2, 2, -1)));
   const int2 large = int2(16777217, -2147483647) * one;
   EXPECT(same(large.convert<float, rounding_mode::rtp>(), float2(16777218.f, -2147483520.f)));

@@ -15,11 +15,12 @@ template <class T> T neighbour(T x, bool above) {
   return __builtin_bit_cast(T, static_cast<bits>(__builtin_bit_cast(bits, x) + ((x > 0) == above ? 1 : -1)));
 }
 
+// `automatic` goes by the type that is converted from, and so rounds to nearest.
 template <rounding_mode Mode, class T> T round_to_integer(T x) {
-  if constexpr (Mode == rounding_mode::rte) return __builtin_elementwise_rint(x);
+  if constexpr (Mode == rounding_mode::rtz) return __builtin_elementwise_trunc(x);
   else if constexpr (Mode == rounding_mode::rtp) return __builtin_elementwise_ceil(x);
   else if constexpr (Mode == rounding_mode::rtn) return __builtin_elementwise_floor(x);
-  else return x;
+  else return __builtin_elementwise_rint(x);
 }
 
 // The sign of `rounded - exact`, found without rounding.
@@ -35,7 +36,7 @@ template <class To, class From> int rounding_error(To rounded, From exact) {
 
 template <class To, rounding_mode Mode, class From> To convert(From x) {
   constexpr bool directed = Mode != rounding_mode::automatic && Mode != rounding_mode::rte;
-  if constexpr (is_real<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
+  if constexpr (is_real<From> && std::is_integral_v<To>) {
     return static_cast<To>(detail::round_to_integer<Mode>(x * 1.f));
   } else if constexpr (is_real<To> && directed &&
                        (std::is_integral_v<From> || (is_real<From> && sizeof(From) > sizeof(To)))) {
