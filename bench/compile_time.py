@@ -73,7 +73,8 @@ def build(compiler: list[str], source: Path, cache: str) -> Cost:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--attrcc", default="attrcc")
+    built = Path(__file__).resolve().parent.parent / "target/release/attrcc"
+    parser.add_argument("--attrcc", default=shlex.quote(str(built)))
     parser.add_argument("--dpcpp", default="icpx -fsycl")
     parser.add_argument("--runs", type=int, default=3, help="the fastest of these counts")
     parser.add_argument("kernels", type=int, nargs="*", default=[1, 10, 100])
