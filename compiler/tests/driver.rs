@@ -117,7 +117,7 @@ fn files_share_a_cache_entry_unless_their_order_matters() {
             &format!("#define THREE 3\n#include <set>\n#include <stdio.h>\n{KERNEL}std::set<int> s{{THREE}};"),
         ),
         ("macro.cpp", &format!("#include <set>\n#define NDEBUG\n{KERNEL}void f() {{ assert(undeclared); }}")),
-        ("test.cpp", &format!("#include <set>\n#ifdef M_PI\n#error\n#endif\n{KERNEL}")),
+        ("test.cpp", &format!("#include <set>\n#ifdef FLT_MAX\n#error\n#endif\n{KERNEL}")),
         ("own.cpp", &format!("#include <set>\nusing namespace std;\nstruct mutex;\nmutex *m;\n{KERNEL}")),
     ]);
     let uses_cache = |file: &str| {

@@ -17,7 +17,8 @@ fn with_installation(script: &str) -> String {
 #[test]
 fn an_installation_uses_nothing_of_the_checkout() {
     let report = with_installation(
-        "unset CUDA_PATH CUDA_HOME; attrcc --doctor; attrcc -w $ROOT/examples/attributes/tiles.cpp; ./a.out; ldd a.out",
+        r#"unset CUDA_PATH CUDA_HOME; attrcc --doctor
+        attrcc -w "$ROOT/examples/attributes/tiles.cpp"; ./a.out; ldd a.out"#,
     );
     assert!(report.contains("1024 tiles to 65536") && report.contains("my prefix/lib/attrcc/libattrrt.so"), "{report}");
     assert!(!report.contains(support::root().to_str().unwrap()), "{report}");
