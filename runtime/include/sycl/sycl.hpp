@@ -22,7 +22,11 @@
 #include <chrono>
 #include <climits>
 #include <cstring>
+#include <fstream>
+#include <iomanip>
 #include <iostream>
+#include <numeric>
+#include <sstream>
 #include <vector>
 
 #include <sycl/host/memory/usm.hpp>
