@@ -6,8 +6,7 @@
 mod command;
 #[doc(hidden)]
 pub mod cpu;
-#[doc(hidden)]
-pub mod cuda;
+mod cuda;
 mod device;
 mod error;
 mod ffi;

@@ -24,21 +24,17 @@ pub struct Device {
 #[derive(Clone, Debug, Default)]
 pub struct Properties {
     pub name: String,
-    pub uuid: [u8; 16],
     /// The CUDA version that the driver implements, as major and minor.
     pub driver_version: (u32, u32),
     pub compute_capability: (u32, u32),
     pub multiprocessors: u32,
     pub clock_mhz: u32,
-    pub memory_clock_mhz: u32,
-    pub memory_bus_bits: u32,
     pub global_memory: u64,
     pub cache: u64,
     /// The most local memory that a work-group can have.
     pub local_memory: u64,
     pub max_group: u32,
     pub max_group_sizes: [u32; 3],
-    pub threads_per_multiprocessor: u32,
     pub error_correction: bool,
     /// Whether [`super::Memory::Shared`] exists.
     pub shared_memory: bool,
@@ -77,7 +73,6 @@ fn describe(ordinal: i32, version: u32) -> Result<Device> {
     let name = fetch([0u8; 256], |name| unsafe { sys::cuDeviceGetName(name.cast(), 255, handle) })?;
     let properties = Properties {
         name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned(),
-        uuid: fetch([0; 16], |uuid| unsafe { sys::cuDeviceGetUuid_v2(uuid.cast(), handle) })?,
         driver_version: (version / 1000, version % 1000 / 10),
         compute_capability: (
             ask(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
@@ -85,8 +80,6 @@ fn describe(ordinal: i32, version: u32) -> Result<Device> {
         ),
         multiprocessors: ask(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
         clock_mhz: ask(CU_DEVICE_ATTRIBUTE_CLOCK_RATE)? / 1000,
-        memory_clock_mhz: ask(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)? / 1000,
-        memory_bus_bits: ask(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?,
         global_memory: fetch(0, |bytes| unsafe { sys::cuDeviceTotalMem_v2(bytes, handle) })? as u64,
         cache: ask(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?.into(),
         local_memory: ask(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?.into(),
@@ -96,7 +89,6 @@ fn describe(ordinal: i32, version: u32) -> Result<Device> {
             ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y)?,
             ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)?,
         ],
-        threads_per_multiprocessor: ask(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
         error_correction: ask(CU_DEVICE_ATTRIBUTE_ECC_ENABLED)? != 0,
         shared_memory: ask(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY)? != 0,
         concurrent_shared_memory: ask(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)? != 0,
@@ -133,12 +125,6 @@ impl Device {
     pub fn synchronize(&self) -> Result<()> {
         self.enter()?;
         check(unsafe { sys::cuCtxSynchronize() })
-    }
-
-    /// How many bytes of the GPU's memory are unused.
-    pub fn free_memory(&self) -> Result<u64> {
-        self.enter()?;
-        Ok(fetch(0, |free| unsafe { sys::cuMemGetInfo_v2(free, &mut 0) })? as u64)
     }
 }
 

@@ -17,5 +17,5 @@ pub use device::{Device, Properties, devices};
 pub use error::{Error, ErrorKind, Result};
 pub use launch::launch;
 pub use memory::Memory;
-pub use module::{KernelInfo, Module};
+pub use module::Module;
 pub use stream::{Event, Stream};

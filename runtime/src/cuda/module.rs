@@ -23,18 +23,6 @@ pub struct Module {
     kernels: Vec<RwLock<Vec<Function>>>,
 }
 
-/// What a kernel takes on one GPU.
-#[derive(Clone, Copy, Debug)]
-pub struct KernelInfo {
-    /// The largest work-group, before the kernel's attributes. Registers never lower it: a kernel that takes too
-    /// many is compiled again with fewer.
-    pub max_group: u32,
-    pub registers: u32,
-    pub private_bytes: u32,
-    /// The local memory that the kernel takes besides what a launch asks for.
-    pub local_bytes: u32,
-}
-
 /// What a launch needs of a function.
 pub(super) struct Request<'a> {
     pub device: &'static Device,
@@ -94,18 +82,12 @@ impl Module {
         Module { ptx, kernels: (0..count.unwrap_or(0)).map(|_| RwLock::default()).collect() }
     }
 
-    /// Compiles a kernel of this module's table for a GPU, and says what it takes.
-    pub fn kernel_info(&self, device: &'static Device, kernel: &Kernel) -> Result<KernelInfo> {
+    /// Compiles a kernel of this module's table for a GPU, and says how much private memory a work-item takes.
+    pub fn private_bytes(&self, device: &'static Device, kernel: &Kernel) -> Result<u32> {
         let code = code(kernel)?;
         device.enter()?;
         let request = Request { device, kernel, code, tuned: true, threads: [1; 3], block: &[] };
-        let function = self.load(&request, Threads::Any, false)?;
-        Ok(KernelInfo {
-            max_group: device.properties.max_group,
-            registers: function.attribute(CU_FUNC_ATTRIBUTE_NUM_REGS)?,
-            private_bytes: function.attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?,
-            local_bytes: code.local_bytes,
-        })
+        self.load(&request, Threads::Any, false)?.attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)
     }
 
     /// The function for a launch, valid while the module lives. The device is current.

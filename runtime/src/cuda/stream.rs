@@ -56,11 +56,6 @@ impl Stream {
         check(unsafe { sys::cuStreamSynchronize(self.handle) })
     }
 
-    pub fn is_idle(&self) -> Result<bool> {
-        self.device.enter()?;
-        is_ready(unsafe { sys::cuStreamQuery(self.handle) })
-    }
-
     /// Moves an event of the same GPU to the end of the work submitted so far.
     pub fn record(&self, event: &Event) -> Result<()> {
         self.device.enter()?;
@@ -197,11 +192,6 @@ impl Event {
         let flags = if timing { CUevent_flags::CU_EVENT_DEFAULT } else { CUevent_flags::CU_EVENT_DISABLE_TIMING };
         let handle = fetch(ptr::null_mut(), |event| unsafe { sys::cuEventCreate(event, flags as u32) })?;
         Ok(Event { device, handle })
-    }
-
-    /// The `CUevent`.
-    pub fn native(&self) -> *mut c_void {
-        self.handle.cast()
     }
 
     pub fn synchronize(&self) -> Result<()> {

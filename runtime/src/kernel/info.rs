@@ -42,7 +42,7 @@ pub fn on_device(kernel: &Definition, device: &Device, what: KernelDeviceSpecifi
         CompileNumSubGroups => number(0_u32),
         CompileSubGroupSize => number(limits.exact_sub_group.unwrap_or(0)),
         PrivateMemSize => match device.gpu {
-            Some(gpu) => number(kernel.module()?.kernel_info(gpu, &kernel.entry)?.private_bytes),
+            Some(gpu) => number(kernel.module()?.private_bytes(gpu, &kernel.entry)?),
             None => number(cpu.and_then(|code| code.versions.last()).map_or(0, |version| version.frame_bytes)),
         },
     })

@@ -1,6 +1,9 @@
 //! Maths: what the GPU has an instruction for becomes an LLVM intrinsic, and the rest calls libdevice.
 
-use crate::ir::{Attribute, Builder, Module, Opcode, Slot, Type, Value};
+use crate::{
+    ir::{Attribute, Builder, Module, Opcode, Slot, Type, Value},
+    symbols::math_function,
+};
 use generated::MathFunction;
 
 /// The fast-math flag `afn`, which allows approximations.
@@ -36,7 +39,7 @@ fn operation(instruction: Value<'_>) -> Option<(String, Vec<Value<'_>>)> {
         // LLVM multiplies a constant power out.
         Some("powi") => Some("powi").filter(|_| !instruction.operand(1).is_constant())?,
         Some(name) => MathFunction::from_name(name).filter(|function| native(*function).is_none())?.name(),
-        None => MathFunction::from_name(&callee).or_else(|| MathFunction::from_name(callee.strip_suffix('f')?))?.name(),
+        None => math_function(&callee)?.name(),
     };
     Some((name.into(), instruction.args()))
 }
