@@ -124,6 +124,29 @@ fn attributes_reach_the_ir_and_the_ptx() {
 }
 
 #[test]
+fn a_gpu_shares_the_work_items_of_a_group_unless_they_depend_on_each_other() {
+    let kernel = |name: &str, step: &str| {
+        format!(
+            "h.parallel_for_work_group<class {name}>(sycl::range(4, 4), sycl::range(8, 8), [=](sycl::group<2> g) {{
+               int tile[64], sum = 0;
+               g.parallel_for_work_item([&](sycl::h_item<2> it) {{
+                 const auto i = it.get_local().get_linear_id();
+                 tile[i] = {step} v[i];
+               }});
+               v[64] = tile[*v];
+             }});"
+        )
+    };
+    let (apart, chained) = (kernel("Apart", ""), kernel("Chained", "sum +="));
+    let code = format!("#include <sycl/sycl.hpp>\nvoid f(sycl::handler &h, int *v) {{ {apart} {chained} }}");
+    let ptx = Project::new(&[("a.cpp", &code)]).sh("attrcc --emit=ptx a.cpp").ok();
+    for (name, is_shared) in [("Apart", true), ("Chained", false)] {
+        let entry = ptx.split(".entry ").skip(1).find(|entry| entry.lines().next().unwrap().contains(name)).unwrap();
+        assert_eq!([entry.contains("bar.sync"), entry.contains("st.shared")], [is_shared; 2], "{entry}");
+    }
+}
+
+#[test]
 fn restricted_pointers_do_not_alias() {
     let loads = |attribute: &str| {
         let code =

@@ -237,6 +237,13 @@ pub enum Builtin {
     SubGroupLane,
     /// Says that the program sees its sub-group, and so may count on its size. The call does nothing.
     MarkSubGroup,
+    /// Says that the kernel is hierarchical, with a constant number of axes. The call does nothing.
+    MarkGroupScope,
+    /// Starts a loop whose passes are independent: 0, or the local id where the work-group shares the
+    /// loop.
+    FirstItem,
+    /// The step of that loop: 1, or the local size.
+    ItemStep,
     /// Waits for the work-group's work-items that have not returned, and orders their memory accesses.
     Barrier,
     /// The same for the sub-group.
@@ -298,6 +305,9 @@ impl Builtin {
         Self::SubGroupWidth,
         Self::SubGroupLane,
         Self::MarkSubGroup,
+        Self::MarkGroupScope,
+        Self::FirstItem,
+        Self::ItemStep,
         Self::Barrier,
         Self::SubGroupBarrier,
         Self::Shuffle,
@@ -335,6 +345,9 @@ impl Builtin {
             Self::SubGroupWidth => "sub_group_width",
             Self::SubGroupLane => "sub_group_lane",
             Self::MarkSubGroup => "mark_sub_group",
+            Self::MarkGroupScope => "mark_group_scope",
+            Self::FirstItem => "first_item",
+            Self::ItemStep => "item_step",
             Self::Barrier => "barrier",
             Self::SubGroupBarrier => "sub_group_barrier",
             Self::Shuffle => "shuffle",
@@ -380,6 +393,9 @@ impl Builtin {
             Self::SubGroupWidth => "uint32_t",
             Self::SubGroupLane => "uint32_t",
             Self::MarkSubGroup => "void",
+            Self::MarkGroupScope => "void",
+            Self::FirstItem => "size_t",
+            Self::ItemStep => "size_t",
             Self::Barrier => "void",
             Self::SubGroupBarrier => "void",
             Self::Shuffle => "uint32_t",
@@ -418,6 +434,9 @@ impl Builtin {
             Self::SubGroupWidth => "",
             Self::SubGroupLane => "",
             Self::MarkSubGroup => "",
+            Self::MarkGroupScope => "int axes",
+            Self::FirstItem => "int axis",
+            Self::ItemStep => "int axis",
             Self::Barrier => "",
             Self::SubGroupBarrier => "",
             Self::Shuffle => "uint32_t value, uint32_t lane",
@@ -464,6 +483,9 @@ impl Builtin {
             Self::SubGroupWidth => BuiltinSees::Group,
             Self::SubGroupLane => BuiltinSees::Group,
             Self::MarkSubGroup => BuiltinSees::Nothing,
+            Self::MarkGroupScope => BuiltinSees::Group,
+            Self::FirstItem => BuiltinSees::Group,
+            Self::ItemStep => BuiltinSees::Group,
             Self::Barrier => BuiltinSees::Group,
             Self::SubGroupBarrier => BuiltinSees::Group,
             Self::Shuffle => BuiltinSees::Group,
@@ -502,6 +524,9 @@ impl Builtin {
             Self::SubGroupWidth => true,
             Self::SubGroupLane => true,
             Self::MarkSubGroup => false,
+            Self::MarkGroupScope => false,
+            Self::FirstItem => false,
+            Self::ItemStep => true,
             Self::Barrier => false,
             Self::SubGroupBarrier => false,
             Self::Shuffle => false,
@@ -555,7 +580,7 @@ impl BuiltinSees {
     }
 }
 
-/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:56)
+/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:62)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AtomicOperation {
     /// Replaces the value.

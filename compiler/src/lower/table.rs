@@ -34,8 +34,8 @@ fn add_params(parts: &[Part], base: u64, params: &mut Vec<Param>) {
     for part in parts {
         let offset = base + part.offset;
         match &part.what {
-            What::Own { is_pointer: true } => params.push(param("pointer", offset, part.size)),
-            What::Own { .. } | What::Data => params.push(param("value", offset, part.size)),
+            What::Own { is_pointer: true } => params.push(param(Param::POINTER, offset, part.size)),
+            What::Own { .. } | What::Data => params.push(param(Param::VALUE, offset, part.size)),
             What::Object(special, values) => {
                 let start = special.values.first().map_or(0, |first| first.offset);
                 let end = special.values.last().map_or(0, |last| last.offset + last.size);

@@ -76,6 +76,16 @@ pub struct Param {
     pub size: u32,
 }
 
+impl Param {
+    pub const VALUE: &str = "value";
+    pub const POINTER: &str = "pointer";
+
+    /// Whether this is no part of a special-class object.
+    pub fn is_plain(&self) -> bool {
+        [Param::VALUE, Param::POINTER].contains(&&*self.kind)
+    }
+}
+
 /// The slot of a specialization constant in the argument block.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Constant {

@@ -140,8 +140,12 @@ fn lower_builtin<'c>(
     use Builtin::*;
     let args = call.args();
     let result = match builtin {
-        OnDevice => call.ty().int(1),
-        OnGpu => call.ty().zero(),
+        OnDevice | ItemStep => call.ty().int(1),
+        OnGpu | FirstItem => call.ty().zero(),
+        MarkGroupScope => {
+            call.erase();
+            return Ok(());
+        }
         GlobalId | LocalId => {
             needs.rows |= args[0].as_unsigned() != Some(0);
             return Ok(());

@@ -57,7 +57,7 @@ pub fn sources(pointer: Value<'_>) -> Vec<Value<'_>> {
 }
 
 /// Whether a call is only a note to the optimiser.
-fn is_note(call: Value) -> bool {
+pub fn is_note(call: Value) -> bool {
     let name = call.callee().map(Value::name).unwrap_or_default();
     ["llvm.assume", "llvm.lifetime.", "llvm.experimental.noalias.", "llvm.invariant.", "llvm.nvvm.isspacep."]
         .iter()

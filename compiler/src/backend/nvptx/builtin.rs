@@ -27,7 +27,9 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> Result<bool, String> {
         GlobalId | GlobalSize | GlobalOffset | LocalId | LocalSize | GroupId | GroupCount | LocalMemory
         | LocalVariable => return Ok(true),
         SpecializationConstant | MarkSubGroup => return Err(format!("'{}' was not resolved", builtin.name())),
-        OnDevice | OnGpu => call.ty().int(1),
+        OnDevice | OnGpu | ItemStep => call.ty().int(1),
+        FirstItem => call.ty().zero(),
+        MarkGroupScope => call,
         SubGroupWidth => word.int(WARP),
         SubGroupLane => nvvm("read.ptx.sreg.laneid", &[]),
         Barrier => nvvm("barrier.cta.sync.aligned.all", &[word.zero()]),

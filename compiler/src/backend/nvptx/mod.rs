@@ -2,7 +2,7 @@
 //!
 //! Each kernel gets two entries, between which the runtime chooses at each launch (see [`attrrt_abi::gpu`]). The
 //! general one assumes nothing. The tuned one has 32-bit indices, may assume more about its arguments
-//! (`assume`), and may run several work-items in a thread (`bundle`).
+//! (`assume`), and may run several work-items in a thread (`bundle`). A hierarchical kernel is first `spread`.
 
 mod access;
 mod assume;
@@ -18,6 +18,7 @@ mod libdevice;
 mod local;
 mod math;
 mod ptx;
+mod spread;
 #[cfg(test)]
 mod tests;
 mod unroll;
@@ -63,6 +64,9 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
     let context = Context::create();
     let module = read(&context, program, options)?;
     module.retarget(&machine);
+    for kernel in &program.kernels {
+        spread::over_group(&module, find(&module, kernel)?, &kernel.entry);
+    }
     for function in definitions(&module) {
         lower(&module, function).map_err(|message| unsupported(&module, program, function, message))?;
     }

@@ -43,6 +43,15 @@ uint32_t __attrcc_sub_group_lane() noexcept;
 // Says that the program sees its sub-group, and so may count on its size. The call does nothing.
 void __attrcc_mark_sub_group() noexcept;
 
+// Says that the kernel is hierarchical, with a constant number of axes. The call does nothing.
+void __attrcc_mark_group_scope(int axes) noexcept;
+
+// Starts a loop whose passes are independent: 0, or the local id where the work-group shares the loop.
+size_t __attrcc_first_item(int axis) noexcept;
+
+// The step of that loop: 1, or the local size.
+size_t __attrcc_item_step(int axis) noexcept;
+
 // Waits for the work-group's work-items that have not returned, and orders their memory accesses.
 void __attrcc_barrier() noexcept;
 

@@ -69,6 +69,7 @@ public:
 
   template <class Name, int Dimensions, class Kernel>
   [[clang::sycl_kernel_entry_point(Name)]] void groups(Kernel kernel) {
+    __attrcc_mark_group_scope(Dimensions);
     if (detail::local_linear_id<Dimensions>() == 0) detail::call_kernel(kernel, factory::make<group<Dimensions>>(true));
   }
 
@@ -108,13 +109,6 @@ void set_space(launcher &to, int kind, const range<Dimensions> &size, const rang
     to.space.group[d] = group[d];
     to.space.offset[d] = offset[d];
   }
-}
-
-// A range of `size` in its last dimension, and 1 in the others.
-template <int Dimensions> range<Dimensions> row_of(std::size_t size) {
-  range<Dimensions> row;
-  for (int d = 0; d < Dimensions; ++d) row[d] = d == Dimensions - 1 ? size : 1;
-  return row;
 }
 
 template <class Variable> Variable with_scratch(launcher &to, Variable variable, std::size_t groups) {

@@ -56,9 +56,13 @@ public:
                                      multi_ptr<From, FromSpace, FromDecorated> src, std::size_t numElements,
                                      std::size_t stride = 1) const noexcept {
     constexpr bool to_local = ToSpace == addrspace::local_space;
-    const std::size_t workers = hierarchical_ ? 1 : local_.size();
-    for (std::size_t i = get_local_linear_id(); i < numElements; i += workers)
+    const auto copy = [&](std::size_t i) {
       dest.get()[to_local ? i : i * stride] = src.get()[to_local ? i * stride : i];
+    };
+    if (hierarchical_)
+      detail::for_each_id(detail::row_of<Dimensions>(numElements), [&](const id_type &i) { copy(i[Dimensions - 1]); });
+    else
+      for (std::size_t i = get_local_linear_id(); i < numElements; i += local_.size()) copy(i);
     return detail::factory::make<device_event>();
   }
   template <class... Events> void wait_for(Events...) const noexcept { __attrcc_barrier(); }

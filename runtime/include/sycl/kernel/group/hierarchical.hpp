@@ -1,5 +1,5 @@
-// Hierarchical kernels. A group's leader runs the whole kernel, so variables at group scope are its own, and
-// `parallel_for_work_item` is a loop.
+// Hierarchical kernels, written for a group's leader alone: variables at group scope are its own, and
+// `parallel_for_work_item` is a loop. The GPU's back end spreads that over the group.
 #pragma once
 #include <sycl/kernel/group/group.hpp>
 
@@ -44,16 +44,6 @@ private:
   part global_, logical_, physical_;
 };
 
-namespace detail {
-template <int Dimension = 0, int Dimensions, class Function>
-void for_each_id(const range<Dimensions> &sizes, const Function &function, id<Dimensions> index = {}) {
-  if constexpr (Dimension == Dimensions) function(index);
-  else
-    for (; index[Dimension] < sizes[Dimension]; ++index[Dimension])
-      detail::for_each_id<Dimension + 1>(sizes, function, index);
-}
-} // namespace detail
-
 template <int Dimensions>
 template <class Function>
 void group<Dimensions>::parallel_for_work_item(const Function &function) const noexcept {
@@ -76,7 +66,10 @@ template <class T, int Dimensions = 1> class private_memory {
 public:
   private_memory(const group<Dimensions> &owner)
       : values_(static_cast<T *>(__attrcc_local_variable(sizeof(T) * detail::max_work_group_size, alignof(T)))) {
-    for (std::size_t i = 0; i < owner.get_local_linear_range(); ++i) ::new (static_cast<void *>(values_ + i)) T;
+    if constexpr (!std::is_trivially_default_constructible_v<T>)
+      owner.parallel_for_work_item([&](const h_item<Dimensions> &work_item) {
+        ::new (static_cast<void *>(__builtin_addressof((*this)(work_item)))) T;
+      });
   }
 
   T &operator()(const h_item<Dimensions> &work_item) { return values_[work_item.get_physical_local().get_linear_id()]; }

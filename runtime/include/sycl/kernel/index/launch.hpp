@@ -33,6 +33,23 @@ template <int Dimensions> std::size_t local_linear_id() noexcept {
   return detail::linear<Dimensions, __attrcc_local_id, __attrcc_local_size>();
 }
 
+// A range of `size` in its last dimension, and 1 in the others.
+template <int Dimensions> range<Dimensions> row_of(std::size_t size) noexcept {
+  if constexpr (Dimensions == 1) return {size};
+  else if constexpr (Dimensions == 2) return {1, size};
+  else return {1, 1, size};
+}
+
+// In a hierarchical kernel, calls `function` with each id of a range. A GPU shares them among the group's threads.
+template <int Dimensions, class Function, class... Outer>
+void for_each_id(const range<Dimensions> &sizes, const Function &function, Outer... outer) {
+  constexpr int dimension = sizeof...(Outer), axis = Dimensions - 1 - dimension;
+  if constexpr (axis < 0) function(id<Dimensions>(outer...));
+  else
+    for (std::size_t size = sizes[dimension], i = __attrcc_first_item(axis); i < size; i += __attrcc_item_step(axis))
+      detail::for_each_id(sizes, function, outer..., i);
+}
+
 template <int Dimensions> id<Dimensions> offset_global_id() noexcept {
   if constexpr (Dimensions == 1) return {__attrcc_global_id(0) + __attrcc_global_offset(0)};
   else if constexpr (Dimensions == 2)
