@@ -1,4 +1,5 @@
-// A million submissions, with no wait between them, take no more memory than the first few thousand.
+// A million submissions, with no wait between them, take no more memory than the first few thousand. Under a memory
+// checker, which is slow and keeps records of its own, give a smaller count as the argument.
 #include "../check.hpp"
 #include <malloc.h>
 #include <sycl/sycl.hpp>
@@ -7,7 +8,7 @@ template <class Submit> void check_bounded(sycl::queue &queue, int count, Submit
   const std::size_t before = mallinfo2().uordblks;
   for (int i = 0; i < count; ++i) {
     submit();
-    if (i % 10'000 == 0) CHECK(mallinfo2().uordblks < before + (64 << 20));
+    if (i % 10'000 == 0) CHECK(mallinfo2().uordblks < before + (8 << 20));
   }
   queue.wait_and_throw();
 }
