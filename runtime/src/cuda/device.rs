@@ -1,11 +1,14 @@
 //! Finding GPUs and asking about them.
 
-use super::error::{Error, ErrorKind, Result, check, fetch};
+use super::{
+    error::{Error, ErrorKind, Result, check, fetch},
+    readback::Readback,
+};
 use cudarc::driver::sys::{self, CUdevice_attribute::*};
 use std::{
     ffi::{CStr, c_void},
     ptr,
-    sync::OnceLock,
+    sync::{Mutex, OnceLock},
 };
 
 /// CUDA 12.0, as the driver numbers it.
@@ -18,6 +21,7 @@ pub struct Device {
     handle: sys::CUdevice,
     /// Made at first use, since that takes a good part of a second, and never released.
     context: OnceLock<usize>,
+    pub(super) readback: Mutex<Readback>,
 }
 
 /// What a GPU is and has. Sizes are in bytes, and lists start with x.
@@ -95,7 +99,7 @@ fn describe(ordinal: i32, version: u32) -> Result<Device> {
         system_memory: ask(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)? != 0,
         host_atomics: ask(CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED)? != 0,
     };
-    Ok(Device { properties, handle, context: OnceLock::new() })
+    Ok(Device { properties, handle, context: OnceLock::new(), readback: Mutex::default() })
 }
 
 impl Device {

@@ -3,13 +3,52 @@
 use super::{
     Module, Stream,
     error::{Error, ErrorKind, Result, check, fetch},
-    memory::{Usage, allocation},
+    memory::{Usage, allocations},
     module::{Request, code},
     plan::{Plan, argument, arguments_suit},
 };
 use attrrt_abi::{Kernel, Shape, gpu::LARGEST_BLOCK};
 use cudarc::driver::sys;
 use std::{ffi::c_void, ptr};
+
+/// One launch, in CUDA's terms.
+pub(super) struct Grid {
+    pub blocks: [u32; 3],
+    pub threads: [u32; 3],
+    pub local_bytes: u32,
+    /// Whether the function was made to [`overlap`](super::overlap).
+    pub overlaps: bool,
+}
+
+impl Grid {
+    /// # Safety
+    /// Each parameter points to as many bytes as the function declares. The stream's device is current.
+    pub unsafe fn launch(
+        &self,
+        stream: &Stream,
+        function: sys::CUfunction,
+        parameters: &mut [*mut c_void],
+    ) -> Result<()> {
+        let mut overlap = sys::CUlaunchAttribute {
+            id: sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+            pad: [0; 4],
+            value: sys::CUlaunchAttributeValue { programmaticStreamSerializationAllowed: 1 },
+        };
+        let config = sys::CUlaunchConfig {
+            gridDimX: self.blocks[0],
+            gridDimY: self.blocks[1],
+            gridDimZ: self.blocks[2],
+            blockDimX: self.threads[0],
+            blockDimY: self.threads[1],
+            blockDimZ: self.threads[2],
+            sharedMemBytes: self.local_bytes,
+            hStream: stream.handle,
+            attrs: &raw mut overlap,
+            numAttrs: self.overlaps.into(),
+        };
+        check(unsafe { sys::cuLaunchKernelEx(&config, function, parameters.as_mut_ptr(), ptr::null_mut()) })
+    }
+}
 
 /// Queues a kernel of the module's table. The launch keeps to the kernel's limits, and `block` is its argument
 /// block, which is copied before this returns. Only a kernel's first launches allocate. `starting` is called once the
@@ -33,11 +72,12 @@ pub fn launch(
     if local_bytes > most {
         return invalid(format!("needs {local_bytes} bytes of local memory, but the GPU has {most}"));
     }
-    let suits = arguments_suit(&code.tuned, block, allocation);
+    let suits = arguments_suit(&code.tuned, block, allocations());
     let plan = Plan::new(kernel, suits.then_some(&code.tuned), shape, device.properties.multiprocessors);
 
     device.enter()?;
-    let function = module.function(&Request { device, kernel, code, tuned: plan.tuned, threads: plan.block, block })?;
+    let (function, overlaps) =
+        module.function(&Request { device, kernel, code, tuned: plan.tuned, threads: plan.block, block })?;
     for (offsets, usage) in [(&code.results, Usage::Result), (&code.contended, Usage::Contended)] {
         for address in offsets.iter().map(|offset| argument(block, *offset)) {
             if device.note_usage(address, usage) {
@@ -47,15 +87,10 @@ pub fn launch(
     }
     starting()?;
     let run = |arguments: *const c_void| {
-        plan.for_each_grid(|[x, y, z], mut geometry| {
-            let [width, height, depth] = plan.block;
-            let mut parameters = [arguments.cast_mut(), (&raw mut geometry).cast()];
-            let (shared, parameters) = (local_bytes as u32, parameters.as_mut_ptr());
-            // SAFETY: the driver reads as many bytes from each parameter as the entry declares.
-            check(unsafe {
-                let none = ptr::null_mut();
-                sys::cuLaunchKernel(function, x, y, z, width, height, depth, shared, stream.handle, parameters, none)
-            })
+        plan.for_each_grid(|blocks, mut geometry| {
+            let grid = Grid { blocks, threads: plan.block, local_bytes: local_bytes as u32, overlaps };
+            // SAFETY: every entry takes these two.
+            unsafe { grid.launch(stream, function, &mut [arguments.cast_mut(), (&raw mut geometry).cast()]) }
         })
     };
     if kernel.block_size <= LARGEST_BLOCK {

@@ -6,6 +6,7 @@ use super::{
 };
 use cudarc::driver::sys::{self, CUmem_advise::*};
 use std::{
+    cell::LazyCell,
     collections::BTreeMap,
     ptr,
     sync::{RwLock, RwLockReadGuard, RwLockWriteGuard},
@@ -59,9 +60,12 @@ fn write() -> RwLockWriteGuard<'static, Allocations> {
     ALLOCATIONS.write().unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 
-/// The start of the allocation that holds an address.
-pub(super) fn allocation(address: u64) -> Option<u64> {
-    read().all.range(..=address).next_back().filter(|(_, (end, _))| address < *end).map(|(start, _)| *start)
+/// Gives the start of the allocation that holds an address. From its first answer until it is dropped, none can change.
+pub(super) fn allocations() -> impl Fn(u64) -> Option<u64> {
+    let held = LazyCell::new(read);
+    move |address| {
+        held.all.range(..=address).next_back().filter(|(_, (end, _))| address < *end).map(|(start, _)| *start)
+    }
 }
 
 impl Device {
@@ -98,7 +102,8 @@ impl Device {
     /// # Safety
     /// Nothing uses the memory afterwards.
     pub unsafe fn free(&self, address: *mut u8) -> Result<()> {
-        let found = allocation(address as u64).and_then(|start| write().all.remove_entry(&start));
+        let start = allocations()(address as u64);
+        let found = start.and_then(|start| write().all.remove_entry(&start));
         let (start, (_, kind)) =
             found.ok_or_else(|| Error::new(ErrorKind::Other, format!("{address:p} is no live GPU allocation")))?;
         self.enter()?;

@@ -3,6 +3,7 @@
 use super::{
     Device,
     error::{Error, ErrorKind, Result, check, fetch},
+    overlap,
     specialize::{Threads, specialize},
 };
 use attrrt_abi::{Extent, Kernel, Table, gpu::Code};
@@ -39,6 +40,7 @@ struct Function {
     module: sys::CUmodule,
     handle: sys::CUfunction,
     tuned: bool,
+    overlaps: bool,
     threads: Threads,
     max_threads: u32,
     /// The bytes of [`Code::folded`] that it was compiled for, if any.
@@ -90,16 +92,17 @@ impl Module {
         self.load(&request, Threads::Any, false)?.attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)
     }
 
-    /// The function for a launch, valid while the module lives. The device is current.
-    pub(super) fn function(&self, request: &Request) -> Result<sys::CUfunction> {
+    /// The function for a launch, valid while the module lives, and whether the launch may [`overlap`]. The device is
+    /// current.
+    pub(super) fn function(&self, request: &Request) -> Result<(sys::CUfunction, bool)> {
         let loaded = &self.kernels[request.code.index as usize];
-        let find = |loaded: &[Function]| loaded.iter().find(|f| request.is_met_by(f)).map(|f| f.handle);
-        if let Some(handle) = find(&loaded.read().unwrap_or_else(PoisonError::into_inner)) {
-            return Ok(handle);
+        let find = |loaded: &[Function]| loaded.iter().find(|f| request.is_met_by(f)).map(|f| (f.handle, f.overlaps));
+        if let Some(found) = find(&loaded.read().unwrap_or_else(PoisonError::into_inner)) {
+            return Ok(found);
         }
         let mut loaded = loaded.write().unwrap_or_else(PoisonError::into_inner);
-        if let Some(handle) = find(&loaded) {
-            return Ok(handle);
+        if let Some(found) = find(&loaded) {
+            return Ok(found);
         }
         let versions = loaded.iter().filter(|function| ptr::eq(function.device, request.device)).count();
         let fold = (request.kernel.uses_groups || !request.code.folded.is_empty()) && versions < MOST_SPECIALIZATIONS;
@@ -113,9 +116,8 @@ impl Module {
             let message = format!("kernel {name} allows at most {most} work-items in a work-group");
             return Err(Error::new(ErrorKind::InvalidLaunch, message));
         }
-        let handle = function.handle;
-        loaded.push(function);
-        Ok(handle)
+        let function = loaded.push_mut(function);
+        Ok((function.handle, function.overlaps))
     }
 
     #[cold]
@@ -125,13 +127,16 @@ impl Module {
         let text = |extent| String::from_utf8_lossy(part(self.ptx.to_bytes(), &extent));
         let mut ptx = text(Extent { offset: 0, size: code.shared_text }).into_owned();
         specialize(&mut ptx, &text(entry.text), threads, if fold { &code.folded } else { &[] }, request.block);
-        let module = compile(ptx).map_err(|error| Error {
+        let overlapping = overlap::rewrite(&ptx, device.properties.compute_capability);
+        let overlaps = overlapping.is_some();
+        let module = compile(overlapping.unwrap_or(ptx)).map_err(|error| Error {
             message: format!("kernel {}: {}", request.kernel.naming.name, error.message),
             ..error
         })?;
 
         let values = fold.then(|| request.values().flatten().copied().collect());
-        let mut function = Function { device, module, handle: ptr::null_mut(), tuned, threads, max_threads: 0, values };
+        let mut function =
+            Function { device, module, handle: ptr::null_mut(), tuned, overlaps, threads, max_threads: 0, values };
         let name = format!("{}\0", entry.name);
         check(unsafe { sys::cuModuleGetFunction(&mut function.handle, module, name.as_ptr().cast()) })?;
         function.max_threads = function.attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?;
@@ -144,7 +149,7 @@ impl Module {
 }
 
 /// Has the driver compile PTX, or take the result from its cache on disk.
-fn compile(mut ptx: String) -> Result<sys::CUmodule> {
+pub(super) fn compile(mut ptx: String) -> Result<sys::CUmodule> {
     let has_lines = ptx.contains("\t.loc\t");
     ptx.push('\0');
     let mut log = [0u8; 2048];

@@ -24,7 +24,7 @@ use std::{
     mem,
     ops::{Deref, Range},
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicUsize, Ordering},
     },
 };
@@ -82,6 +82,8 @@ struct State {
 pub struct Buffer {
     shared: Arc<Shared>,
     bytes: Range<usize>,
+    /// Its address on the host, and on the first GPU that it had one on. A submission asks several times.
+    addresses: [OnceLock<(&'static Device, usize)>; 2],
 }
 
 /// A reference that keeps a buffer in use. Dropping the last waits for its commands, and writes it back.
@@ -126,7 +128,10 @@ impl Shared {
     fn part(self: &Arc<Shared>, bytes: Range<usize>) -> Claim {
         let mut state = self.state.lock();
         let part = state.parts.entry((bytes.start, bytes.end));
-        Claim::new(part.or_insert_with(|| Arc::new(Buffer { shared: self.clone(), bytes })).clone())
+        Claim::new(
+            part.or_insert_with(|| Arc::new(Buffer { shared: self.clone(), bytes, addresses: Default::default() }))
+                .clone(),
+        )
     }
 
     /// Where the copy on a device starts, if there is one.
@@ -254,6 +259,10 @@ impl Buffer {
         if self.bytes.is_empty() {
             return Ok(0);
         }
+        let known = &self.addresses[usize::from(device.gpu.is_some())];
+        if let Some((_, address)) = known.get().filter(|(on, _)| *on == device) {
+            return Ok(*address);
+        }
         let (shared, mut state) = (&self.shared, self.shared.state.lock());
         state.pinned = true;
         let start = match shared.address(&state, device) {
@@ -266,6 +275,7 @@ impl Buffer {
                     .address
             }
         };
+        known.get_or_init(|| (device, start + self.bytes.start));
         Ok(start + self.bytes.start)
     }
 }

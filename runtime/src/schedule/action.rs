@@ -44,7 +44,7 @@ pub enum Action {
         to: Region,
         from: Region,
     },
-    /// Brings a buffer from a GPU to the host.
+    /// Brings one run of a buffer from a GPU to the host.
     Download {
         device: &'static Device,
         to: Region,
@@ -124,11 +124,7 @@ impl Action {
             Action::Fill { to, pattern } => {
                 to.runs().for_each(|(start, bytes)| unsafe { cpu::fill(start as _, pattern, bytes / pattern.len()) });
             }
-            Action::Download { device, to, from } => {
-                let stream = device.download_stream()?;
-                copy_in(stream, *to, *from)?;
-                stream.synchronize()?;
-            }
+            Action::Download { device, to, from } => download(device.download_stream()?, *to, *from)?,
             Action::HostTask(task) => task.run()?,
             Action::Print(texts) => texts.iter().for_each(Text::print),
         }
@@ -164,7 +160,12 @@ impl Action {
     }
 }
 
-pub(super) fn copy_in(stream: &cuda::Stream, to: Region, from: Region) -> cuda::Result<()> {
+/// Brings one run of a buffer to the host.
+pub(super) fn download(stream: &cuda::Stream, to: Region, from: Region) -> cuda::Result<()> {
+    unsafe { stream.download(to.address as _, from.address as _, from.size()) }
+}
+
+fn copy_in(stream: &cuda::Stream, to: Region, from: Region) -> cuda::Result<()> {
     pieces(to, from).try_for_each(|Piece { to, from, bytes, rows }| match rows {
         1 => unsafe { stream.copy(to.0 as _, from.0 as _, bytes) },
         _ => unsafe { stream.copy_rows((to.0 as _, to.1), (from.0 as _, from.1), bytes, rows) },

@@ -4,7 +4,7 @@
 //! recorded only when something is likely to wait for that very place.
 
 use super::{
-    action::{Action, BRIEF_BYTES, COUNTER_BYTES, copy_in},
+    action::{Action, BRIEF_BYTES, COUNTER_BYTES, download},
     event::{Event, now},
 };
 use crate::{
@@ -290,7 +290,7 @@ impl Point {
         let (raw, position) = (&self.stream.raw, self.position());
         from.size() <= BRIEF_BYTES
             && self.is_last()
-            && copy_in(raw, to, from).and_then(|()| raw.synchronize()).is_ok()
+            && download(raw, to, from).is_ok()
             && self.stream.reached(position, Ok(())).is_ok()
     }
 

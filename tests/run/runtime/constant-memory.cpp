@@ -5,8 +5,11 @@
 #include <sycl/sycl.hpp>
 
 template <class Submit> void check_bounded(sycl::queue &queue, int count, Submit submit) {
+  // The first launch loads the kernel.
+  submit();
+  queue.wait_and_throw();
   const std::size_t before = mallinfo2().uordblks;
-  for (int i = 0; i < count; ++i) {
+  for (int i = 1; i < count; ++i) {
     submit();
     if (i % 10'000 == 0) CHECK(mallinfo2().uordblks < before + (8 << 20));
   }
@@ -19,7 +22,6 @@ int main(int argc, char **argv) {
   int *total = sycl::malloc_shared<int>(1, ordered);
   *total = 0;
   const auto add = [=] { sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>(*total) += 1; };
-  ordered.single_task(add).wait();
 
   check_bounded(ordered, count, [&] { ordered.single_task(add); });
   sycl::event last;
@@ -39,6 +41,6 @@ int main(int argc, char **argv) {
   check_bounded(ordered, count,
                 [&] { ordered.submit([&](sycl::handler &group) { group.host_task([&] { ++tasks; }); }); });
 
-  CHECK(*total == 2 * count + 1 && tasks == count && sycl::host_accessor(counter)[0] == 2 * count);
+  CHECK(*total == 2 * count && tasks == count && sycl::host_accessor(counter)[0] == 2 * count);
   sycl::free(total, ordered);
 }
