@@ -143,8 +143,9 @@ impl CommandLine {
             match (&*argument, with_value) {
                 (path, _) if path == "-" || !path.starts_with('-') => line.add_input(argument, &language),
                 ("-lsycl" | "-l:libsycl.so", _) => {}
-                ("-fp-model", _) => line.other_flag(format!("-ffp-model={}", value_of("-fp-model")?)),
-                (flag @ "-fsycl-default-sub-group-size", _) => line.settings.choose_sub_group(&value_of(flag)?)?,
+                (flag @ ("-fp-model" | "-fsycl-default-sub-group-size"), _) => {
+                    line.sycl_flag(&format!("{flag}={}", value_of(flag)?))?;
+                }
                 ("-xHost" | "-xhost", _) => line.other_flag("-march=native".to_owned()),
                 // A build tool's launcher is followed by the compiler that it stands in for.
                 ("--instead-of", _) => drop(value_of("--instead-of")?),

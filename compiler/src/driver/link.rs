@@ -36,7 +36,7 @@ pub fn link(clang: &Clang, mut inputs: Vec<OsString>, output: &Path) -> Result<(
             let (program, names) = lower::link(&records, &reporter)?;
             let (image, code) = emit::compile(&program, &names, &settings, &reporter)?;
             let scratch = Scratch::new()?;
-            inputs.extend(scratch.write_objects("cpu", &code)?.into_iter().map(OsString::from));
+            inputs.extend(scratch.write_objects(&code)?.into_iter().map(OsString::from));
             inputs.push(scratch.write("image.o", &emit::object(Some(&image), &Record::default())?)?.into());
             run_linker(clang, &inputs, draft, &reporter)?;
         }

@@ -174,10 +174,10 @@ impl Translator<'_> {
 
     /// A `static_assert` of the SYCL headers, as an error at the user's code that broke it.
     fn failed_requirement(&self, message: &Message) -> Option<Diagnostic> {
-        let assertion = self.place(&message.head).filter(|place| !place.file.ends_with(PRELUDE));
+        let assertion = self.place(&message.head);
         let is_ours =
             |place: &Place| self.installation.include.iter().any(|ours| Path::new(&*place.file).starts_with(ours));
-        let assertion = assertion.filter(is_ours)?;
+        let assertion = Some(assertion).filter(|place| !is_prelude(place))?.filter(is_ours)?;
         let failure = message.head.text.strip_prefix("static assertion failed")?;
         let reason = failure.split_once("': ").map(|(_, reason)| reason).or(failure.strip_prefix(": "))?;
         let notes = self.notes(message, None);

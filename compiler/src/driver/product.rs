@@ -111,7 +111,7 @@ fn object(clang: &Clang, parsed: &Parsed, file: &File, path: &Path) -> Result<()
         let mut image = None;
         if !names.is_empty() {
             let (table, cpu_code) = emit::compile(&program, &names, settings, file.reporter)?;
-            merge.args(scratch.write_objects("cpu", &cpu_code)?);
+            merge.args(scratch.write_objects(&cpu_code)?);
             image = Some(table);
         }
         merge.arg(scratch.write("image.o", &emit::object(image.as_ref(), &record)?)?);

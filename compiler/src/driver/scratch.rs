@@ -59,8 +59,8 @@ impl Scratch {
         Ok(path)
     }
 
-    pub fn write_objects(&self, stem: &str, objects: &[Vec<u8>]) -> Result<Vec<PathBuf>, String> {
-        objects.iter().enumerate().map(|(index, bytes)| self.write(&format!("{stem}{index}.o"), bytes)).collect()
+    pub fn write_objects(&self, objects: &[Vec<u8>]) -> Result<Vec<PathBuf>, String> {
+        objects.iter().enumerate().map(|(index, bytes)| self.write(&format!("cpu{index}.o"), bytes)).collect()
     }
 }
 

@@ -56,9 +56,13 @@ impl<'t> Stretch<'_, 't> {
 
     /// The lines that mean something to a parser, trimmed.
     pub fn code(&self) -> impl Iterator<Item = &'t [u8]> + use<'t> {
-        let is_macro = |line: &[u8]| line.starts_with(b"#define ") || line.starts_with(b"#undef ");
-        self.lines().map(<[u8]>::trim_ascii).filter(move |line| !line.is_empty() && !is_macro(line))
+        self.lines().map(<[u8]>::trim_ascii).filter(|line| !line.is_empty() && !is_macro(line))
     }
+}
+
+/// Whether a line of preprocessed text defines a macro or ends one.
+pub fn is_macro(line: &[u8]) -> bool {
+    line.starts_with(b"#define ") || line.starts_with(b"#undef ")
 }
 
 /// The line markers of a preprocessed text.

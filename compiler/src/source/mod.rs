@@ -4,7 +4,7 @@ mod lexer;
 mod lines;
 mod tokens;
 
-pub use lines::{Lines, Place, Stretch};
+pub use lines::{Lines, Place, Stretch, is_macro};
 pub use tokens::Tokens;
 
 /// A preprocessed file. It is bytes, since a string literal need not be UTF-8.

@@ -66,8 +66,7 @@ fn fraction_and_exponent<'c>(code: &Code<'_, 'c>, x: Value<'c>, exponent_type: T
     use RealPredicate::{LLVMRealOGT, LLVMRealOLT};
     // A `double` holds any narrower value exactly, and its fraction too.
     let (double, word) = (code.module.double(), code.module.int(64));
-    let convert = |opcode, value: Value<'c>, to| if value.ty() == to { value } else { code.cast(opcode, value, to) };
-    let wide = convert(Opcode::LLVMFPExt, x, double);
+    let wide = code.cast(Opcode::LLVMFPExt, x, double);
     let size = code.apply("llvm.fabs", &[wide]);
     let is_tiny = code.fcmp(LLVMRealOLT, size, double.real(f64::MIN_POSITIVE));
     let normal = code.select(is_tiny, code.binary(Opcode::LLVMFMul, wide, double.real(2f64.powi(64))), wide);
@@ -78,7 +77,7 @@ fn fraction_and_exponent<'c>(code: &Code<'_, 'c>, x: Value<'c>, exponent_type: T
     let is_ordinary =
         code.and(code.fcmp(LLVMRealOGT, size, double.zero()), code.fcmp(LLVMRealOLT, size, double.real(f64::INFINITY)));
     [
-        code.select(is_ordinary, convert(Opcode::LLVMFPTrunc, fraction, x.ty()), x),
+        code.select(is_ordinary, code.cast(Opcode::LLVMFPTrunc, fraction, x.ty()), x),
         code.select(is_ordinary, code.resize(exponent, exponent_type), exponent_type.zero()),
     ]
 }

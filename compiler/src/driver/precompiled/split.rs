@@ -1,5 +1,7 @@
 //! Divides rewritten text into the prefix that is precompiled and the rest.
 
+use crate::source::is_macro;
+
 /// Rewritten text, divided.
 pub struct Split {
     /// The system headers, without what would tie them to one source file.
@@ -21,7 +23,7 @@ impl Split {
                 push_line(&mut split.prefix, line);
                 split.prefix_lines.push(number);
             }
-            let is_users_macro = !is_system && (line.starts_with(b"#define ") || line.starts_with(b"#undef "));
+            let is_users_macro = !is_system && is_macro(line);
             // The first marker names the source file in the object.
             split.suffix.extend(if is_users_macro || number == 1 { line } else { b"\n" });
         }
