@@ -27,6 +27,10 @@ const MOST_INSTRUCTIONS: usize = 600;
 const MOST_BYTES: u64 = 128;
 /// The most instructions in one pass of a bundle's loops. By then the shared loads hardly count.
 const MOST_IN_LOOPS: usize = 48;
+/// A kernel of up to so many instructions, which reads each array once, does nothing but stream.
+const MOST_STREAMING: usize = 20;
+/// How much a thread of such a kernel best loads at once. More keeps the memory no busier, and scatters its accesses.
+const STREAMING_BYTES: u64 = 16;
 /// The threads in a block of bundles.
 const WIDTH: u32 = 256;
 
@@ -79,8 +83,16 @@ pub fn choose<'c>(module: &Module<'c>, function: Value<'c>, accesses: &Accesses<
     let weight: usize = varying.iter().map(cost).sum();
     let in_loops: usize = varying.iter().filter(|value| loops.contains(&value.block())).map(cost).sum();
     let bytes: u64 = own.iter().map(|read| if read.is(LLVMLoad) { module.size_of(read.ty()) } else { 16 }).sum();
-    // Four items' loads fill the memory system, unless they are very small.
-    let most = if loops.is_empty() && !(1..4).contains(&bytes) { 4 } else { 8 };
+    let only_streams = weight <= MOST_STREAMING
+        && own.iter().all(|read| !from_data.contains(&read.operand(0)))
+        && accesses.by_argument().values().all(|uses| uses.iter().filter(|access| !access.writes).count() <= 1);
+    let most = match bytes {
+        _ if !loops.is_empty() => 8,
+        1..4 => 8,
+        4.. if only_streams => STREAMING_BYTES.div_ceil(bytes) as usize,
+        // Four items' loads fill the memory system.
+        _ => 4,
+    };
     let fits = |items: &usize| {
         *items <= most
             && items * weight <= MOST_INSTRUCTIONS

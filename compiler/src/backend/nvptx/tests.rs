@@ -57,6 +57,14 @@ fn build(body: &str) -> (Code, String, String) {
 const COPY: &str = "%x = load float, ptr %ai; store float %x, ptr %bi";
 
 #[test]
+fn a_streaming_thread_loads_sixteen_bytes() {
+    for (ty, items) in [("float", Some(4)), ("double", Some(2)), ("<2 x double>", None)] {
+        let (code, ..) = build(&format!("%x = load {ty}, ptr %ai; store {ty} %x, ptr %bi"));
+        assert_eq!(code.tuned.bundle.map(|bundle| bundle.items), items, "{ty}");
+    }
+}
+
+#[test]
 fn a_bundle_loads_before_it_stores_and_assumes_nothing_of_aliases() {
     let (code, tuned, general) = build(COPY);
     let items = code.tuned.bundle.unwrap().items as usize;
