@@ -12,6 +12,7 @@ use crate::{
     sync::{Lock, sleep_on},
 };
 use std::{
+    collections::BTreeSet,
     mem,
     sync::{
         Arc, Condvar, OnceLock, Weak,
@@ -93,12 +94,12 @@ fn this_thread() -> libc::pthread_t {
 }
 
 fn other_origins(own: &Arc<Origin>, named: &[Arc<Event>]) -> Vec<Arc<Origin>> {
-    let mut others: Vec<Arc<Origin>> = Vec::new();
+    let (mut others, mut seen) = (Vec::new(), BTreeSet::new());
     for event in named {
         for origin in event.other_origins.iter().chain([&event.origin]) {
-            let is_new = !others.iter().chain([own]).any(|other| Arc::ptr_eq(other, origin));
             // Leaving out the queues that can have nothing to tell keeps the list short along a chain of commands.
-            if is_new && !(event.is_known_complete() && origin.errors.is_empty()) {
+            let has_no_news = event.is_known_complete() && origin.errors.is_empty();
+            if !Arc::ptr_eq(origin, own) && !has_no_news && seen.insert(Arc::as_ptr(origin)) {
                 others.push(origin.clone());
             }
         }
