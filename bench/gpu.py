@@ -71,7 +71,7 @@ def main() -> int:
     parser.add_argument("workloads", nargs="*", default=everything, help="which to run (default: all)")
     parser.add_argument("--out", type=Path, default=HERE.parent / "build/bench", help="where the programs go")
     parser.add_argument("--prebuilt", action="store_true", help="take the SYCL programs as they are in OUT/sycl")
-    parser.add_argument("--rounds", type=int, default=1, help="run the sides in turn this often, and keep the best")
+    parser.add_argument("--rounds", type=int, default=5, help="run the sides in turn this often, and keep the best")
     arguments = parser.parse_args()
     if unknown := set(arguments.workloads) - set(everything):
         parser.error(f"no workload is called {min(unknown)}; there are {', '.join(everything)}")
