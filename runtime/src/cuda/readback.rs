@@ -1,4 +1,4 @@
-//! Brings a few bytes to the host with a kernel that writes them across the bus, which ends sooner than CUDA's copy.
+//! Brings a small buffer to the host with a kernel that writes it across the bus, which ends sooner than CUDA's copy.
 
 use super::{
     Device, Memory, Stream,
@@ -10,8 +10,11 @@ use super::{
 use cudarc::driver::sys;
 use std::{ffi::c_void, ptr};
 
-/// A thread copies a byte, and one block does it all.
-const MOST_BYTES: usize = 1024;
+/// Beyond this the bus sets the time, whoever writes.
+const MOST_BYTES: usize = 64 << 10;
+
+/// A block's threads, each of which copies a byte.
+const THREADS: u32 = 1024;
 
 /// Only a program that does this again and again makes up for loading the kernel.
 const FIRST_USE: u32 = 8;
@@ -19,13 +22,22 @@ const FIRST_USE: u32 = 8;
 const KERNEL: &str = ".version 8.0
 .target sm_70
 .address_size 64
-.visible .entry read_back(.param .u64 to, .param .u64 from)
+.visible .entry read_back(.param .u64 to, .param .u64 from, .param .u32 bytes)
 {
+    .reg .pred %is_past;
     .reg .b16 %byte;
+    .reg .b32 %bytes, %block, %threads, %thread;
     .reg .b64 %to, %from, %index;
     ld.param.u64 %to, [to];
     ld.param.u64 %from, [from];
-    cvt.u64.u32 %index, %tid.x;
+    ld.param.u32 %bytes, [bytes];
+    mov.u32 %block, %ctaid.x;
+    mov.u32 %threads, %ntid.x;
+    mov.u32 %thread, %tid.x;
+    mad.lo.u32 %thread, %block, %threads, %thread;
+    setp.ge.u32 %is_past, %thread, %bytes;
+    @%is_past ret;
+    cvt.u64.u32 %index, %thread;
     add.u64 %to, %to, %index;
     add.u64 %from, %from, %index;
     ld.global.u8 %byte, [%from];
@@ -80,10 +92,12 @@ impl Stream {
                 own.loaded = Loaded::new(self.device()).ok();
             }
             if let Some(Loaded { function, overlaps, staging }) = own.loaded {
-                let mut parameters = [&raw const staging as *mut c_void, &raw const from as _];
-                let grid = Grid { blocks: [1; 3], threads: [bytes as u32, 1, 1], local_bytes: 0, overlaps };
+                let count = bytes as u32;
+                let mut parameters = [&raw const staging as *mut c_void, &raw const from as _, &raw const count as _];
+                let (blocks, threads) = ([count.div_ceil(THREADS), 1, 1], [count.min(THREADS), 1, 1]);
+                let grid = Grid { blocks, threads, local_bytes: 0, overlaps };
                 self.device().enter()?;
-                // SAFETY: the kernel takes two addresses, and the lock keeps the staging memory ours.
+                // SAFETY: the kernel takes these three, and the lock keeps the staging memory ours.
                 unsafe {
                     grid.launch(self, function as _, &mut parameters)?;
                     check(sys::cuStreamSynchronize(self.handle))?;

@@ -24,7 +24,7 @@ void launches(std::size_t count) {
 
 void downloads(int seed) {
   sycl::queue queue;
-  for (const std::size_t count : {1, 3, 8, 129, 1024, 1025}) {
+  for (const std::size_t count : {1, 3, 8, 129, 1024, 1025, 65'536, 65'537}) {
     std::vector<unsigned char> around(count + 2, 0xee);
     sycl::buffer<unsigned char> bytes(around.data() + 1, count);
     for (int round = 0; round < 20; ++round) {
