@@ -157,6 +157,17 @@ fn restricted_pointers_do_not_alias() {
 }
 
 #[test]
+fn kernels_that_differ_in_a_loop_hint_share_no_code() {
+    let project = project(
+        "template <int N, int Unused> struct Sum { int *v; void operator()() const {
+          #pragma unroll N
+          for (int i = 0; i < *v; ++i) v[1] += v[i]; } };
+        void f(int *v) { launch<class A>(Sum<2, 0>{v}); launch<class B>(Sum<2, 1>{v}); launch<class C>(Sum<4, 0>{v}); }",
+    );
+    assert_eq!(project.sh("attrcc --emit=llvm a.cpp").ok().matches("\ndefine ").count(), 2);
+}
+
+#[test]
 fn names_of_one_kernel_object_share_code() {
     let project = project(
         "template <int N> struct Sum { int *v; void operator()() const { for (int i = 0; i < *v; ++i) v[1] += v[i] * N; } };

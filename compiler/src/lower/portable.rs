@@ -142,11 +142,14 @@ fn same_code<'c>(a: Value<'c>, b: Value<'c>) -> bool {
     };
     let twins: HashMap<Value, Value> = locals(a).into_iter().zip(locals(b)).collect();
     let correspond = |x: &Value<'c>, y: &Value<'c>| twins.get(x).unwrap_or(x) == y;
+    // A loop's metadata is distinct: it names itself, and then its hints.
+    let hints = |value: Value<'c>| value.metadata("llvm.loop").map(|node| node.operands().split_off(1));
     let same_operands = |(x, y): (Value<'c>, Value<'c>)| {
-        x.opcode() == y.opcode() && x.operands().iter().zip(&y.operands()).all(|(x, y)| correspond(x, y))
+        x.opcode() == y.opcode()
+            && x.operands().iter().zip(&y.operands()).all(|(x, y)| correspond(x, y))
+            && hints(x) == hints(y)
     };
     // Printing settles types, flags and metadata, but takes time in proportion to the module, so it comes last.
-    // Each loop's metadata is distinct, and holds only hints.
     let text = |function: Value<'c>| -> String {
         locals(function).into_iter().for_each(|local| local.set_name(""));
         let printed = format!("{function:?}").replace(&function.name(), "");
