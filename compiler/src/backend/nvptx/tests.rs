@@ -144,11 +144,32 @@ fn a_long_copy_uses_wide_accesses() {
 }
 
 /// A loop that runs `body` for `%k` from `start` below `end`.
-fn repeat(start: &str, end: &str, step: u32, body: &str) -> String {
+fn repeat(start: &str, end: &str, step: impl std::fmt::Display, body: &str) -> String {
     format!(
         "br label %before; before:; br label %loop; loop:; %k = phi i64 [{start}, %before], [%next, %loop]; {body}; \
          %next = add nuw i64 %k, {step}; %more = icmp ult i64 %next, {end}; br i1 %more, label %loop, label %end; end:"
     )
+}
+
+#[test]
+fn a_loop_is_unrolled_by_its_arrays_and_its_stride() {
+    for (arrays, stride, passes) in [(2, "%n", 8), (3, "768", 8), (4, "768", 4), (4, "%n", 2)] {
+        let add = |n| {
+            format!(
+                "%at{n} = mul i64 %k, {n}; %p{n} = getelementptr float, ptr %a, i64 %at{n}; \
+                 %x{n} = load float, ptr %p{n}; %sum{n} = fadd float %sum{}, %x{n}; ",
+                n - 1
+            )
+        };
+        let sums: String = (1..=arrays).map(add).collect();
+        let body = format!(
+            "%sum0 = uitofp i64 %k to float; {sums} \
+             %q = getelementptr float, ptr %b, i64 %k; store float %sum{arrays}, ptr %q"
+        );
+        let (_, tuned, _) = build(&repeat("%i", "1000000", stride, &body));
+        // One more pass serves the remainder.
+        assert_eq!(tuned.matches("st.global").count(), passes + 1, "{arrays} arrays by {stride}: {tuned}");
+    }
 }
 
 #[test]

@@ -42,20 +42,34 @@ pub fn for_loads<'c>(module: &Module<'c>, function: Value<'c>) {
         {
             continue;
         }
-        // A loop that reads one array needs more passes than others do to have as much in flight.
+        // A loop that reads few arrays needs more passes than others do to have as much in flight.
         let loads = body.iter().filter(|value| value.is(LLVMLoad)).map(|load| load.operand(0));
         let is_indexed =
             |address: &Value<'c>| address.is(LLVMGetElementPtr) && !module.offset_terms(*address).1.is_empty();
         let addresses = closure(loads, |address| if is_indexed(&address) { Vec::new() } else { sources(address) });
         let most = match addresses.into_iter().filter(is_indexed).count() {
-            0 | 1 => 8,
-            2..8 => 4,
+            0..4 => 8,
+            4..8 => 4,
             _ => continue,
         };
-        if let Some(count) = [most, 4, 2].into_iter().find(|count| *count as usize * body.len() <= MOST_FOR_LOADS) {
+        // With four passes of a variable stride, LLVM steps a pointer for each access: slower than no unrolling.
+        let suits = |count: &u64| {
+            *count <= most
+                && *count as usize * body.len() <= MOST_FOR_LOADS
+                && !(*count == 4 && has_variable_stride(&body))
+        };
+        if let Some(count) = [8, 4, 2].into_iter().find(suits) {
             each.repeat.set_metadata("llvm.loop", Some(module.loop_node("llvm.loop.unroll.count", Some(count))));
         }
     }
+}
+
+/// Whether a loop of one block steps a counter by an amount from outside it that is not a constant.
+fn has_variable_stride(body: &[Value]) -> bool {
+    body.iter().filter(|value| value.is(LLVMPHI)).any(|counter| {
+        let steps = counter.operands().into_iter().filter(|next| next.is(LLVMAdd) && next.operands().contains(counter));
+        steps.flat_map(Value::operands).any(|amount| amount.as_signed().is_none() && !body.contains(&amount))
+    })
 }
 
 /// Whether a pragma or an earlier step has said how to unroll a loop.
