@@ -53,6 +53,20 @@ void aliases_in_a_reduction() {
   for (int *memory : {a, b, sum}) sycl::free(memory, queue);
 }
 
+// A loop of constant length, unrolled with a remainder, whose sum may be stored in the array that it reads.
+void aliases_in_a_long_loop(int *a, int *b) {
+  for (int *sum : {b, a + 500}) {
+    const int *from = counting(a);
+    queue
+        .single_task([=] {
+          int total = 0;
+          for (int i = 0; i < 1001; ++i) *sum = total += from[i];
+        })
+        .wait();
+    CHECK(*sum == 500 * 1001 + (sum == b ? 0 : 250 * 499 - 500));
+  }
+}
+
 void alignment(int *a, int *b) {
   struct four {
     int x, y, z, w;
@@ -102,6 +116,7 @@ int main() {
   int *a = sycl::malloc_shared<int>(n, queue), *b = sycl::malloc_shared<int>(n, queue);
   aliases(a, b);
   aliases_in_a_reduction();
+  aliases_in_a_long_loop(a, b);
   alignment(a, b);
   wide_integers(a, b);
   folding(a);

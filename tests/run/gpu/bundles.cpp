@@ -64,6 +64,16 @@ int main() {
     CHECK(a.holds(n, [&](std::size_t) { return same ? 10 : 505; }));
   }
 
+  // An item's stores keep their order, whatever they alias.
+  for (const bool same : {false, true}) {
+    unsigned *out = a.filled(0), *other = same ? out : b.filled(0);
+    queue.parallel_for(sycl::range<1>(n), [=](sycl::id<1> i) {
+      out[i] = 1;
+      other[i] = 3 * i[0];
+    });
+    CHECK(a.holds(n, [&](std::size_t i) { return same ? 3 * i : 1; }));
+  }
+
   // An atomic update of one address is done for each item, and gives each its own result.
   unsigned *seen = a.filled(0), *tickets = b.filled(0);
   queue.parallel_for(sycl::range<1>(n), [=](sycl::id<1> i) {

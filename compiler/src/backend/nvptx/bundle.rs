@@ -17,7 +17,10 @@ use crate::{
 };
 use attrrt_abi::gpu::Bundle;
 use generated::Builtin;
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    mem,
+};
 
 /// Roughly how many instructions a call of libdevice comes to.
 const LIBRARY_CALL: usize = 20;
@@ -31,6 +34,8 @@ const MOST_IN_LOOPS: usize = 48;
 const MOST_STREAMING: usize = 20;
 /// How much a thread of such a kernel best loads at once. More keeps the memory no busier, and scatters its accesses.
 const STREAMING_BYTES: u64 = 16;
+/// The most stores to structs' members that a thread makes in a row. Beyond that, they cost more than a bundle saves.
+const MOST_PIECES: usize = 6;
 /// The threads in a block of bundles.
 const WIDTH: u32 = 256;
 
@@ -93,8 +98,10 @@ pub fn choose<'c>(module: &Module<'c>, function: Value<'c>, accesses: &Accesses<
         // Four items' loads fill the memory system.
         _ => 4,
     };
+    let pieces = store_pieces(module, writes());
     let fits = |items: &usize| {
         *items <= most
+            && (pieces == 1 || items * pieces <= MOST_PIECES)
             && items * weight <= MOST_INSTRUCTIONS
             && *items as u64 * bytes <= MOST_BYTES
             && (*items == 2 || items * in_loops <= MOST_IN_LOOPS)
@@ -106,6 +113,24 @@ pub fn choose<'c>(module: &Module<'c>, function: Value<'c>, accesses: &Accesses<
     Some(Lockstep { bundle: Bundle { axis, items, width: WIDTH, least_threads }, wants_registers, blocks, varying })
 }
 
+/// The most stores that it takes to write one struct, where each is as wide as the struct's size allows.
+fn store_pieces<'c>(module: &Module<'c>, writes: impl Iterator<Item = Value<'c>>) -> usize {
+    const LINE: i64 = 128;
+    let mut structs: HashMap<_, HashMap<i64, u64>> = HashMap::new();
+    for store in writes.filter(|write| write.is(LLVMStore)) {
+        let (mut base, mut offset) = (store.operand(1), 0i64);
+        while base.is(LLVMGetElementPtr)
+            && let (constant, terms) = module.offset_terms(base)
+            && terms.is_empty()
+        {
+            (base, offset) = (base.operand(0), offset.wrapping_add(constant));
+        }
+        structs.entry((base, offset / LINE)).or_default().insert(offset, module.size_of(store.operand(0).ty()));
+    }
+    let sizes = structs.values().map(|members| members.values().sum::<u64>());
+    sizes.map(|size| (size >> size.trailing_zeros().min(4)) as usize).fold(1, usize::max)
+}
+
 impl<'c> Lockstep<'c> {
     /// Adds the lockstep copy of the kernel's blocks to `function` and returns its first block. `ids` are the
     /// items' indices along the bundle's axis, and `apart` is where to go if they part.
@@ -115,7 +140,15 @@ impl<'c> Lockstep<'c> {
         let mut copies = Copies(HashMap::new());
         for &block in &self.blocks {
             let at = Builder::at_end(starts[&block]);
+            let mut stores = Vec::new();
             for instruction in block.instructions() {
+                if instruction.is(LLVMStore) && instruction.ordering() == Ordering::LLVMAtomicOrderingNotAtomic {
+                    stores.push(instruction);
+                    continue;
+                }
+                if !is_pure(instruction) || Some(instruction) == block.terminator() {
+                    copies.store_by_item(module, &at, &mem::take(&mut stores), ids.len());
+                }
                 at.locate_like(instruction);
                 let count = if self.varying.contains(&instruction) { ids.len() } else { 1 };
                 if Some(instruction) == block.terminator() {
@@ -155,6 +188,18 @@ impl<'c> Lockstep<'c> {
     }
 }
 
+/// Whether an instruction does nothing but compute a value from its operands.
+fn is_pure(instruction: Value) -> bool {
+    match instruction.opcode() {
+        Some(LLVMLoad | LLVMStore | LLVMAtomicRMW | LLVMAtomicCmpXchg | LLVMFence) => false,
+        Some(LLVMCall) => {
+            let takes_numbers = instruction.args().iter().all(|arg| !arg.ty().is_pointer());
+            instruction.callee().is_some() && takes_numbers && !instruction.users().is_empty()
+        }
+        _ => true,
+    }
+}
+
 /// Says that no item's ordinary access conflicts with another item's, since that would be a race. Each item can
 /// then keep what it updates in a loop in a register.
 fn keep_apart<'c>(module: &Module<'c>, copies: &[Value<'c>]) {
@@ -179,6 +224,18 @@ struct Copies<'c>(HashMap<Value<'c>, Vec<Value<'c>>>);
 impl<'c> Copies<'c> {
     fn get(&self, value: Value<'c>, item: usize) -> Value<'c> {
         self.0.get(&value).map_or(value, |copies| copies[item.min(copies.len() - 1)])
+    }
+
+    /// Repeats a run of stores for one item after another, since the GPU merges only neighbouring stores to a line.
+    fn store_by_item(&self, module: &Module<'c>, at: &Builder<'c>, stores: &[Value<'c>], items: usize) {
+        let mut copies = vec![Vec::new(); stores.len()];
+        for item in 0..items {
+            for (&store, copies) in stores.iter().zip(&mut copies) {
+                at.locate_like(store);
+                copies.push(self.copy(at, store, item));
+            }
+        }
+        copies.iter().for_each(|copies| keep_apart(module, copies));
     }
 
     fn copy(&self, at: &Builder<'c>, instruction: Value<'c>, item: usize) -> Value<'c> {

@@ -1,7 +1,7 @@
 //! Linking NVIDIA's maths library.
 
-use super::{Error, Options};
-use crate::ir::{Context, Linkage, Machine, Module};
+use super::{Error, Options, flow::closure};
+use crate::ir::{Context, Linkage, Machine, Module, Opcode::*, Value};
 
 /// Defines the `__nv_` functions that the module calls.
 pub fn link<'c>(
@@ -23,6 +23,13 @@ pub fn link<'c>(
         function.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
     }
     module.link(library).map_err(failed)?;
+
+    // LLVM moves a polynomial down to its use. Its coefficients stay behind, in registers, unless they can move too.
+    let tables = module.variables().into_iter().filter(|table| table.name().starts_with("__cudart_"));
+    let addresses = closure(tables, |at| at.users().into_iter().filter(|user| user.is(LLVMGetElementPtr)).collect());
+    for load in addresses.into_iter().flat_map(Value::users).filter(|user| user.is(LLVMLoad)) {
+        load.set_metadata("invariant.load", Some(module.node(&[])));
+    }
 
     // The library asks how it is being compiled.
     for call in module.function("__nvvm_reflect").map(|reflect| reflect.calls()).unwrap_or_default() {

@@ -76,6 +76,29 @@ fn a_bundle_loads_before_it_stores_and_assumes_nothing_of_aliases() {
 }
 
 #[test]
+fn a_bundle_stores_one_items_struct_after_anothers() {
+    let (code, tuned, _) = build(
+        "%x = load float, ptr %ai; %p = getelementptr inbounds [5 x float], ptr %b, i64 %i; store float %x, ptr %p; \
+         %y = fadd float %x, 1.0; %q = getelementptr inbounds i8, ptr %p, i64 12; store float %y, ptr %q",
+    );
+    let stores = tuned.lines().filter(|line| line.contains("st.global"));
+    let offset = |line: &str| line.split(['+', ']']).nth(1).unwrap().parse().unwrap_or(0);
+    let members: Vec<u32> = stores.map(|line| offset(line) % 20).collect();
+    assert_eq!(members, [0, 12].repeat(code.tuned.bundle.unwrap().items as usize + 1), "{tuned}");
+}
+
+#[test]
+fn a_struct_that_is_stored_in_many_pieces_limits_the_bundle() {
+    for (members, items) in [(2, Some(4)), (3, Some(2)), (4, Some(4)), (5, None), (7, None)] {
+        let store = |m| format!("; %q{m} = getelementptr float, ptr %p, i64 {m}; store float %x, ptr %q{m}");
+        let stores: String = (0..members).map(store).collect();
+        let (code, ..) =
+            build(&format!("%x = load float, ptr %ai; %p = getelementptr [{members} x float], ptr %b, i64 %i{stores}"));
+        assert_eq!(code.tuned.bundle.map(|bundle| bundle.items), items, "{members}");
+    }
+}
+
+#[test]
 fn items_may_part_only_on_their_index_and_before_writing() {
     let guarded = |before: &str, condition: &str| {
         let body = format!(
@@ -173,6 +196,13 @@ fn a_loop_is_unrolled_by_its_arrays_and_its_stride() {
 }
 
 #[test]
+fn a_long_light_loop_of_constant_length_has_many_loads_in_flight() {
+    let body = "%p = getelementptr i32, ptr %a, i64 %k; %x = load i32, ptr %p; store i32 %x, ptr %bi";
+    let (_, _, general) = build(&repeat("0", "1024000", 1000, body));
+    assert_eq!(general.matches("ld.global").count(), 32, "{general}");
+}
+
+#[test]
 fn a_strided_loop_has_several_loads_in_flight() {
     let body = "%p = getelementptr float, ptr %a, i64 %k; %x = load float, ptr %p; \
                 %q = getelementptr float, ptr %b, i64 %k; store float %x, ptr %q";
@@ -254,12 +284,34 @@ fn what_llvm_would_abort_on_is_lowered_or_refused() {
     }
 }
 
-#[test]
-fn all_maths_is_defined() {
+fn with_libdevice() -> Option<Options> {
     let libdevice = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../build/cuda/nvvm/libdevice/libdevice.10.bc");
     if !libdevice.exists() {
-        return eprintln!("skipped: `make test` fetches the libdevice that this needs");
+        eprintln!("skipped: `make test` fetches the libdevice that this needs");
+        return None;
     }
+    Some(Options { libdevice: Some(libdevice), ..Options::default() })
+}
+
+#[test]
+fn only_loads_of_libdevices_tables_are_free_to_move() {
+    let Some(options) = with_libdevice() else { return };
+    let body = "%x = load double, ptr %a; %y = call double @__nv_sin(double %x); store double %y, ptr %b";
+    let (context, program) = (Context::create(), program("declare double @__nv_sin(double)", body));
+    let (sm, machine) = machine(&program, &options).unwrap();
+    let module = read(&context, &program, &options).unwrap();
+    module.retarget(&machine);
+    libdevice::link(&context, &module, &machine, sm, &options).unwrap();
+    let free = |name| {
+        let instructions = module.function(name).unwrap().instructions();
+        instructions.iter().filter(|load| load.metadata("invariant.load").is_some()).count()
+    };
+    assert_eq!((free("__nv_sin") > 0, free("k")), (true, 0));
+}
+
+#[test]
+fn all_maths_is_defined() {
+    let Some(options) = with_libdevice() else { return };
     let (mut declarations, mut body, mut count) = (String::new(), String::new(), 0);
     let mut call = |returns: &str, name: &str, params: &[&str]| {
         count += 1;
@@ -293,7 +345,6 @@ fn all_maths_is_defined() {
     call("{float, i32}", "llvm.frexp", &["float"]);
     call("{float, float}", "llvm.sincos", &["float"]);
     call("i32", "llvm.lrint", &["float"]);
-    let options = Options { libdevice: Some(libdevice), ..Options::default() };
     let ptx = compile(&program(&declarations, &body), &options).unwrap().ptx;
     assert!(!ptx.contains(".extern"), "{:?}", ptx.lines().find(|line| line.contains(".extern")));
 }

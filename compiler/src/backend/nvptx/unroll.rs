@@ -38,8 +38,7 @@ pub fn for_loads<'c>(module: &Module<'c>, function: Value<'c>) {
                 !callee.name().starts_with("llvm.") || callee.has_attribute(Slot::Function, "convergent")
             })
         };
-        if constant_trips(each).is_some() || body.iter().any(is_costly) || !body.iter().any(|value| value.is(LLVMLoad))
-        {
+        if body.iter().any(is_costly) || !body.iter().any(|value| value.is(LLVMLoad)) {
             continue;
         }
         // A loop that reads few arrays needs more passes than others do to have as much in flight.
@@ -47,18 +46,18 @@ pub fn for_loads<'c>(module: &Module<'c>, function: Value<'c>) {
         let is_indexed =
             |address: &Value<'c>| address.is(LLVMGetElementPtr) && !module.offset_terms(*address).1.is_empty();
         let addresses = closure(loads, |address| if is_indexed(&address) { Vec::new() } else { sources(address) });
-        let most = match addresses.into_iter().filter(is_indexed).count() {
-            0..4 => 8,
-            4..8 => 4,
+        let counts: &[u64] = match (addresses.into_iter().filter(is_indexed).count(), constant_trips(each)) {
+            // LLVM unrolls loops of constant length itself, but stops at eight passes of a long, light one.
+            (1, Some((_, 256..))) => &[32],
+            (0..4, None) => &[8, 4, 2],
+            (4..8, None) => &[4, 2],
             _ => continue,
         };
         // With four passes of a variable stride, LLVM steps a pointer for each access: slower than no unrolling.
         let suits = |count: &u64| {
-            *count <= most
-                && *count as usize * body.len() <= MOST_FOR_LOADS
-                && !(*count == 4 && has_variable_stride(&body))
+            *count as usize * body.len() <= MOST_FOR_LOADS && !(*count == 4 && has_variable_stride(&body))
         };
-        if let Some(count) = [8, 4, 2].into_iter().find(suits) {
+        if let Some(count) = counts.iter().copied().find(suits) {
             each.repeat.set_metadata("llvm.loop", Some(module.loop_node("llvm.loop.unroll.count", Some(count))));
         }
     }
