@@ -52,6 +52,10 @@ template <class T> void accuracy(sycl::queue &q) {
      FUNCTIONS(CALL)
    }).wait();
 
+  // valgrind computes `long double` in 64 bits, which makes it no reference for `double`.
+  const volatile wide one = 1;
+  if (one + std::numeric_limits<T>::epsilon() / 4 == one) return (void)std::fputs("skipped: no wider type\n", stderr);
+
   at = 0;
 #define COMPARE(NAME, ULP, LOW, HIGH, EXPRESSION, REFERENCE)                                                           \
   for (int i = 0; i < samples; ++i, ++at) {                                                                            \
