@@ -22,6 +22,19 @@ impl<'c> Module<'c> {
         (constant, terms)
     }
 
+    /// Takes the constant offset off an address.
+    pub fn root_of(&self, mut pointer: Value<'c>) -> (Value<'c>, i64) {
+        let mut offset = 0;
+        while pointer.is(Opcode::LLVMGetElementPtr)
+            && let [base, index] = pointer.operands()[..]
+            && let Some(index) = index.as_signed().and_then(|index| i32::try_from(index).ok())
+        {
+            offset += i64::from(index) * self.size_of(pointer.indexed_type()) as i64;
+            pointer = base;
+        }
+        (pointer, offset)
+    }
+
     /// How many bytes a pointer lies after `base`, if it is that plus constants.
     pub fn constant_offset(&self, base: Value<'c>, mut pointer: Value<'c>) -> Option<i64> {
         let mut offset = 0i64;

@@ -2,7 +2,7 @@
 
 use super::{flow::closure, local::SHARED_SPACE};
 use crate::{
-    ir::{Module, Opcode, Opcode::*, Ordering, Value},
+    ir::{Module, Opcode, Opcode::*, Ordering, Slot, Value},
     symbols::BUILTIN_PREFIX,
 };
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -56,12 +56,25 @@ pub fn sources(pointer: Value<'_>) -> Vec<Value<'_>> {
     }
 }
 
+/// Some pointers, and every address that is computed from them by indexing.
+pub fn addresses_in<'c>(pointers: impl IntoIterator<Item = Value<'c>>) -> HashSet<Value<'c>> {
+    closure(pointers, |at| at.users().into_iter().filter(|user| user.is(LLVMGetElementPtr)).collect())
+}
+
 /// Whether a call is only a note to the optimiser.
 pub fn is_note(call: Value) -> bool {
     let name = call.callee().map(Value::name).unwrap_or_default();
     ["llvm.assume", "llvm.lifetime.", "llvm.experimental.noalias.", "llvm.invariant.", "llvm.nvvm.isspacep."]
         .iter()
         .any(|prefix| name.starts_with(prefix))
+}
+
+/// Whether a call only computes: the library functions that devices have do, unless they take a pointer.
+pub fn is_arithmetic(call: Value) -> bool {
+    call.callee().is_some_and(|callee| match callee.is_intrinsic() {
+        true => callee.has_attribute(Slot::Function, "speculatable"),
+        false => callee.is_declaration() && !call.args().iter().any(|arg| arg.ty().is_pointer()),
+    })
 }
 
 impl<'c> Accesses<'c> {

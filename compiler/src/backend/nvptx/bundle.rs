@@ -1,18 +1,19 @@
 //! Runs several independent work-items in one thread, in lockstep.
 //!
-//! Each instruction is repeated for all the items before the next one runs. So every load is in flight before the
-//! first store waits for one, and what the items have in common is done once. Work-items that cannot see groups
-//! may be interleaved in any way, whatever they alias, so nothing need be proved about memory.
+//! Each instruction is repeated for all the items before the next one runs, except that a run of stores is repeated
+//! as a whole. So every load is in flight before the first store waits for one, and what the items have in common is
+//! done once. Work-items that cannot see groups may be interleaved in any way, whatever they alias, so nothing need be
+//! proved about memory.
 //!
 //! Where the items would branch apart, the thread starts again and runs them one by one. That is right only while
 //! nothing has been written, and cheap only if little was done, which [`choose`] makes sure of.
 
 use super::{
-    access::Accesses,
+    access::{Accesses, is_arithmetic},
     flow::{closure, loops, reverse_postorder},
 };
 use crate::{
-    ir::{Block, Builder, IntPredicate, Module, Node, Opcode::*, Ordering, Value},
+    ir::{Block, Builder, IntPredicate, Module, Node, Opcode::*, Value},
     symbols::builtin_of,
 };
 use attrrt_abi::gpu::Bundle;
@@ -118,13 +119,7 @@ fn store_pieces<'c>(module: &Module<'c>, writes: impl Iterator<Item = Value<'c>>
     const LINE: i64 = 128;
     let mut structs: HashMap<_, HashMap<i64, u64>> = HashMap::new();
     for store in writes.filter(|write| write.is(LLVMStore)) {
-        let (mut base, mut offset) = (store.operand(1), 0i64);
-        while base.is(LLVMGetElementPtr)
-            && let (constant, terms) = module.offset_terms(base)
-            && terms.is_empty()
-        {
-            (base, offset) = (base.operand(0), offset.wrapping_add(constant));
-        }
+        let (base, offset) = module.root_of(store.operand(1));
         structs.entry((base, offset / LINE)).or_default().insert(offset, module.size_of(store.operand(0).ty()));
     }
     let sizes = structs.values().map(|members| members.values().sum::<u64>());
@@ -142,7 +137,7 @@ impl<'c> Lockstep<'c> {
             let at = Builder::at_end(starts[&block]);
             let mut stores = Vec::new();
             for instruction in block.instructions() {
-                if instruction.is(LLVMStore) && instruction.ordering() == Ordering::LLVMAtomicOrderingNotAtomic {
+                if instruction.is(LLVMStore) && !instruction.is_atomic() {
                     stores.push(instruction);
                     continue;
                 }
@@ -192,10 +187,7 @@ impl<'c> Lockstep<'c> {
 fn is_pure(instruction: Value) -> bool {
     match instruction.opcode() {
         Some(LLVMLoad | LLVMStore | LLVMAtomicRMW | LLVMAtomicCmpXchg | LLVMFence) => false,
-        Some(LLVMCall) => {
-            let takes_numbers = instruction.args().iter().all(|arg| !arg.ty().is_pointer());
-            instruction.callee().is_some() && takes_numbers && !instruction.users().is_empty()
-        }
+        Some(LLVMCall) => is_arithmetic(instruction) && !instruction.users().is_empty(),
         _ => true,
     }
 }
@@ -204,7 +196,7 @@ fn is_pure(instruction: Value) -> bool {
 /// then keep what it updates in a loop in a register.
 fn keep_apart<'c>(module: &Module<'c>, copies: &[Value<'c>]) {
     let is_access = copies[0].is(LLVMLoad) || copies[0].is(LLVMStore);
-    if copies.len() == 1 || !is_access || copies[0].ordering() != Ordering::LLVMAtomicOrderingNotAtomic {
+    if copies.len() == 1 || !is_access || copies[0].is_atomic() {
         return;
     }
     let domain = module.node(&[module.text_node("items")]);

@@ -1,6 +1,6 @@
 //! Linking NVIDIA's maths library.
 
-use super::{Error, Options, flow::closure};
+use super::{Error, Options, access::addresses_in};
 use crate::ir::{Context, Linkage, Machine, Module, Opcode::*, Value};
 
 /// Defines the `__nv_` functions that the module calls.
@@ -26,8 +26,7 @@ pub fn link<'c>(
 
     // LLVM moves a polynomial down to its use. Its coefficients stay behind, in registers, unless they can move too.
     let tables = module.variables().into_iter().filter(|table| table.name().starts_with("__cudart_"));
-    let addresses = closure(tables, |at| at.users().into_iter().filter(|user| user.is(LLVMGetElementPtr)).collect());
-    for load in addresses.into_iter().flat_map(Value::users).filter(|user| user.is(LLVMLoad)) {
+    for load in addresses_in(tables).into_iter().flat_map(Value::users).filter(|user| user.is(LLVMLoad)) {
         load.set_metadata("invariant.load", Some(module.node(&[])));
     }
 

@@ -1,7 +1,7 @@
 //! Asks for more unrolling than LLVM's defaults give, where a GPU depends on it.
 
 use super::{
-    access::sources,
+    access::{addresses_in, sources},
     flow::{Loop, closure, loops},
 };
 use crate::ir::{IntPredicate, Module, Opcode::*, Slot, Value};
@@ -15,7 +15,7 @@ const MOST_FOR_LOADS: usize = 400;
 /// Fully unrolls loops of constant length that index a private array, which can then live in registers.
 pub fn for_registers<'c>(module: &Module<'c>, function: Value<'c>) {
     let slots = function.instructions().into_iter().filter(|value| value.is(LLVMAlloca));
-    let addresses = closure(slots, |at| at.users().into_iter().filter(|user| user.is(LLVMGetElementPtr)).collect());
+    let addresses = addresses_in(slots);
     let mut copies: HashMap<_, u64> = HashMap::new();
     for each in loops(function).iter().filter(|each| !has_request(each)) {
         let Some((counter, trips)) = constant_trips(each) else { continue };

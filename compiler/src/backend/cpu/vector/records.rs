@@ -66,7 +66,7 @@ pub fn find<'c>(module: &Module<'c>, flow: &Flow<'c>, shapes: &Shapes<'c>) -> Re
         let field = accessed(it).filter(|_| is_plain(it)).and_then(|(pointer, ty)| {
             let (size, stride) = (module.size_of(ty) as i64, shapes.of_value(pointer).stride()?);
             let is_field = stride % size == 0 && (2..=FIELDS_LIMIT).contains(&(stride / size)) && !ty.is_pointer();
-            is_field.then(|| (root_of(module, pointer), size, stride))
+            is_field.then(|| (module.root_of(pointer), size, stride))
         });
         // Loads may pass each other. A store may pass nothing that touches memory, but its own record's stores.
         let only_computes = is_simple(it)
@@ -88,19 +88,6 @@ pub fn find<'c>(module: &Module<'c>, flow: &Flow<'c>, shapes: &Shapes<'c>) -> Re
         }
     }
     records
-}
-
-/// Takes the constant offset off an address.
-fn root_of<'c>(module: &Module<'c>, mut pointer: Value<'c>) -> (Value<'c>, i64) {
-    let mut offset = 0;
-    while pointer.is(Opcode::LLVMGetElementPtr)
-        && let [base, index] = pointer.operands()[..]
-        && let Some(index) = index.as_signed().and_then(|index| i32::try_from(index).ok())
-    {
-        offset += i64::from(index) * module.size_of(pointer.indexed_type()) as i64;
-        pointer = base;
-    }
-    (pointer, offset)
 }
 
 impl<'c> Emitter<'_, 'c> {

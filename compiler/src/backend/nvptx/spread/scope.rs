@@ -2,14 +2,14 @@
 
 use super::{
     super::{
-        access::{is_note, sources},
+        access::{is_arithmetic, is_note, sources},
         flow::closure,
     },
     Group,
     items::Loop,
 };
 use crate::{
-    ir::{Block, Builder, Opcode::*, Slot, Value},
+    ir::{Block, Builder, Opcode::*, Value},
     symbols::builtin_of,
 };
 use generated::Builtin;
@@ -45,14 +45,6 @@ fn effect(instruction: Value) -> Option<Effect> {
         },
         _ => None,
     }
-}
-
-/// Whether a call only computes: the library functions that devices have do, unless they take a pointer.
-fn is_arithmetic(call: Value) -> bool {
-    call.callee().is_some_and(|callee| match callee.is_intrinsic() {
-        true => callee.has_attribute(Slot::Function, "speculatable"),
-        false => callee.is_declaration() && !call.args().iter().any(|arg| arg.ty().is_pointer()),
-    })
 }
 
 impl<'c> Effects<'c> {
