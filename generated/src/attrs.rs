@@ -9,7 +9,7 @@ use super::{AttrKind, Value, ops};
 pub enum Attr {
     /// The only work-group size that the kernel may be launched with; the last size is x. Another local
     /// size throws `errc::nd_range`, and one that the device lacks throws `errc::kernel_not_supported`.
-    /// (attrs.toml:83)
+    /// (attrs.toml:84)
     ReqdWorkGroupSize {
         /// `dim0`
         dim0: i128,
@@ -18,7 +18,7 @@ pub enum Attr {
         /// `dim2`
         dim2: Option<i128>,
     },
-    /// A work-group size to prefer where the launch gives none; the last size is x. (attrs.toml:101)
+    /// A work-group size to prefer where the launch gives none; the last size is x. (attrs.toml:102)
     WorkGroupSizeHint {
         /// `dim0`
         dim0: i128,
@@ -28,7 +28,7 @@ pub enum Attr {
         dim2: Option<i128>,
     },
     /// The largest work-group size that the kernel may be launched with; the last size is x. A local size
-    /// above it in any dimension throws `errc::nd_range`. (attrs.toml:110)
+    /// above it in any dimension throws `errc::nd_range`. (attrs.toml:111)
     MaxWorkGroupSize {
         /// `dim0`
         dim0: i128,
@@ -38,82 +38,82 @@ pub enum Attr {
         dim2: i128,
     },
     /// The fewest work-groups that should fit on a multiprocessor at once, which bounds the registers
-    /// used. (attrs.toml:127)
+    /// used. (attrs.toml:128)
     MinWorkGroupsPerCu {
         /// `count`
         count: i128,
     },
-    /// The most work-groups in one cluster. (attrs.toml:136)
+    /// The most work-groups in one cluster. (attrs.toml:137)
     MaxWorkGroupsPerMp {
         /// `count`
         count: i128,
     },
     /// The only sub-group size that the kernel may run with. One that the device lacks throws
-    /// `errc::kernel_not_supported`. (attrs.toml:152)
+    /// `errc::kernel_not_supported`. (attrs.toml:153)
     ReqdSubGroupSize {
         /// `size`
         size: i128,
     },
     /// Asks for the device's own sub-group size, which every kernel gets unless it requires another.
-    /// (attrs.toml:170)
+    /// (attrs.toml:171)
     NamedSubGroupSize {
         /// `size`
         size: String,
     },
-    /// Marks code for Intel's explicit SIMD library, which needs an Intel GPU. (attrs.toml:181)
+    /// Marks code for Intel's explicit SIMD library, which needs an Intel GPU. (attrs.toml:182)
     SyclExplicitSimd,
-    /// How many work-items to run side by side in vector lanes. (attrs.toml:189)
+    /// How many work-items to run side by side in vector lanes. (attrs.toml:190)
     NumSimdWorkItems {
         /// `count`
         count: i128,
     },
-    /// The type that the kernel mostly computes with. (attrs.toml:199)
+    /// The type that the kernel mostly computes with. (attrs.toml:200)
     VecTypeHint {
         /// `hint`
         hint: String,
     },
     /// The aspects that the kernel needs. A device that lacks one throws `errc::kernel_not_supported`.
-    /// (attrs.toml:210)
+    /// (attrs.toml:211)
     DeviceHas {
         /// `aspects`
         aspects: Vec<i128>,
     },
-    /// Promises that no two of the kernel's pointers and accessors reach the same memory. (attrs.toml:220)
+    /// Promises that no two of the kernel's pointers and accessors reach the same memory. (attrs.toml:221)
     KernelArgsRestrict,
-    /// Promises that no launch has an offset, unless the argument is 0. (attrs.toml:226)
+    /// Promises that no launch has an offset, unless the argument is 0. (attrs.toml:227)
     NoGlobalWorkOffset {
         /// `enabled`
         enabled: Option<i128>,
     },
-    /// Promises the most dimensions that a launch has. 0 means a single task. (attrs.toml:233)
+    /// Promises the most dimensions that a launch has. 0 means a single task. (attrs.toml:234)
     MaxGlobalWorkDim {
         /// `dims`
         dims: i128,
     },
-    /// The clock rate that an FPGA's scheduler aims for. (attrs.toml:249)
+    /// The clock rate that an FPGA's scheduler aims for. (attrs.toml:250)
     SchedulerTargetFmaxMhz {
         /// `mhz`
         mhz: i128,
     },
-    /// The most iterations or invocations in an FPGA's pipeline at once. (attrs.toml:255)
+    /// The most iterations or invocations in an FPGA's pipeline at once. (attrs.toml:256)
     MaxConcurrency {
         /// `count`
         count: i128,
     },
-    /// The clock cycles between two entries into an FPGA's pipeline. (attrs.toml:261)
+    /// The clock cycles between two entries into an FPGA's pipeline. (attrs.toml:262)
     InitiationInterval {
         /// `cycles`
         cycles: i128,
     },
-    /// Turns an FPGA's pipelining off. (attrs.toml:267)
+    /// Turns an FPGA's pipelining off. (attrs.toml:268)
     DisableLoopPipelining,
-    /// Asks an FPGA compiler to fuse adjacent loops, down to a depth. (attrs.toml:274)
+    /// Asks an FPGA compiler to fuse adjacent loops, down to a depth. (attrs.toml:275)
     LoopFuse {
         /// `depth`
         depth: Option<i128>,
     },
     /// Asks an FPGA compiler to fuse adjacent loops, and promises that no dependency forbids it.
-    /// (attrs.toml:281)
+    /// (attrs.toml:282)
     LoopFuseIndependent {
         /// `depth`
         depth: Option<i128>,

@@ -41,12 +41,12 @@ const REQD_WORK_GROUP_SIZE: Definition = Definition {
         Param { min: &[(1, ops::always)], ..ops::param("dim2", ArgType::Int, Arity::Optional) },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
     ],
     on_mismatch: Some(Severity::Error),
     on_conflict: Some(Severity::Error),
-    ..ops::attribute("attrs.toml:83")
+    ..ops::attribute("attrs.toml:84")
 };
 
 const WORK_GROUP_SIZE_HINT: Definition = Definition {
@@ -57,11 +57,11 @@ const WORK_GROUP_SIZE_HINT: Definition = Definition {
         Param { min: &[(1, ops::always)], ..ops::param("dim2", ArgType::Int, Arity::Optional) },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
     ],
     on_conflict: Some(Severity::Error),
-    ..ops::attribute("attrs.toml:101")
+    ..ops::attribute("attrs.toml:102")
 };
 
 const MAX_WORK_GROUP_SIZE: Definition = Definition {
@@ -72,10 +72,10 @@ const MAX_WORK_GROUP_SIZE: Definition = Definition {
         Param { min: &[(1, ops::always)], ..ops::param("dim2", ArgType::Int, Arity::Required) },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
     ],
-    ..ops::attribute("attrs.toml:110")
+    ..ops::attribute("attrs.toml:111")
 };
 
 const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
@@ -88,14 +88,14 @@ const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
     ],
-    ignored: Some((|options| !options.nvptx, ops::rule("it needs an NVPTX target", "attrs.toml:132"))),
+    ignored: Some((|options| !options.nvptx, ops::rule("it needs an NVPTX target", "attrs.toml:133"))),
     requires: &[
-        (AttrKind::MaxWorkGroupSize, ops::rule("it needs 'max_work_group_size'", "attrs.toml:133")),
+        (AttrKind::MaxWorkGroupSize, ops::rule("it needs 'max_work_group_size'", "attrs.toml:134")),
     ],
-    ..ops::attribute("attrs.toml:127")
+    ..ops::attribute("attrs.toml:128")
 };
 
 const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
@@ -108,15 +108,15 @@ const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
     ],
-    ignored: Some((|options| !options.nvptx || options.sm < 90, ops::rule("it needs an NVPTX target of sm_90 or later", "attrs.toml:141"))),
+    ignored: Some((|options| !options.nvptx || options.sm < 90, ops::rule("it needs an NVPTX target of sm_90 or later", "attrs.toml:142"))),
     requires: &[
-        (AttrKind::MaxWorkGroupSize, ops::rule("it needs 'max_work_group_size'", "attrs.toml:142")),
-        (AttrKind::MinWorkGroupsPerCu, ops::rule("it needs 'min_work_groups_per_cu'", "attrs.toml:142")),
+        (AttrKind::MaxWorkGroupSize, ops::rule("it needs 'max_work_group_size'", "attrs.toml:143")),
+        (AttrKind::MinWorkGroupsPerCu, ops::rule("it needs 'min_work_groups_per_cu'", "attrs.toml:143")),
     ],
-    ..ops::attribute("attrs.toml:136")
+    ..ops::attribute("attrs.toml:137")
 };
 
 const REQD_SUB_GROUP_SIZE: Definition = Definition {
@@ -129,12 +129,12 @@ const REQD_SUB_GROUP_SIZE: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
     ],
     on_conflict: Some(Severity::Error),
     excludes: &[AttrKind::NamedSubGroupSize, AttrKind::SyclExplicitSimd],
-    ..ops::attribute("attrs.toml:152")
+    ..ops::attribute("attrs.toml:153")
 };
 
 const NAMED_SUB_GROUP_SIZE: Definition = Definition {
@@ -146,22 +146,22 @@ const NAMED_SUB_GROUP_SIZE: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:175")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:176")),
     ],
-    ignored: Some((Options::is_sycl2017, ops::rule("it needs SYCL 2020", "attrs.toml:176"))),
+    ignored: Some((Options::is_sycl2017, ops::rule("it needs SYCL 2020", "attrs.toml:177"))),
     excludes: &[AttrKind::SyclExplicitSimd, AttrKind::ReqdSubGroupSize],
-    ..ops::attribute("attrs.toml:170")
+    ..ops::attribute("attrs.toml:171")
 };
 
 const SYCL_EXPLICIT_SIMD: Definition = Definition {
     subjects: &[Subject::Function, Subject::GlobalVariable],
     ignored_on: &[Subject::Class, Subject::Field, Subject::Parameter],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
     ],
     excludes: &[AttrKind::ReqdSubGroupSize, AttrKind::NamedSubGroupSize],
-    ..ops::attribute("attrs.toml:181")
+    ..ops::attribute("attrs.toml:182")
 };
 
 const NUM_SIMD_WORK_ITEMS: Definition = Definition {
@@ -170,20 +170,20 @@ const NUM_SIMD_WORK_ITEMS: Definition = Definition {
         Param { min: &[(1, ops::always)], ..ops::param("count", ArgType::Int, Arity::Required) },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
     ],
-    ..ops::attribute("attrs.toml:189")
+    ..ops::attribute("attrs.toml:190")
 };
 
 const VEC_TYPE_HINT: Definition = Definition {
     subjects: &[Subject::Function],
     params: &[ops::param("hint", ArgType::Type, Arity::Required)],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:204")),
-        (Options::is_sycl2020, Propagation::Never, ops::rule("it is Never in mode sycl2020", "attrs.toml:204")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:205")),
+        (Options::is_sycl2020, Propagation::Never, ops::rule("it is Never in mode sycl2020", "attrs.toml:205")),
     ],
-    ..ops::attribute("attrs.toml:199")
+    ..ops::attribute("attrs.toml:200")
 };
 
 const DEVICE_HAS: Definition = Definition {
@@ -196,20 +196,20 @@ const DEVICE_HAS: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:57")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:57")),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
     on_repeat: Some(Severity::Warning),
-    ..ops::attribute("attrs.toml:210")
+    ..ops::attribute("attrs.toml:211")
 };
 
 const KERNEL_ARGS_RESTRICT: Definition = Definition {
     subjects: &[Subject::Function],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
     ],
-    ..ops::attribute("attrs.toml:220")
+    ..ops::attribute("attrs.toml:221")
 };
 
 const NO_GLOBAL_WORK_OFFSET: Definition = Definition {
@@ -221,10 +221,10 @@ const NO_GLOBAL_WORK_OFFSET: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
     ],
-    ..ops::attribute("attrs.toml:226")
+    ..ops::attribute("attrs.toml:227")
 };
 
 const MAX_GLOBAL_WORK_DIM: Definition = Definition {
@@ -237,10 +237,10 @@ const MAX_GLOBAL_WORK_DIM: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
     ],
-    ..ops::attribute("attrs.toml:233")
+    ..ops::attribute("attrs.toml:234")
 };
 
 const SCHEDULER_TARGET_FMAX_MHZ: Definition = Definition {
@@ -249,10 +249,10 @@ const SCHEDULER_TARGET_FMAX_MHZ: Definition = Definition {
         Param { min: &[(0, ops::always)], ..ops::param("mhz", ArgType::Int, Arity::Required) },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:52")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:52")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
     ],
-    ..ops::attribute("attrs.toml:249")
+    ..ops::attribute("attrs.toml:250")
 };
 
 const MAX_CONCURRENCY: Definition = Definition {
@@ -261,11 +261,11 @@ const MAX_CONCURRENCY: Definition = Definition {
         Param { min: &[(0, ops::always)], ..ops::param("count", ArgType::Int, Arity::Required) },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:57")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:57")),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
     excludes: &[AttrKind::DisableLoopPipelining],
-    ..ops::attribute("attrs.toml:255")
+    ..ops::attribute("attrs.toml:256")
 };
 
 const INITIATION_INTERVAL: Definition = Definition {
@@ -274,21 +274,21 @@ const INITIATION_INTERVAL: Definition = Definition {
         Param { min: &[(1, ops::always)], ..ops::param("cycles", ArgType::Int, Arity::Required) },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:57")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:57")),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
     excludes: &[AttrKind::DisableLoopPipelining],
-    ..ops::attribute("attrs.toml:261")
+    ..ops::attribute("attrs.toml:262")
 };
 
 const DISABLE_LOOP_PIPELINING: Definition = Definition {
     subjects: &[Subject::Function, Subject::Loop],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:57")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:57")),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
     excludes: &[AttrKind::InitiationInterval, AttrKind::MaxConcurrency],
-    ..ops::attribute("attrs.toml:267")
+    ..ops::attribute("attrs.toml:268")
 };
 
 const LOOP_FUSE: Definition = Definition {
@@ -301,11 +301,11 @@ const LOOP_FUSE: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:57")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:57")),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
     excludes: &[AttrKind::LoopFuseIndependent],
-    ..ops::attribute("attrs.toml:274")
+    ..ops::attribute("attrs.toml:275")
 };
 
 const LOOP_FUSE_INDEPENDENT: Definition = Definition {
@@ -318,11 +318,11 @@ const LOOP_FUSE_INDEPENDENT: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:57")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:57")),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
     excludes: &[AttrKind::LoopFuse],
-    ..ops::attribute("attrs.toml:281")
+    ..ops::attribute("attrs.toml:282")
 };
 
 const SYCL_KERNEL_ENTRY_POINT: Definition = Definition {

@@ -19,7 +19,7 @@ pub trait IrTarget {
 pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
     for attr in attrs {
         match attr {
-            // attrs.toml:94
+            // attrs.toml:95
             reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. } => {
                 target
                     .metadata(
@@ -32,7 +32,7 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                         &[ops::len(&ops::args(reqd_work_group_size))],
                     );
             }
-            // attrs.toml:108
+            // attrs.toml:109
             work_group_size_hint @ Attr::WorkGroupSizeHint { .. } => {
                 target
                     .metadata(
@@ -40,7 +40,7 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                         &ops::pad(&ops::reverse(&ops::args(work_group_size_hint)), 3, 1),
                     );
             }
-            // attrs.toml:121
+            // attrs.toml:122
             max_work_group_size @ Attr::MaxWorkGroupSize { .. } => {
                 target
                     .metadata(
@@ -48,7 +48,7 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                         &ops::reverse(&ops::args(max_work_group_size)),
                     );
             }
-            // attrs.toml:134
+            // attrs.toml:135
             min_work_groups_per_cu @ Attr::MinWorkGroupsPerCu { .. } => {
                 target
                     .metadata(
@@ -56,7 +56,7 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                         &ops::args(min_work_groups_per_cu),
                     );
             }
-            // attrs.toml:143
+            // attrs.toml:144
             max_work_groups_per_mp @ Attr::MaxWorkGroupsPerMp { .. } => {
                 target
                     .metadata(
@@ -64,7 +64,7 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                         &ops::args(max_work_groups_per_mp),
                     );
             }
-            // attrs.toml:163
+            // attrs.toml:164
             reqd_sub_group_size @ Attr::ReqdSubGroupSize { .. } => {
                 target
                     .metadata(
@@ -72,40 +72,40 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                         &ops::args(reqd_sub_group_size),
                     );
             }
-            // attrs.toml:179
+            // attrs.toml:180
             Attr::NamedSubGroupSize { size, .. } => {
                 target.metadata_word("intel_reqd_sub_group_size", size.as_str());
             }
-            // attrs.toml:187
+            // attrs.toml:188
             Attr::SyclExplicitSimd => {
                 target.metadata("sycl_explicit_simd", &[]);
                 if !ops::has(attrs, AttrKind::ReqdSubGroupSize) {
                     target.metadata("intel_reqd_sub_group_size", &[1]);
                 }
             }
-            // attrs.toml:53
+            // attrs.toml:54
             num_simd_work_items @ Attr::NumSimdWorkItems { .. } => {
                 target.metadata("num_simd_work_items", &ops::args(num_simd_work_items));
             }
-            // attrs.toml:218
+            // attrs.toml:219
             Attr::DeviceHas { aspects, .. } => {
                 target.metadata("sycl_declared_aspects", aspects);
             }
-            // attrs.toml:224
+            // attrs.toml:225
             Attr::KernelArgsRestrict => {
                 target.noalias_pointers();
             }
-            // attrs.toml:231
+            // attrs.toml:232
             Attr::NoGlobalWorkOffset { enabled, .. } => {
                 if enabled.unwrap_or(1) != 0 {
                     target.metadata("no_global_work_offset", &[]);
                 }
             }
-            // attrs.toml:53
+            // attrs.toml:54
             max_global_work_dim @ Attr::MaxGlobalWorkDim { .. } => {
                 target.metadata("max_global_work_dim", &ops::args(max_global_work_dim));
             }
-            // attrs.toml:53
+            // attrs.toml:54
             scheduler_target_fmax_mhz @ Attr::SchedulerTargetFmaxMhz { .. } => {
                 target
                     .metadata(
@@ -113,23 +113,23 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                         &ops::args(scheduler_target_fmax_mhz),
                     );
             }
-            // attrs.toml:53
+            // attrs.toml:54
             max_concurrency @ Attr::MaxConcurrency { .. } => {
                 target.metadata("max_concurrency", &ops::args(max_concurrency));
             }
-            // attrs.toml:53
+            // attrs.toml:54
             initiation_interval @ Attr::InitiationInterval { .. } => {
                 target.metadata("initiation_interval", &ops::args(initiation_interval));
             }
-            // attrs.toml:272
+            // attrs.toml:273
             Attr::DisableLoopPipelining => {
                 target.metadata("pipeline_kernel", &[0]);
             }
-            // attrs.toml:279
+            // attrs.toml:280
             Attr::LoopFuse { depth, .. } => {
                 target.metadata("loop_fuse", &[depth.unwrap_or(1), 0]);
             }
-            // attrs.toml:285
+            // attrs.toml:286
             Attr::LoopFuseIndependent { depth, .. } => {
                 target.metadata("loop_fuse", &[depth.unwrap_or(1), 1]);
             }
@@ -149,7 +149,7 @@ pub trait NvptxTarget {
 pub fn lower_nvptx(_: &Options, attrs: &[Attr], target: &mut impl NvptxTarget) {
     for attr in attrs {
         match attr {
-            // attrs.toml:97
+            // attrs.toml:98
             reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. } => {
                 if ops::product(&ops::args(reqd_work_group_size)) <= 1024 {
                     target
@@ -163,7 +163,7 @@ pub fn lower_nvptx(_: &Options, attrs: &[Attr], target: &mut impl NvptxTarget) {
                         );
                 }
             }
-            // attrs.toml:123
+            // attrs.toml:124
             max_work_group_size @ Attr::MaxWorkGroupSize { .. } => {
                 if !ops::has(attrs, AttrKind::ReqdWorkGroupSize)
                     && ops::product(&ops::args(max_work_group_size)) <= 1024
@@ -175,7 +175,7 @@ pub fn lower_nvptx(_: &Options, attrs: &[Attr], target: &mut impl NvptxTarget) {
                         );
                 }
             }
-            // attrs.toml:134
+            // attrs.toml:135
             min_work_groups_per_cu @ Attr::MinWorkGroupsPerCu { count, .. } => {
                 if *count > 0 {
                     target
@@ -185,7 +185,7 @@ pub fn lower_nvptx(_: &Options, attrs: &[Attr], target: &mut impl NvptxTarget) {
                         );
                 }
             }
-            // attrs.toml:143
+            // attrs.toml:144
             max_work_groups_per_mp @ Attr::MaxWorkGroupsPerMp { count, .. } => {
                 if *count > 0 {
                     target
@@ -220,23 +220,23 @@ pub trait LaunchTarget {
 pub fn lower_launch(_: &Options, attrs: &[Attr], target: &mut impl LaunchTarget) {
     for attr in attrs {
         match attr {
-            // attrs.toml:98
+            // attrs.toml:99
             reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. } => {
                 target.exact_group(&ops::reverse(&ops::args(reqd_work_group_size)));
             }
-            // attrs.toml:108
+            // attrs.toml:109
             work_group_size_hint @ Attr::WorkGroupSizeHint { .. } => {
                 target.preferred_group(&ops::reverse(&ops::args(work_group_size_hint)));
             }
-            // attrs.toml:124
+            // attrs.toml:125
             max_work_group_size @ Attr::MaxWorkGroupSize { .. } => {
                 target.largest_group(&ops::reverse(&ops::args(max_work_group_size)));
             }
-            // attrs.toml:163
+            // attrs.toml:164
             Attr::ReqdSubGroupSize { size, .. } => {
                 target.exact_sub_group(*size);
             }
-            // attrs.toml:218
+            // attrs.toml:219
             Attr::DeviceHas { aspects, .. } => {
                 target.needs_aspects(aspects);
             }

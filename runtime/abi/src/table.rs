@@ -35,6 +35,21 @@ pub struct Kernel {
     /// function. Without it, the kernel is shared with the first that has its name.
     #[serde(default)]
     pub anchor: Option<u32>,
+    /// The variables of which each device has its own copy, and that the kernel uses.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<Variable>,
+}
+
+/// A variable such as a `device_global`. The host's object identifies it, and holds the bytes that a device's copy
+/// starts with.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Variable {
+    /// An index into the image's `cpu_functions`, of the address of the host's object.
+    pub object: u32,
+    pub size: u64,
+    pub align: u32,
+    /// The offset in the argument block of 8 bytes, where the launch puts the address of the device's copy.
+    pub slot: u32,
 }
 
 /// How a kernel is told from others.
