@@ -22,7 +22,16 @@ namespace access {
 using mode = access_mode;
 using sycl::target;
 enum class placeholder : int { false_t, true_t };
-enum class address_space : int { global_space, local_space, constant_space, private_space, generic_space };
+enum class address_space : int {
+  global_space,
+  local_space,
+  constant_space,
+  private_space,
+  generic_space,
+  // Parts of the global space.
+  ext_intel_global_device_space,
+  ext_intel_global_host_space
+};
 enum class decorated : int { no, yes, legacy };
 enum class fence_space : int { local_space, global_space, global_and_local };
 } // namespace access

@@ -1,8 +1,6 @@
 // All that kernels use and that needs nothing of the host API.
 #pragma once
-#include <sycl/kernel/ext/bfloat16.hpp>
-#include <sycl/kernel/ext/oneapi.hpp>
-#include <sycl/kernel/ext/sub_group_mask.hpp>
+#include <sycl/kernel/ext/all.hpp>
 #include <sycl/kernel/group/hierarchical.hpp>
 #include <sycl/kernel/group/joint.hpp>
 #include <sycl/kernel/math/geometric.hpp>

@@ -33,12 +33,6 @@ template <class T, int Dimensions, class... Args> local_ptr<T> group_local_memor
   return static_cast<T *>(memory);
 }
 
-namespace this_work_item {
-template <int Dimensions> nd_item<Dimensions> get_nd_item() { return sycl::detail::this_nd_item<Dimensions>(); }
-template <int Dimensions> group<Dimensions> get_work_group() { return get_nd_item<Dimensions>().get_group(); }
-inline sub_group get_sub_group() { return sycl::detail::visible_sub_group<3>(); }
-} // namespace this_work_item
-
 namespace experimental {
 template <class... Args> int printf(const char *format, Args... args) { return __builtin_printf(format, args...); }
 } // namespace experimental

@@ -94,6 +94,7 @@ template <int Dimensions> class nd_range {
 public:
   static constexpr int dimensions = Dimensions;
 
+  constexpr nd_range() noexcept = default;
   constexpr nd_range(range<Dimensions> globalSize, range<Dimensions> localSize, id<Dimensions> offset = {}) noexcept
       : global_(globalSize), local_(localSize), offset_(offset) {}
 

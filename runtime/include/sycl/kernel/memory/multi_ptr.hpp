@@ -25,6 +25,11 @@ constexpr bool space_holds(addrspace outer, addrspace inner) {
   return outer == inner || (outer == addrspace::generic_space && inner != addrspace::constant_space);
 }
 
+constexpr addrspace whole_space(addrspace part) {
+  const bool global = part == addrspace::ext_intel_global_device_space || part == addrspace::ext_intel_global_host_space;
+  return global ? addrspace::global_space : part;
+}
+
 constexpr addrspace space_of(target from) {
   return from == target::local             ? addrspace::local_space
          : from == target::constant_buffer ? addrspace::constant_space
@@ -40,7 +45,8 @@ template <class ElementType, access::address_space Space, access::decorated Deco
   static constexpr bool converts_from = detail::widens_to<T, ElementType> && detail::space_holds(Space, From);
   template <class T, addrspace From>
   static constexpr bool casts_from =
-      !converts_from<T, From> && (detail::space_holds(Space, From) || detail::space_holds(From, Space)) &&
+      !converts_from<T, From> &&
+      (detail::space_holds(Space, From) || detail::space_holds(From, Space) || Space == detail::whole_space(From)) &&
       (detail::widens_to<T, ElementType> || (std::is_void_v<T> && detail::widens_to<ElementType, T>) ||
        (std::is_same_v<T, void> && std::is_const_v<ElementType>));
   // The legacy interface predates the const elements of a read-only accessor.
@@ -48,7 +54,9 @@ template <class ElementType, access::address_space Space, access::decorated Deco
   static constexpr bool views =
       Target != target::host_task && Target != target::host_buffer &&
       converts_from<std::conditional_t<Mode == access_mode::read && Target == target::device && !is_legacy, const T, T>,
-                    detail::space_of(Target)>;
+                    Target == target::device && Space == addrspace::ext_intel_global_device_space
+                        ? Space
+                        : detail::space_of(Target)>;
 
 public:
   static constexpr bool is_decorated = DecorateAddress == access::decorated::yes;

@@ -70,7 +70,11 @@ public:
   void store(std::size_t offset, T *to) const {
     for (int i = 0; i < N; ++i) (to + offset * N)[i] = self()[i];
   }
-  template <access::address_space Space, class U, access::decorated Decorated>
+  template <access::address_space Space, access::decorated Decorated>
+  void load(std::size_t offset, multi_ptr<const T, Space, Decorated> from) {
+    load(offset, from.get());
+  }
+  template <access::address_space Space, access::decorated Decorated, class U>
   void load(std::size_t offset, multi_ptr<U, Space, Decorated> from) {
     load(offset, from.get());
   }
@@ -120,6 +124,11 @@ public:
     value values;
     values.load(offset, from);
     *this = values;
+  }
+  template <access::address_space Space, access::decorated Decorated, bool Assignable = is_assignable,
+            __ATTRCC_IF(Assignable)>
+  void load(std::size_t offset, non_deduced<multi_ptr<const Element, Space, Decorated>> from) const {
+    load(offset, from.get());
   }
 
 private:
