@@ -26,6 +26,9 @@ pub struct Kernel {
     /// The alignment that the argument block needs.
     pub block_align: u32,
     pub limits: Limits,
+    /// The limits on a GPU, where its text gives the kernel other attributes than the CPU's does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gpu_limits: Option<Limits>,
     /// Whether the kernel can observe work-groups or sub-groups. If not, its work-items are independent.
     pub uses_groups: bool,
     pub cpu: Option<crate::cpu::Code>,
@@ -38,6 +41,13 @@ pub struct Kernel {
     /// The variables of which each device has its own copy, and that the kernel uses.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub variables: Vec<Variable>,
+}
+
+impl Kernel {
+    /// The limits on one kind of device.
+    pub fn limits_on(&self, gpu: bool) -> &Limits {
+        self.gpu_limits.as_ref().filter(|_| gpu).unwrap_or(&self.limits)
+    }
 }
 
 /// A variable such as a `device_global`. The host's object identifies it, and holds the bytes that a device's copy
