@@ -101,3 +101,25 @@ fn includes_are_relative_and_read_once() {
     assert!(project.attrgen("check spec.toml").expect(2, "b.toml:1:7").contains("a.toml:1:7"));
     project.attrgen("check sub").expect(2, "unreadable-file");
 }
+
+#[test]
+fn a_column_names_files_and_one_that_goes_is_deleted() {
+    let spec = |files: &str| {
+        let table = format!("[tables.kit]\ncolumns.files = 'string'\nrows.a.files = ''\nrows.b.files = '{files}'");
+        format!("{SPEC}\n{table}\n[[outputs]]\ntemplate = 'one.tera'\npath = 'docs'\neach = 'kit.files'\n")
+    };
+    let project = Project::new();
+    project
+        .write("specs/one.tera", "// {{ banner }}\n{{ file.path }} of {{ tables[file.table].rows[file.row].name }}\n");
+    project.write("specs/attrs.toml", spec("x.h  deep/y.h")).attrgen("generate").expect(0, "");
+    assert!(fs::read_to_string(project.path("generated/docs/deep/y.h")).unwrap().ends_with("deep/y.h of b\n"));
+    project.write("specs/attrs.toml", spec("x.h")).attrgen("generate").expect(0, "");
+    assert!(project.path("generated/docs/x.h").exists() && !project.path("generated/docs/deep/y.h").exists());
+    for (files, error) in [("../x.h", "not a file inside"), ("attributes.md", "in the way"), ("x x/y", "in the way")] {
+        project.write("specs/attrs.toml", spec(files)).attrgen("generate").expect(1, error);
+    }
+    project
+        .write("specs/attrs.toml", spec("").replace("kit.files", "kit.file"))
+        .attrgen("check")
+        .expect(1, "kit.files");
+}

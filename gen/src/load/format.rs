@@ -165,4 +165,5 @@ const OUTPUT: &[Key] = &[
     required("template", Text, "A Tera template, relative to this file."),
     required("path", Text, "The file to write, relative to the output folder."),
     optional("cases", Bool, "Whether to render it for each group of derived test cases, into the folder `path`."),
+    optional("each", Text, "`TABLE.COLUMN`: render it into the folder `path` for each file that the column names."),
 ];

@@ -64,5 +64,16 @@ pub struct Output {
     pub path: String,
     /// Whether `path` is a folder, with a file for each group of test cases.
     pub cases: bool,
+    /// If present, `path` is a folder with these files.
+    pub each: Option<Vec<RowFile>>,
     pub span: Span,
+}
+
+/// A file that a table's cell names.
+#[derive(Debug)]
+pub struct RowFile {
+    /// Relative to the output's folder.
+    pub path: String,
+    pub table: String,
+    pub row: usize,
 }

@@ -1,11 +1,9 @@
-//! Resolves special classes, tables and outputs.
-
-use std::path::{Component, Path};
+//! Resolves special classes and tables.
 
 use super::{Names, distinct, item, listed_item, scalar};
+use crate::load::Document;
 use crate::load::node::{Entry, Node};
-use crate::load::{Document, tidy};
-use crate::model::{Column, ColumnType, Field, FieldType, Output, Row, Scalar, SpecialClass, Table};
+use crate::model::{Column, ColumnType, Field, FieldType, Row, Scalar, SpecialClass, Table};
 use crate::problem::Problems;
 
 pub fn field_types(document: &Document, problems: &mut Problems) -> Vec<FieldType> {
@@ -107,21 +105,4 @@ fn cell(node: &Node, ty: &ColumnType, problems: &mut Problems) -> Option<Scalar>
     };
     problems.error("wrong-type", node.span, format!("expected {expected}")).help("write a value of the column's type");
     None
-}
-
-pub fn outputs(document: &Document, problems: &mut Problems) -> Vec<Output> {
-    let mut outputs = Vec::new();
-    for node in document.files.iter().flat_map(|file| file.items_at("outputs")) {
-        let Some((text, span)) = node.get("path").and_then(|path| Some((path.text()?, path.span))) else { continue };
-        let path = tidy(Path::new(text));
-        if !matches!(path.components().next(), Some(Component::Normal(_))) || text.contains(char::is_control) {
-            problems
-                .error("invalid-path", span, format!("`{text}` is not a file inside the output folder"))
-                .help("use a relative path without `..`");
-        }
-        let path = path.to_string_lossy().replace('\\', "/");
-        outputs.push(Output { template: node.text_at("template").into(), path, cases: node.flag("cases"), span });
-    }
-    distinct("output", outputs.iter().map(|output| (&output.path, output.span)), problems);
-    outputs
 }

@@ -5,6 +5,7 @@ mod attrs;
 mod data;
 mod inherit;
 mod language;
+mod outputs;
 mod parse;
 mod spellings;
 mod typing;
@@ -29,9 +30,9 @@ pub fn resolve(document: &Document, problems: &mut Problems) -> Model {
         special_classes: data::special_classes(document, &field_types, problems),
         field_types,
         tables: data::tables(document, problems),
-        outputs: data::outputs(document, problems),
         ..Model::default()
     };
+    model.outputs = outputs::outputs(document, &model.tables, problems);
     model.modes = language::modes(document, &model, problems);
     attrs::resolve(document, &mut model, problems);
     model
