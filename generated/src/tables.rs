@@ -733,6 +733,502 @@ impl ErrorCode {
     }
 }
 
+/// An extension of SYCL. (extensions.toml:4)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Extension {
+    /// The parts of the standard, under the names that DPC++ gives their headers.
+    Sycl2020,
+    /// A platform's default context.
+    SyclKhrDefaultContext,
+    /// `queue::khr_empty`.
+    SyclKhrQueueEmptyQuery,
+    /// `queue::khr_flush`. Commands never wait for it.
+    SyclKhrQueueFlush,
+    /// `khr::this_nd_item`, `this_group` and `this_sub_group`.
+    SyclKhrWorkItemQueries,
+    /// A command that puts CUDA work on the queue's stream.
+    SyclExtCodeplayEnqueueNativeCommand,
+    /// A device's identity, free memory and memory speed.
+    SyclExtIntelDeviceInfo,
+    /// `device_ptr` and `host_ptr`.
+    SyclExtIntelUsmAddressSpaces,
+    /// `assert` in kernels.
+    SyclExtOneapiAssert,
+    /// CUDA's objects behind SYCL's. Kernels, kernel bundles and buffers are not made from native objects.
+    SyclExtOneapiBackendCuda,
+    /// The `bfloat16` type.
+    SyclExtOneapiBfloat16,
+    /// The maths functions for `bfloat16`.
+    SyclExtOneapiBfloat16MathFunctions,
+    /// oneAPI's `complex` and its functions.
+    SyclExtOneapiComplex,
+    /// Group algorithms on `std::complex`.
+    SyclExtOneapiComplexAlgorithms,
+    /// `ldg`, a load through the read-only cache.
+    SyclExtOneapiCudaTexCacheRead,
+    /// The older name for a platform's default context.
+    SyclExtOneapiDefaultContext,
+    /// A device's architecture, on the host and in kernels.
+    SyclExtOneapiDeviceArchitecture,
+    /// Variables of which each device has a copy.
+    SyclExtOneapiDeviceGlobal,
+    /// The property `discard_events`. The events still work.
+    SyclExtOneapiDiscardQueueEvents,
+    /// `dot_acc`.
+    SyclExtOneapiDotAccumulate,
+    /// Barriers in queues.
+    SyclExtOneapiEnqueueBarrier,
+    /// Free functions that submit commands.
+    SyclExtOneapiEnqueueFunctions,
+    /// The calling work-item's `nd_item`, group and sub-group.
+    SyclExtOneapiFreeFunctionQueries,
+    /// An in-order queue's last event, and an event for its next command to follow.
+    SyclExtOneapiInOrderQueueEvents,
+    /// `work_group_size`, `sub_group_size` and their kin.
+    SyclExtOneapiKernelProperties,
+    /// `group_local_memory`.
+    SyclExtOneapiLocalMemory,
+    /// The most work-groups in a launch.
+    SyclExtOneapiMaxWorkGroupQuery,
+    /// `native::tanh` and `native::exp2`.
+    SyclExtOneapiNativeMath,
+    /// One GPU's access to another's memory.
+    SyclExtOneapiPeerAccess,
+    /// `prefetch` and `joint_prefetch` in kernels.
+    SyclExtOneapiPrefetch,
+    /// `experimental::printf`.
+    SyclExtOneapiPrintf,
+    /// Property lists whose contents are part of their type.
+    SyclExtOneapiProperties,
+    /// `queue::ext_oneapi_empty`.
+    SyclExtOneapiQueueEmpty,
+    /// Queues of low, normal and high priority.
+    SyclExtOneapiQueuePriority,
+    /// `sub_group::load`, `store` and `shuffle`, and `ext::oneapi::plus` and its kin.
+    SyclExtOneapiSubGroup,
+    /// `sub_group_mask` and `group_ballot`.
+    SyclExtOneapiSubGroupMask,
+    /// Local memory whose size a launch gives.
+    SyclExtOneapiWorkGroupScratchMemory,
+    /// Variables of which each work-group has a copy.
+    SyclExtOneapiWorkGroupStatic,
+    /// Explicit vectors for Intel's GPUs.
+    SyclExtIntelEsimd,
+    /// Images.
+    SyclExtOneapiBindlessImages,
+    /// Command graphs.
+    SyclExtOneapiGraph,
+    /// `joint_matrix`.
+    SyclExtOneapiMatrix,
+}
+
+impl Extension {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[
+        Self::Sycl2020,
+        Self::SyclKhrDefaultContext,
+        Self::SyclKhrQueueEmptyQuery,
+        Self::SyclKhrQueueFlush,
+        Self::SyclKhrWorkItemQueries,
+        Self::SyclExtCodeplayEnqueueNativeCommand,
+        Self::SyclExtIntelDeviceInfo,
+        Self::SyclExtIntelUsmAddressSpaces,
+        Self::SyclExtOneapiAssert,
+        Self::SyclExtOneapiBackendCuda,
+        Self::SyclExtOneapiBfloat16,
+        Self::SyclExtOneapiBfloat16MathFunctions,
+        Self::SyclExtOneapiComplex,
+        Self::SyclExtOneapiComplexAlgorithms,
+        Self::SyclExtOneapiCudaTexCacheRead,
+        Self::SyclExtOneapiDefaultContext,
+        Self::SyclExtOneapiDeviceArchitecture,
+        Self::SyclExtOneapiDeviceGlobal,
+        Self::SyclExtOneapiDiscardQueueEvents,
+        Self::SyclExtOneapiDotAccumulate,
+        Self::SyclExtOneapiEnqueueBarrier,
+        Self::SyclExtOneapiEnqueueFunctions,
+        Self::SyclExtOneapiFreeFunctionQueries,
+        Self::SyclExtOneapiInOrderQueueEvents,
+        Self::SyclExtOneapiKernelProperties,
+        Self::SyclExtOneapiLocalMemory,
+        Self::SyclExtOneapiMaxWorkGroupQuery,
+        Self::SyclExtOneapiNativeMath,
+        Self::SyclExtOneapiPeerAccess,
+        Self::SyclExtOneapiPrefetch,
+        Self::SyclExtOneapiPrintf,
+        Self::SyclExtOneapiProperties,
+        Self::SyclExtOneapiQueueEmpty,
+        Self::SyclExtOneapiQueuePriority,
+        Self::SyclExtOneapiSubGroup,
+        Self::SyclExtOneapiSubGroupMask,
+        Self::SyclExtOneapiWorkGroupScratchMemory,
+        Self::SyclExtOneapiWorkGroupStatic,
+        Self::SyclExtIntelEsimd,
+        Self::SyclExtOneapiBindlessImages,
+        Self::SyclExtOneapiGraph,
+        Self::SyclExtOneapiMatrix,
+    ];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Sycl2020 => "sycl_2020",
+            Self::SyclKhrDefaultContext => "sycl_khr_default_context",
+            Self::SyclKhrQueueEmptyQuery => "sycl_khr_queue_empty_query",
+            Self::SyclKhrQueueFlush => "sycl_khr_queue_flush",
+            Self::SyclKhrWorkItemQueries => "sycl_khr_work_item_queries",
+            Self::SyclExtCodeplayEnqueueNativeCommand => "sycl_ext_codeplay_enqueue_native_command",
+            Self::SyclExtIntelDeviceInfo => "sycl_ext_intel_device_info",
+            Self::SyclExtIntelUsmAddressSpaces => "sycl_ext_intel_usm_address_spaces",
+            Self::SyclExtOneapiAssert => "sycl_ext_oneapi_assert",
+            Self::SyclExtOneapiBackendCuda => "sycl_ext_oneapi_backend_cuda",
+            Self::SyclExtOneapiBfloat16 => "sycl_ext_oneapi_bfloat16",
+            Self::SyclExtOneapiBfloat16MathFunctions => "sycl_ext_oneapi_bfloat16_math_functions",
+            Self::SyclExtOneapiComplex => "sycl_ext_oneapi_complex",
+            Self::SyclExtOneapiComplexAlgorithms => "sycl_ext_oneapi_complex_algorithms",
+            Self::SyclExtOneapiCudaTexCacheRead => "sycl_ext_oneapi_cuda_tex_cache_read",
+            Self::SyclExtOneapiDefaultContext => "sycl_ext_oneapi_default_context",
+            Self::SyclExtOneapiDeviceArchitecture => "sycl_ext_oneapi_device_architecture",
+            Self::SyclExtOneapiDeviceGlobal => "sycl_ext_oneapi_device_global",
+            Self::SyclExtOneapiDiscardQueueEvents => "sycl_ext_oneapi_discard_queue_events",
+            Self::SyclExtOneapiDotAccumulate => "sycl_ext_oneapi_dot_accumulate",
+            Self::SyclExtOneapiEnqueueBarrier => "sycl_ext_oneapi_enqueue_barrier",
+            Self::SyclExtOneapiEnqueueFunctions => "sycl_ext_oneapi_enqueue_functions",
+            Self::SyclExtOneapiFreeFunctionQueries => "sycl_ext_oneapi_free_function_queries",
+            Self::SyclExtOneapiInOrderQueueEvents => "sycl_ext_oneapi_in_order_queue_events",
+            Self::SyclExtOneapiKernelProperties => "sycl_ext_oneapi_kernel_properties",
+            Self::SyclExtOneapiLocalMemory => "sycl_ext_oneapi_local_memory",
+            Self::SyclExtOneapiMaxWorkGroupQuery => "sycl_ext_oneapi_max_work_group_query",
+            Self::SyclExtOneapiNativeMath => "sycl_ext_oneapi_native_math",
+            Self::SyclExtOneapiPeerAccess => "sycl_ext_oneapi_peer_access",
+            Self::SyclExtOneapiPrefetch => "sycl_ext_oneapi_prefetch",
+            Self::SyclExtOneapiPrintf => "sycl_ext_oneapi_printf",
+            Self::SyclExtOneapiProperties => "sycl_ext_oneapi_properties",
+            Self::SyclExtOneapiQueueEmpty => "sycl_ext_oneapi_queue_empty",
+            Self::SyclExtOneapiQueuePriority => "sycl_ext_oneapi_queue_priority",
+            Self::SyclExtOneapiSubGroup => "sycl_ext_oneapi_sub_group",
+            Self::SyclExtOneapiSubGroupMask => "sycl_ext_oneapi_sub_group_mask",
+            Self::SyclExtOneapiWorkGroupScratchMemory => "sycl_ext_oneapi_work_group_scratch_memory",
+            Self::SyclExtOneapiWorkGroupStatic => "sycl_ext_oneapi_work_group_static",
+            Self::SyclExtIntelEsimd => "sycl_ext_intel_esimd",
+            Self::SyclExtOneapiBindlessImages => "sycl_ext_oneapi_bindless_images",
+            Self::SyclExtOneapiGraph => "sycl_ext_oneapi_graph",
+            Self::SyclExtOneapiMatrix => "sycl_ext_oneapi_matrix",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+}
+
+impl Extension {
+    /// The row's `feature_macro`.
+    pub const fn feature_macro(self) -> &'static str {
+        match self {
+            Self::Sycl2020 => "",
+            Self::SyclKhrDefaultContext => "SYCL_KHR_DEFAULT_CONTEXT",
+            Self::SyclKhrQueueEmptyQuery => "SYCL_KHR_QUEUE_EMPTY_QUERY",
+            Self::SyclKhrQueueFlush => "SYCL_KHR_QUEUE_FLUSH",
+            Self::SyclKhrWorkItemQueries => "SYCL_KHR_WORK_ITEM_QUERIES",
+            Self::SyclExtCodeplayEnqueueNativeCommand => {
+                "SYCL_EXT_ONEAPI_ENQUEUE_NATIVE_COMMAND"
+            }
+            Self::SyclExtIntelDeviceInfo => "SYCL_EXT_INTEL_DEVICE_INFO",
+            Self::SyclExtIntelUsmAddressSpaces => "SYCL_EXT_INTEL_USM_ADDRESS_SPACES",
+            Self::SyclExtOneapiAssert => "SYCL_EXT_ONEAPI_ASSERT",
+            Self::SyclExtOneapiBackendCuda => "SYCL_EXT_ONEAPI_BACKEND_CUDA",
+            Self::SyclExtOneapiBfloat16 => "SYCL_EXT_ONEAPI_BFLOAT16",
+            Self::SyclExtOneapiBfloat16MathFunctions => {
+                "SYCL_EXT_ONEAPI_BFLOAT16_MATH_FUNCTIONS"
+            }
+            Self::SyclExtOneapiComplex => "SYCL_EXT_ONEAPI_COMPLEX",
+            Self::SyclExtOneapiComplexAlgorithms => "SYCL_EXT_ONEAPI_COMPLEX_ALGORITHMS",
+            Self::SyclExtOneapiCudaTexCacheRead => "SYCL_EXT_ONEAPI_CUDA_TEX_CACHE_READ",
+            Self::SyclExtOneapiDefaultContext => "SYCL_EXT_ONEAPI_DEFAULT_CONTEXT",
+            Self::SyclExtOneapiDeviceArchitecture => {
+                "SYCL_EXT_ONEAPI_DEVICE_ARCHITECTURE"
+            }
+            Self::SyclExtOneapiDeviceGlobal => "SYCL_EXT_ONEAPI_DEVICE_GLOBAL",
+            Self::SyclExtOneapiDiscardQueueEvents => {
+                "SYCL_EXT_ONEAPI_DISCARD_QUEUE_EVENTS"
+            }
+            Self::SyclExtOneapiDotAccumulate => "SYCL_EXT_ONEAPI_DOT_ACCUMULATE",
+            Self::SyclExtOneapiEnqueueBarrier => "SYCL_EXT_ONEAPI_ENQUEUE_BARRIER",
+            Self::SyclExtOneapiEnqueueFunctions => "SYCL_EXT_ONEAPI_ENQUEUE_FUNCTIONS",
+            Self::SyclExtOneapiFreeFunctionQueries => {
+                "SYCL_EXT_ONEAPI_FREE_FUNCTION_QUERIES"
+            }
+            Self::SyclExtOneapiInOrderQueueEvents => {
+                "SYCL_EXT_ONEAPI_IN_ORDER_QUEUE_EVENTS"
+            }
+            Self::SyclExtOneapiKernelProperties => "SYCL_EXT_ONEAPI_KERNEL_PROPERTIES",
+            Self::SyclExtOneapiLocalMemory => "SYCL_EXT_ONEAPI_LOCAL_MEMORY",
+            Self::SyclExtOneapiMaxWorkGroupQuery => {
+                "SYCL_EXT_ONEAPI_MAX_WORK_GROUP_QUERY"
+            }
+            Self::SyclExtOneapiNativeMath => "SYCL_EXT_ONEAPI_NATIVE_MATH",
+            Self::SyclExtOneapiPeerAccess => "SYCL_EXT_ONEAPI_PEER_ACCESS",
+            Self::SyclExtOneapiPrefetch => "SYCL_EXT_ONEAPI_PREFETCH",
+            Self::SyclExtOneapiPrintf => "",
+            Self::SyclExtOneapiProperties => "SYCL_EXT_ONEAPI_PROPERTIES",
+            Self::SyclExtOneapiQueueEmpty => "SYCL_EXT_ONEAPI_QUEUE_EMPTY",
+            Self::SyclExtOneapiQueuePriority => "SYCL_EXT_ONEAPI_QUEUE_PRIORITY",
+            Self::SyclExtOneapiSubGroup => "",
+            Self::SyclExtOneapiSubGroupMask => "SYCL_EXT_ONEAPI_SUB_GROUP_MASK",
+            Self::SyclExtOneapiWorkGroupScratchMemory => {
+                "SYCL_EXT_ONEAPI_WORK_GROUP_SCRATCH_MEMORY"
+            }
+            Self::SyclExtOneapiWorkGroupStatic => "SYCL_EXT_ONEAPI_WORK_GROUP_STATIC",
+            Self::SyclExtIntelEsimd => "",
+            Self::SyclExtOneapiBindlessImages => "",
+            Self::SyclExtOneapiGraph => "",
+            Self::SyclExtOneapiMatrix => "",
+        }
+    }
+    /// The row's `version`.
+    pub const fn version(self) -> i64 {
+        match self {
+            Self::Sycl2020 => 0,
+            Self::SyclKhrDefaultContext => 1,
+            Self::SyclKhrQueueEmptyQuery => 1,
+            Self::SyclKhrQueueFlush => 1,
+            Self::SyclKhrWorkItemQueries => 1,
+            Self::SyclExtCodeplayEnqueueNativeCommand => 1,
+            Self::SyclExtIntelDeviceInfo => 6,
+            Self::SyclExtIntelUsmAddressSpaces => 2,
+            Self::SyclExtOneapiAssert => 1,
+            Self::SyclExtOneapiBackendCuda => 1,
+            Self::SyclExtOneapiBfloat16 => 1,
+            Self::SyclExtOneapiBfloat16MathFunctions => 1,
+            Self::SyclExtOneapiComplex => 1,
+            Self::SyclExtOneapiComplexAlgorithms => 1,
+            Self::SyclExtOneapiCudaTexCacheRead => 1,
+            Self::SyclExtOneapiDefaultContext => 1,
+            Self::SyclExtOneapiDeviceArchitecture => 1,
+            Self::SyclExtOneapiDeviceGlobal => 1,
+            Self::SyclExtOneapiDiscardQueueEvents => 1,
+            Self::SyclExtOneapiDotAccumulate => 1,
+            Self::SyclExtOneapiEnqueueBarrier => 1,
+            Self::SyclExtOneapiEnqueueFunctions => 1,
+            Self::SyclExtOneapiFreeFunctionQueries => 1,
+            Self::SyclExtOneapiInOrderQueueEvents => 1,
+            Self::SyclExtOneapiKernelProperties => 1,
+            Self::SyclExtOneapiLocalMemory => 1,
+            Self::SyclExtOneapiMaxWorkGroupQuery => 1,
+            Self::SyclExtOneapiNativeMath => 1,
+            Self::SyclExtOneapiPeerAccess => 1,
+            Self::SyclExtOneapiPrefetch => 1,
+            Self::SyclExtOneapiPrintf => 0,
+            Self::SyclExtOneapiProperties => 1,
+            Self::SyclExtOneapiQueueEmpty => 1,
+            Self::SyclExtOneapiQueuePriority => 1,
+            Self::SyclExtOneapiSubGroup => 0,
+            Self::SyclExtOneapiSubGroupMask => 2,
+            Self::SyclExtOneapiWorkGroupScratchMemory => 1,
+            Self::SyclExtOneapiWorkGroupStatic => 1,
+            Self::SyclExtIntelEsimd => 0,
+            Self::SyclExtOneapiBindlessImages => 0,
+            Self::SyclExtOneapiGraph => 0,
+            Self::SyclExtOneapiMatrix => 0,
+        }
+    }
+    /// The row's `headers`.
+    pub const fn headers(self) -> &'static str {
+        match self {
+            Self::Sycl2020 => {
+                "access/access.hpp accessor.hpp aliases.hpp aspects.hpp atomic.hpp atomic_fence.hpp atomic_ref.hpp backend.hpp\nbackend_types.hpp bit_cast.hpp buffer.hpp builtins.hpp context.hpp device.hpp device_event.hpp device_selector.hpp\nevent.hpp exception.hpp exception_list.hpp feature_test.hpp functional.hpp group.hpp group_algorithm.hpp\ngroup_barrier.hpp h_item.hpp half_type.hpp handler.hpp id.hpp info/info_desc.hpp interop_handle.hpp item.hpp\nkernel.hpp kernel_bundle.hpp kernel_handler.hpp known_identity.hpp marray.hpp memory_enums.hpp multi_ptr.hpp\nnd_item.hpp nd_range.hpp platform.hpp pointers.hpp properties/accessor_properties.hpp properties/all_properties.hpp\nproperties/buffer_properties.hpp properties/queue_properties.hpp properties/reduction_properties.hpp property_list.hpp\nqueue.hpp range.hpp reduction.hpp specialization_id.hpp stream.hpp sub_group.hpp sycl_span.hpp types.hpp usm.hpp\nusm/usm_allocator.hpp usm/usm_enums.hpp usm/usm_pointer_info.hpp vector.hpp version.hpp detail/common.hpp"
+            }
+            Self::SyclKhrDefaultContext => "",
+            Self::SyclKhrQueueEmptyQuery => "",
+            Self::SyclKhrQueueFlush => "",
+            Self::SyclKhrWorkItemQueries => "khr/work_item_queries.hpp",
+            Self::SyclExtCodeplayEnqueueNativeCommand => "",
+            Self::SyclExtIntelDeviceInfo => "",
+            Self::SyclExtIntelUsmAddressSpaces => "ext/intel/usm_pointers.hpp",
+            Self::SyclExtOneapiAssert => "",
+            Self::SyclExtOneapiBackendCuda => {
+                "ext/oneapi/experimental/backend/cuda.hpp backend/cuda.hpp"
+            }
+            Self::SyclExtOneapiBfloat16 => "ext/oneapi/bfloat16.hpp",
+            Self::SyclExtOneapiBfloat16MathFunctions => {
+                "ext/oneapi/experimental/bfloat16_math.hpp"
+            }
+            Self::SyclExtOneapiComplex => {
+                "ext/oneapi/experimental/complex/complex.hpp ext/oneapi/experimental/sycl_complex.hpp"
+            }
+            Self::SyclExtOneapiComplexAlgorithms => "",
+            Self::SyclExtOneapiCudaTexCacheRead => {
+                "ext/oneapi/experimental/cuda/builtins.hpp"
+            }
+            Self::SyclExtOneapiDefaultContext => "",
+            Self::SyclExtOneapiDeviceArchitecture => {
+                "ext/oneapi/experimental/device_architecture.hpp"
+            }
+            Self::SyclExtOneapiDeviceGlobal => {
+                "ext/oneapi/device_global/device_global.hpp ext/oneapi/device_global/properties.hpp"
+            }
+            Self::SyclExtOneapiDiscardQueueEvents => "",
+            Self::SyclExtOneapiDotAccumulate => "ext/oneapi/dot_product.hpp",
+            Self::SyclExtOneapiEnqueueBarrier => "",
+            Self::SyclExtOneapiEnqueueFunctions => {
+                "ext/oneapi/experimental/enqueue_functions.hpp"
+            }
+            Self::SyclExtOneapiFreeFunctionQueries => {
+                "ext/oneapi/free_function_queries.hpp"
+            }
+            Self::SyclExtOneapiInOrderQueueEvents => "",
+            Self::SyclExtOneapiKernelProperties => {
+                "ext/oneapi/kernel_properties/properties.hpp ext/oneapi/kernel_properties.hpp"
+            }
+            Self::SyclExtOneapiLocalMemory => "ext/oneapi/group_local_memory.hpp",
+            Self::SyclExtOneapiMaxWorkGroupQuery => "",
+            Self::SyclExtOneapiNativeMath => "",
+            Self::SyclExtOneapiPeerAccess => "",
+            Self::SyclExtOneapiPrefetch => "ext/oneapi/experimental/prefetch.hpp",
+            Self::SyclExtOneapiPrintf => "ext/oneapi/experimental/builtins.hpp",
+            Self::SyclExtOneapiProperties => {
+                "ext/oneapi/properties/properties.hpp ext/oneapi/properties/property.hpp ext/oneapi/properties/property_value.hpp"
+            }
+            Self::SyclExtOneapiQueueEmpty => "",
+            Self::SyclExtOneapiQueuePriority => "",
+            Self::SyclExtOneapiSubGroup => {
+                "ext/oneapi/sub_group.hpp ext/oneapi/functional.hpp"
+            }
+            Self::SyclExtOneapiSubGroupMask => "ext/oneapi/sub_group_mask.hpp",
+            Self::SyclExtOneapiWorkGroupScratchMemory => {
+                "ext/oneapi/work_group_scratch_memory.hpp"
+            }
+            Self::SyclExtOneapiWorkGroupStatic => "ext/oneapi/work_group_static.hpp",
+            Self::SyclExtIntelEsimd => "",
+            Self::SyclExtOneapiBindlessImages => "",
+            Self::SyclExtOneapiGraph => "",
+            Self::SyclExtOneapiMatrix => "",
+        }
+    }
+    /// The row's `optional_header`.
+    pub const fn optional_header(self) -> &'static str {
+        match self {
+            Self::Sycl2020 => "",
+            Self::SyclKhrDefaultContext => "",
+            Self::SyclKhrQueueEmptyQuery => "",
+            Self::SyclKhrQueueFlush => "",
+            Self::SyclKhrWorkItemQueries => "",
+            Self::SyclExtCodeplayEnqueueNativeCommand => "",
+            Self::SyclExtIntelDeviceInfo => "",
+            Self::SyclExtIntelUsmAddressSpaces => "",
+            Self::SyclExtOneapiAssert => "",
+            Self::SyclExtOneapiBackendCuda => "",
+            Self::SyclExtOneapiBfloat16 => "",
+            Self::SyclExtOneapiBfloat16MathFunctions => "",
+            Self::SyclExtOneapiComplex => "sycl/kernel/ext/complex.hpp",
+            Self::SyclExtOneapiComplexAlgorithms => "",
+            Self::SyclExtOneapiCudaTexCacheRead => "",
+            Self::SyclExtOneapiDefaultContext => "",
+            Self::SyclExtOneapiDeviceArchitecture => "",
+            Self::SyclExtOneapiDeviceGlobal => "",
+            Self::SyclExtOneapiDiscardQueueEvents => "",
+            Self::SyclExtOneapiDotAccumulate => "",
+            Self::SyclExtOneapiEnqueueBarrier => "",
+            Self::SyclExtOneapiEnqueueFunctions => "",
+            Self::SyclExtOneapiFreeFunctionQueries => "",
+            Self::SyclExtOneapiInOrderQueueEvents => "",
+            Self::SyclExtOneapiKernelProperties => "",
+            Self::SyclExtOneapiLocalMemory => "",
+            Self::SyclExtOneapiMaxWorkGroupQuery => "",
+            Self::SyclExtOneapiNativeMath => "",
+            Self::SyclExtOneapiPeerAccess => "",
+            Self::SyclExtOneapiPrefetch => "",
+            Self::SyclExtOneapiPrintf => "",
+            Self::SyclExtOneapiProperties => "",
+            Self::SyclExtOneapiQueueEmpty => "",
+            Self::SyclExtOneapiQueuePriority => "",
+            Self::SyclExtOneapiSubGroup => "",
+            Self::SyclExtOneapiSubGroupMask => "",
+            Self::SyclExtOneapiWorkGroupScratchMemory => "",
+            Self::SyclExtOneapiWorkGroupStatic => "",
+            Self::SyclExtIntelEsimd => "",
+            Self::SyclExtOneapiBindlessImages => "",
+            Self::SyclExtOneapiGraph => "",
+            Self::SyclExtOneapiMatrix => "",
+        }
+    }
+    /// The row's `state`.
+    pub const fn state(self) -> ExtensionState {
+        match self {
+            Self::Sycl2020 => ExtensionState::Complete,
+            Self::SyclKhrDefaultContext => ExtensionState::Complete,
+            Self::SyclKhrQueueEmptyQuery => ExtensionState::Complete,
+            Self::SyclKhrQueueFlush => ExtensionState::Complete,
+            Self::SyclKhrWorkItemQueries => ExtensionState::Complete,
+            Self::SyclExtCodeplayEnqueueNativeCommand => ExtensionState::Complete,
+            Self::SyclExtIntelDeviceInfo => ExtensionState::Complete,
+            Self::SyclExtIntelUsmAddressSpaces => ExtensionState::Complete,
+            Self::SyclExtOneapiAssert => ExtensionState::Complete,
+            Self::SyclExtOneapiBackendCuda => ExtensionState::Partial,
+            Self::SyclExtOneapiBfloat16 => ExtensionState::Complete,
+            Self::SyclExtOneapiBfloat16MathFunctions => ExtensionState::Complete,
+            Self::SyclExtOneapiComplex => ExtensionState::Complete,
+            Self::SyclExtOneapiComplexAlgorithms => ExtensionState::Complete,
+            Self::SyclExtOneapiCudaTexCacheRead => ExtensionState::Complete,
+            Self::SyclExtOneapiDefaultContext => ExtensionState::Complete,
+            Self::SyclExtOneapiDeviceArchitecture => ExtensionState::Complete,
+            Self::SyclExtOneapiDeviceGlobal => ExtensionState::Complete,
+            Self::SyclExtOneapiDiscardQueueEvents => ExtensionState::Complete,
+            Self::SyclExtOneapiDotAccumulate => ExtensionState::Complete,
+            Self::SyclExtOneapiEnqueueBarrier => ExtensionState::Complete,
+            Self::SyclExtOneapiEnqueueFunctions => ExtensionState::Complete,
+            Self::SyclExtOneapiFreeFunctionQueries => ExtensionState::Complete,
+            Self::SyclExtOneapiInOrderQueueEvents => ExtensionState::Complete,
+            Self::SyclExtOneapiKernelProperties => ExtensionState::Complete,
+            Self::SyclExtOneapiLocalMemory => ExtensionState::Complete,
+            Self::SyclExtOneapiMaxWorkGroupQuery => ExtensionState::Complete,
+            Self::SyclExtOneapiNativeMath => ExtensionState::Complete,
+            Self::SyclExtOneapiPeerAccess => ExtensionState::Complete,
+            Self::SyclExtOneapiPrefetch => ExtensionState::Complete,
+            Self::SyclExtOneapiPrintf => ExtensionState::Complete,
+            Self::SyclExtOneapiProperties => ExtensionState::Complete,
+            Self::SyclExtOneapiQueueEmpty => ExtensionState::Complete,
+            Self::SyclExtOneapiQueuePriority => ExtensionState::Complete,
+            Self::SyclExtOneapiSubGroup => ExtensionState::Partial,
+            Self::SyclExtOneapiSubGroupMask => ExtensionState::Complete,
+            Self::SyclExtOneapiWorkGroupScratchMemory => ExtensionState::Complete,
+            Self::SyclExtOneapiWorkGroupStatic => ExtensionState::Complete,
+            Self::SyclExtIntelEsimd => ExtensionState::Absent,
+            Self::SyclExtOneapiBindlessImages => ExtensionState::Absent,
+            Self::SyclExtOneapiGraph => ExtensionState::Absent,
+            Self::SyclExtOneapiMatrix => ExtensionState::Absent,
+        }
+    }
+}
+
+/// A value of the column `state` of [`Extension`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ExtensionState {
+    /// `complete`
+    Complete,
+    /// `partial`
+    Partial,
+    /// `absent`
+    Absent,
+}
+
+impl ExtensionState {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[Self::Complete, Self::Partial, Self::Absent];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Complete => "complete",
+            Self::Partial => "partial",
+            Self::Absent => "absent",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+}
+
 /// A descriptor in `sycl::info::platform`. (info.toml:4)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum PlatformInfo {
@@ -957,6 +1453,8 @@ pub enum DeviceInfo {
     PartitionTypeAffinityDomain,
     /// Whether a sub-group can wait for another without a barrier.
     SubGroupIndependentForwardProgress,
+    /// Always 1, as for an OpenCL device that is no sub-device.
+    ReferenceCount,
 }
 
 impl DeviceInfo {
@@ -1049,6 +1547,7 @@ impl DeviceInfo {
         Self::PartitionTypeProperty,
         Self::PartitionTypeAffinityDomain,
         Self::SubGroupIndependentForwardProgress,
+        Self::ReferenceCount,
     ];
     /// Its name in the spec.
     pub const fn name(self) -> &'static str {
@@ -1140,6 +1639,7 @@ impl DeviceInfo {
             Self::PartitionTypeProperty => "partition_type_property",
             Self::PartitionTypeAffinityDomain => "partition_type_affinity_domain",
             Self::SubGroupIndependentForwardProgress => "sub_group_independent_forward_progress",
+            Self::ReferenceCount => "reference_count",
         }
     }
     /// The one that has this name in the spec.
@@ -1241,11 +1741,12 @@ impl DeviceInfo {
             Self::PartitionTypeProperty => "info::partition_property",
             Self::PartitionTypeAffinityDomain => "info::partition_affinity_domain",
             Self::SubGroupIndependentForwardProgress => "bool",
+            Self::ReferenceCount => "std::uint32_t",
         }
     }
 }
 
-/// A descriptor in `sycl::info::context`. (info.toml:108)
+/// A descriptor in `sycl::info::context`. (info.toml:109)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ContextInfo {
     /// The context's platform.
@@ -1303,7 +1804,7 @@ impl ContextInfo {
     }
 }
 
-/// A descriptor in `sycl::info::queue`. (info.toml:120)
+/// A descriptor in `sycl::info::queue`. (info.toml:121)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum QueueInfo {
     /// The queue's context.
@@ -1338,7 +1839,7 @@ impl QueueInfo {
     }
 }
 
-/// A descriptor in `sycl::info::event`. (info.toml:128)
+/// A descriptor in `sycl::info::event`. (info.toml:129)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EventInfo {
     /// How far the command has come.
@@ -1369,7 +1870,7 @@ impl EventInfo {
     }
 }
 
-/// A descriptor in `sycl::info::event_profiling`. (info.toml:135)
+/// A descriptor in `sycl::info::event_profiling`. (info.toml:136)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EventProfilingInfo {
     /// When the command was submitted, in nanoseconds.
@@ -1408,7 +1909,7 @@ impl EventProfilingInfo {
     }
 }
 
-/// A descriptor in `sycl::info::kernel`. (info.toml:144)
+/// A descriptor in `sycl::info::kernel`. (info.toml:145)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum KernelInfo {
     /// For native and built-in kernels only.
@@ -1443,7 +1944,7 @@ impl KernelInfo {
     }
 }
 
-/// A descriptor in `sycl::info::kernel_device_specific`. (info.toml:152)
+/// A descriptor in `sycl::info::kernel_device_specific`. (info.toml:153)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum KernelDeviceSpecificInfo {
     /// For built-in kernels only.

@@ -13,6 +13,15 @@
 
 #define SYCL_IMPLEMENTATION_ATTRCC 1
 #define SYCL_FEATURE_SET_FULL 1
+#include <attrcc/generated/features.hpp>
+
+// The level of the open-source DPC++ whose library these headers stand in for, as Clang defines __GNUC__.
+#define __LIBSYCL_MAJOR_VERSION 8
+#define __LIBSYCL_MINOR_VERSION 0
+#define __LIBSYCL_PATCH_VERSION 0
+#ifndef __SYCL_COMPILER_VERSION
+#define __SYCL_COMPILER_VERSION 20250101
+#endif
 
 // Programs count on these coming along.
 #include <algorithm>
@@ -35,3 +44,5 @@
 
 #include <sycl/kernel/reduction/reduction.hpp>
 #include <sycl/kernel/stream.hpp>
+
+#include <attrcc/generated/requested-features.hpp>

@@ -67,6 +67,7 @@ pub fn of_device(device: &Device, what: DeviceInfo) -> Result<Value> {
         UsmSharedAllocations => number(device.has(Aspect::UsmSharedAllocations)),
         UsmSystemAllocations => number(device.has(Aspect::UsmSystemAllocations)),
         IsAvailable | IsEndianLittle => number(true),
+        ReferenceCount => number(1_u32),
         SubGroupIndependentForwardProgress => number(device.gpu.is_some()),
 
         MaxComputeUnits => either(|cpu| number(cpu.compute_units), |gpu| number(gpu.multiprocessors)),

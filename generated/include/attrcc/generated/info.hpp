@@ -425,6 +425,10 @@ struct partition_type_affinity_domain : detail::descriptor<sycl::device, info::p
 struct sub_group_independent_forward_progress : detail::descriptor<sycl::device, bool> {
   static constexpr const char *__name = "sub_group_independent_forward_progress";
 };
+// Always 1, as for an OpenCL device that is no sub-device.
+struct reference_count : detail::descriptor<sycl::device, std::uint32_t> {
+  static constexpr const char *__name = "reference_count";
+};
 } // namespace info::device
 
 namespace info::context {

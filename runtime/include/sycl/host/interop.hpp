@@ -7,8 +7,6 @@
 struct CUctx_st;
 struct CUstream_st;
 
-#define SYCL_EXT_ONEAPI_BACKEND_CUDA 1
-
 namespace sycl {
 
 namespace detail {

@@ -2,8 +2,6 @@
 #pragma once
 #include <sycl/host/handler.hpp>
 
-#define SYCL_KHR_DEFAULT_CONTEXT 1
-
 namespace sycl {
 
 class queue {
@@ -159,6 +157,14 @@ private:
   detail::queue_state *handle() const { return state_.get(); }
 
   detail::shared<detail::queue_state> state_;
+  // oneDPL overlays a queue with two pointers. This word is never read or written, not even by a copy, so a queue may
+  // come from or go to an object file in which it is one word long.
+  struct padding {
+    padding() noexcept {}
+    padding(const padding &) noexcept {}
+    padding &operator=(const padding &) noexcept { return *this; }
+    void *unused;
+  } padding_;
 };
 
 } // namespace sycl
