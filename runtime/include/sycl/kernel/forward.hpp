@@ -9,6 +9,15 @@
 // A trailing template parameter that removes the template from overload resolution unless the condition holds.
 #define __ATTRCC_IF(...) std::enable_if_t<(__VA_ARGS__), int> = 0
 
+// <complex> is slow to read, and the GNU library's class can be named without it.
+#if defined(__GLIBCXX__) && !_GLIBCXX_INLINE_VERSION
+namespace std {
+template <class T> class complex;
+}
+#else
+#include <complex>
+#endif
+
 namespace sycl {
 
 template <int Dimensions = 1> class range;
@@ -34,6 +43,10 @@ class handler;
 class kernel_handler;
 class property_list;
 class stream;
+
+namespace ext::oneapi {
+class bfloat16;
+}
 
 namespace detail {
 

@@ -67,10 +67,10 @@ __ATTRCC_OPERATION(logical_or)
 template <class T> inline constexpr operation operation_of<sycl::minimum<T>> = operation::minimum;
 template <class T> inline constexpr operation operation_of<sycl::maximum<T>> = operation::maximum;
 
-template <class T> inline constexpr bool is_number = std::is_arithmetic_v<T> || std::is_same_v<T, half>;
-template <class T> inline constexpr bool holds_numbers = false;
+template <class T> inline constexpr bool is_number = std::is_arithmetic_v<T> || is_real<T> || is_bfloat16<T>;
+template <class T> inline constexpr bool holds_numbers = is_complex<T>;
 template <class T, int N> inline constexpr bool holds_numbers<vec<T, N>> = is_number<T>;
-template <class T, std::size_t N> inline constexpr bool holds_numbers<marray<T, N>> = is_number<T>;
+template <class T, std::size_t N> inline constexpr bool holds_numbers<marray<T, N>> = is_number<T> || is_complex<T>;
 
 template <class T> constexpr bool has_identity(operation op) {
   switch (op) {

@@ -1,6 +1,8 @@
 // The extensions for kernels that `<sycl/sycl.hpp>` brings.
 #pragma once
 #include <sycl/kernel/ext/bfloat16.hpp>
+#include <sycl/kernel/ext/caches.hpp>
+#include <sycl/kernel/ext/math.hpp>
 #include <sycl/kernel/ext/oneapi.hpp>
 #include <sycl/kernel/ext/properties.hpp>
 #include <sycl/kernel/ext/sub_group_mask.hpp>

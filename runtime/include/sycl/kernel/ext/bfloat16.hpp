@@ -3,9 +3,8 @@
 #include <sycl/kernel/forward.hpp>
 
 #include <functional>
+#include <iosfwd>
 #include <limits>
-
-#define SYCL_EXT_ONEAPI_BFLOAT16 1
 
 namespace sycl::ext::oneapi {
 
@@ -47,6 +46,14 @@ public:
     return old;
   }
 
+  template <class Char, class Traits>
+  friend std::basic_istream<Char, Traits> &operator>>(std::basic_istream<Char, Traits> &in, bfloat16 &value) {
+    float wide = 0;
+    in >> wide;
+    value = wide;
+    return in;
+  }
+
 private:
   static constexpr std::uint16_t rounded(std::uint32_t bits) noexcept {
     const bool is_nan = (bits & 0x7fffffff) > 0x7f800000;
@@ -77,5 +84,6 @@ template <> struct std::numeric_limits<sycl::ext::oneapi::bfloat16> : std::numer
   __ATTRCC_LIMIT(denorm_min, 0x1p-133f)
   __ATTRCC_LIMIT(infinity, std::numeric_limits<float>::infinity())
   __ATTRCC_LIMIT(quiet_NaN, std::numeric_limits<float>::quiet_NaN())
+  __ATTRCC_LIMIT(signaling_NaN, __builtin_bit_cast(sycl::ext::oneapi::bfloat16, std::uint16_t{0x7fa0}))
 #undef __ATTRCC_LIMIT
 };

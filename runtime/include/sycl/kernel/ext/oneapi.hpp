@@ -5,9 +5,6 @@
 
 #include <new>
 
-#define SYCL_EXT_ONEAPI_LOCAL_MEMORY 1
-#define SYCL_EXT_ONEAPI_FREE_FUNCTION_QUERIES 1
-
 namespace sycl::ext::oneapi {
 
 using sycl::bit_and, sycl::bit_or, sycl::bit_xor, sycl::maximum, sycl::minimum, sycl::multiplies, sycl::plus;

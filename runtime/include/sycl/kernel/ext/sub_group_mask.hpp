@@ -3,8 +3,6 @@
 #include <sycl/kernel/group/sub_group.hpp>
 #include <sycl/kernel/math/mixed.hpp>
 
-#define SYCL_EXT_ONEAPI_SUB_GROUP_MASK 2
-
 namespace sycl::ext::oneapi {
 
 class sub_group_mask {

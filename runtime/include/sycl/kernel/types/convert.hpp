@@ -36,9 +36,16 @@ template <class To, class From> int rounding_error(To rounded, From exact) {
 
 template <class To, rounding_mode Mode, class From> To convert(From x) {
   constexpr bool directed = Mode != rounding_mode::automatic && Mode != rounding_mode::rte;
-  if constexpr (is_real<From> && std::is_integral_v<To>) {
+  if constexpr (is_bfloat16<From>) {
+    return detail::convert<To, Mode>(static_cast<float>(x));
+  } else if constexpr (is_bfloat16<To> && !std::is_same_v<From, float> && !std::is_same_v<From, std::byte>) {
+    // The float in between records in its last bit whether it is inexact, so that the value is rounded only once.
+    const float cut = detail::convert<float, rounding_mode::rtz>(x);
+    const std::uint32_t inexact = detail::rounding_error(cut, x) != 0;
+    return detail::convert<To, Mode>(__builtin_bit_cast(float, __builtin_bit_cast(std::uint32_t, cut) | inexact));
+  } else if constexpr (is_real<From> && std::is_integral_v<To>) {
     return static_cast<To>(detail::round_to_integer<Mode>(x * 1.f));
-  } else if constexpr (is_real<To> && directed &&
+  } else if constexpr ((is_real<To> || is_bfloat16<To>) && directed &&
                        (std::is_integral_v<From> || (is_real<From> && sizeof(From) > sizeof(To)))) {
     const To nearest = static_cast<To>(x);
     const bool upward = Mode == rounding_mode::rtp || (Mode == rounding_mode::rtz && nearest < 0);

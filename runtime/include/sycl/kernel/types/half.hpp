@@ -85,6 +85,11 @@ template <> inline constexpr bool is_real<half> = true;
 template <> inline constexpr bool is_real<float> = true;
 template <> inline constexpr bool is_real<double> = true;
 
+// The other types of numbers that are not integers. The built-in functions take neither.
+template <class T> inline constexpr bool is_bfloat16 = std::is_same_v<T, ext::oneapi::bfloat16>;
+template <class T> inline constexpr bool is_complex = false;
+template <class T> inline constexpr bool is_complex<std::complex<T>> = is_real<T>;
+
 template <std::size_t Bytes>
 using signed_bits = std::conditional_t<
     Bytes == 1, std::int8_t,

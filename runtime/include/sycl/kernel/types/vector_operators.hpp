@@ -8,9 +8,11 @@ namespace sycl::detail::vectors {
 // Which vectors have which operators.
 template <class V> inline constexpr bool any_elements = true;
 template <class V> inline constexpr bool numbers = !std::is_same_v<element_t<V>, std::byte>;
-template <class V> inline constexpr bool counters = numbers<V> && !std::is_same_v<element_t<V>, bool>;
-template <class V> inline constexpr bool integers = numbers<V> && !is_real<element_t<V>>;
-template <class V> inline constexpr bool bit_sets = !is_real<element_t<V>>;
+template <class V> inline constexpr bool ordered = !is_complex<element_t<V>>;
+template <class V> inline constexpr bool truths = numbers<V> && ordered<V>;
+template <class V> inline constexpr bool counters = truths<V> && !std::is_same_v<element_t<V>, bool>;
+template <class V> inline constexpr bool bit_sets = ordered<V> && !is_real<element_t<V>> && !is_bfloat16<element_t<V>>;
+template <class V> inline constexpr bool integers = numbers<V> && bit_sets<V>;
 
 // `type` is what an assignment to a `Target &&` returns. It is missing if there can be none.
 template <class Target> struct assigned {};
@@ -59,12 +61,12 @@ __ATTRCC_ARITHMETIC(^, bit_sets)
   }
 __ATTRCC_TEST(==, any_elements)
 __ATTRCC_TEST(!=, any_elements)
-__ATTRCC_TEST(<, any_elements)
-__ATTRCC_TEST(>, any_elements)
-__ATTRCC_TEST(<=, any_elements)
-__ATTRCC_TEST(>=, any_elements)
-__ATTRCC_TEST(&&, numbers)
-__ATTRCC_TEST(||, numbers)
+__ATTRCC_TEST(<, ordered)
+__ATTRCC_TEST(>, ordered)
+__ATTRCC_TEST(<=, ordered)
+__ATTRCC_TEST(>=, ordered)
+__ATTRCC_TEST(&&, truths)
+__ATTRCC_TEST(||, truths)
 #undef __ATTRCC_TEST
 
 #define __ATTRCC_UNARY(OP, ALLOWED)                                                                                    \
@@ -78,7 +80,7 @@ __ATTRCC_UNARY(-, numbers)
 __ATTRCC_UNARY(~, bit_sets)
 #undef __ATTRCC_UNARY
 
-template <class T, class V = common_vector<T>, __ATTRCC_IF(numbers<V>)>
+template <class T, class V = common_vector<T>, __ATTRCC_IF(truths<V>)>
 constexpr mask_t<V> operator!(const T &operand) {
   mask_t<V> result{};
   for (int i = 0; i < size_of<V>; ++i) result[i] = detail::truth<mask_t<V>>(!operand[i]);
