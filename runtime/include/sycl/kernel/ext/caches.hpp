@@ -44,6 +44,8 @@ inline constexpr int locality_of<ext::oneapi::experimental::property_value<ext::
 template <class T, class... Hints>
 void prefetch_lines(const T *start, std::size_t count, properties_of<Hints...>, std::size_t first = 0,
                     std::size_t step = 1) {
+  // The back end for GPUs drops the hints, but would keep the loop.
+  if (__attrcc_on_gpu()) return;
   constexpr std::size_t line = 64, size = sizeof(std::conditional_t<std::is_void_v<T>, char, T>);
   const char *bytes = static_cast<const char *>(static_cast<const void *>(start));
   const std::size_t skew = reinterpret_cast<std::uintptr_t>(bytes) % line;
