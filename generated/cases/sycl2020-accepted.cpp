@@ -433,7 +433,7 @@ struct Work86 { void operator()() const { near86(); } };
 struct Work87 { [[sycl::device_has(::sycl::aspect(0))]] void operator()() const {} };
 
 // device_has: value
-struct Work88 { [[sycl::device_has(::sycl::aspect(18))]] void operator()() const {} };
+struct Work88 { [[sycl::device_has(::sycl::aspect(34))]] void operator()() const {} };
 
 // kernel_args_restrict: subject
 namespace case89 { [[intel::kernel_args_restrict]] void f(); }

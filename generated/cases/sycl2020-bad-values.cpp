@@ -49,7 +49,7 @@ struct Work14 { [[intel::num_simd_work_items(0)]] void operator()() const {} }; 
 struct Work15 { [[sycl::device_has(::sycl::aspect(-1))]] void operator()() const {} };  // error
 
 // device_has: value
-struct Work16 { [[sycl::device_has(::sycl::aspect(19))]] void operator()() const {} };  // error
+struct Work16 { [[sycl::device_has(::sycl::aspect(35))]] void operator()() const {} };  // error
 
 // max_global_work_dim: value
 struct Work17 { [[intel::max_global_work_dim(-1)]] void operator()() const {} };  // error

@@ -191,8 +191,8 @@ const DEVICE_HAS: Definition = Definition {
     params: &[
         Param {
             min: &[(0, Options::is_sycl2020)],
-            max: &[(18, Options::is_sycl2020)],
-            ..ops::param("aspects", ArgType::Enum { source_type: "::sycl::aspect", count: 19 }, Arity::Variadic)
+            max: &[(34, Options::is_sycl2020)],
+            ..ops::param("aspects", ArgType::Enum { source_type: "::sycl::aspect", count: 35 }, Arity::Variadic)
         },
     ],
     propagation: &[

@@ -44,6 +44,38 @@ pub enum Aspect {
     UsmAtomicSharedAllocations,
     /// The device can reach memory from the system's allocator.
     UsmSystemAllocations,
+    /// The device has a model number.
+    ExtIntelDeviceId,
+    /// The device has a UUID.
+    ExtIntelDeviceInfoUuid,
+    /// The device has a PCI address.
+    ExtIntelPciAddress,
+    /// The device can tell how much of its memory is free.
+    ExtIntelFreeMemory,
+    /// The device can tell its memory's clock rate.
+    ExtIntelMemoryClockRate,
+    /// The device can tell its memory's bus width.
+    ExtIntelMemoryBusWidth,
+    /// The device can tell its memory's peak bandwidth.
+    ExtIntelMaxMemBandwidth,
+    /// The device is an Intel GPU that answers `gpu_eu_count`.
+    ExtIntelGpuEuCount,
+    /// The device is an Intel GPU that answers `gpu_eu_simd_width`.
+    ExtIntelGpuEuSimdWidth,
+    /// The device is an Intel GPU that answers `gpu_slices`.
+    ExtIntelGpuSlices,
+    /// The device is an Intel GPU that answers `gpu_subslices_per_slice`.
+    ExtIntelGpuSubslicesPerSlice,
+    /// The device is an Intel GPU that answers `gpu_eu_count_per_subslice`.
+    ExtIntelGpuEuCountPerSubslice,
+    /// The device is an Intel GPU that answers `gpu_hw_threads_per_eu`.
+    ExtIntelGpuHwThreadsPerEu,
+    /// Kernels may use Intel's matrix instructions.
+    ExtIntelMatrix,
+    /// Kernels may use `assert`.
+    ExtOneapiNativeAssert,
+    /// Kernels may use the maths functions for `bfloat16`.
+    ExtOneapiBfloat16MathFunctions,
 }
 
 impl Aspect {
@@ -68,6 +100,22 @@ impl Aspect {
         Self::UsmSharedAllocations,
         Self::UsmAtomicSharedAllocations,
         Self::UsmSystemAllocations,
+        Self::ExtIntelDeviceId,
+        Self::ExtIntelDeviceInfoUuid,
+        Self::ExtIntelPciAddress,
+        Self::ExtIntelFreeMemory,
+        Self::ExtIntelMemoryClockRate,
+        Self::ExtIntelMemoryBusWidth,
+        Self::ExtIntelMaxMemBandwidth,
+        Self::ExtIntelGpuEuCount,
+        Self::ExtIntelGpuEuSimdWidth,
+        Self::ExtIntelGpuSlices,
+        Self::ExtIntelGpuSubslicesPerSlice,
+        Self::ExtIntelGpuEuCountPerSubslice,
+        Self::ExtIntelGpuHwThreadsPerEu,
+        Self::ExtIntelMatrix,
+        Self::ExtOneapiNativeAssert,
+        Self::ExtOneapiBfloat16MathFunctions,
     ];
     /// Its name in the spec.
     pub const fn name(self) -> &'static str {
@@ -91,6 +139,22 @@ impl Aspect {
             Self::UsmSharedAllocations => "usm_shared_allocations",
             Self::UsmAtomicSharedAllocations => "usm_atomic_shared_allocations",
             Self::UsmSystemAllocations => "usm_system_allocations",
+            Self::ExtIntelDeviceId => "ext_intel_device_id",
+            Self::ExtIntelDeviceInfoUuid => "ext_intel_device_info_uuid",
+            Self::ExtIntelPciAddress => "ext_intel_pci_address",
+            Self::ExtIntelFreeMemory => "ext_intel_free_memory",
+            Self::ExtIntelMemoryClockRate => "ext_intel_memory_clock_rate",
+            Self::ExtIntelMemoryBusWidth => "ext_intel_memory_bus_width",
+            Self::ExtIntelMaxMemBandwidth => "ext_intel_max_mem_bandwidth",
+            Self::ExtIntelGpuEuCount => "ext_intel_gpu_eu_count",
+            Self::ExtIntelGpuEuSimdWidth => "ext_intel_gpu_eu_simd_width",
+            Self::ExtIntelGpuSlices => "ext_intel_gpu_slices",
+            Self::ExtIntelGpuSubslicesPerSlice => "ext_intel_gpu_subslices_per_slice",
+            Self::ExtIntelGpuEuCountPerSubslice => "ext_intel_gpu_eu_count_per_subslice",
+            Self::ExtIntelGpuHwThreadsPerEu => "ext_intel_gpu_hw_threads_per_eu",
+            Self::ExtIntelMatrix => "ext_intel_matrix",
+            Self::ExtOneapiNativeAssert => "ext_oneapi_native_assert",
+            Self::ExtOneapiBfloat16MathFunctions => "ext_oneapi_bfloat16_math_functions",
         }
     }
     /// The one that has this name in the spec.
@@ -122,6 +186,22 @@ impl Aspect {
             Self::UsmSharedAllocations => AspectCpu::All,
             Self::UsmAtomicSharedAllocations => AspectCpu::All,
             Self::UsmSystemAllocations => AspectCpu::All,
+            Self::ExtIntelDeviceId => AspectCpu::All,
+            Self::ExtIntelDeviceInfoUuid => AspectCpu::None,
+            Self::ExtIntelPciAddress => AspectCpu::None,
+            Self::ExtIntelFreeMemory => AspectCpu::All,
+            Self::ExtIntelMemoryClockRate => AspectCpu::None,
+            Self::ExtIntelMemoryBusWidth => AspectCpu::None,
+            Self::ExtIntelMaxMemBandwidth => AspectCpu::None,
+            Self::ExtIntelGpuEuCount => AspectCpu::None,
+            Self::ExtIntelGpuEuSimdWidth => AspectCpu::None,
+            Self::ExtIntelGpuSlices => AspectCpu::None,
+            Self::ExtIntelGpuSubslicesPerSlice => AspectCpu::None,
+            Self::ExtIntelGpuEuCountPerSubslice => AspectCpu::None,
+            Self::ExtIntelGpuHwThreadsPerEu => AspectCpu::None,
+            Self::ExtIntelMatrix => AspectCpu::None,
+            Self::ExtOneapiNativeAssert => AspectCpu::All,
+            Self::ExtOneapiBfloat16MathFunctions => AspectCpu::All,
         }
     }
     /// The row's `gpu`.
@@ -146,6 +226,22 @@ impl Aspect {
             Self::UsmSharedAllocations => AspectGpu::Some,
             Self::UsmAtomicSharedAllocations => AspectGpu::Some,
             Self::UsmSystemAllocations => AspectGpu::Some,
+            Self::ExtIntelDeviceId => AspectGpu::Some,
+            Self::ExtIntelDeviceInfoUuid => AspectGpu::All,
+            Self::ExtIntelPciAddress => AspectGpu::All,
+            Self::ExtIntelFreeMemory => AspectGpu::All,
+            Self::ExtIntelMemoryClockRate => AspectGpu::All,
+            Self::ExtIntelMemoryBusWidth => AspectGpu::All,
+            Self::ExtIntelMaxMemBandwidth => AspectGpu::All,
+            Self::ExtIntelGpuEuCount => AspectGpu::None,
+            Self::ExtIntelGpuEuSimdWidth => AspectGpu::None,
+            Self::ExtIntelGpuSlices => AspectGpu::None,
+            Self::ExtIntelGpuSubslicesPerSlice => AspectGpu::None,
+            Self::ExtIntelGpuEuCountPerSubslice => AspectGpu::None,
+            Self::ExtIntelGpuHwThreadsPerEu => AspectGpu::None,
+            Self::ExtIntelMatrix => AspectGpu::None,
+            Self::ExtOneapiNativeAssert => AspectGpu::All,
+            Self::ExtOneapiBfloat16MathFunctions => AspectGpu::All,
         }
     }
 }
@@ -764,7 +860,7 @@ pub enum Extension {
     SyclExtOneapiComplex,
     /// Group algorithms on `std::complex`.
     SyclExtOneapiComplexAlgorithms,
-    /// `ldg`, a load through the read-only cache.
+    /// `ldg`, which is an ordinary load.
     SyclExtOneapiCudaTexCacheRead,
     /// The older name for a platform's default context.
     SyclExtOneapiDefaultContext,
@@ -782,8 +878,6 @@ pub enum Extension {
     SyclExtOneapiEnqueueFunctions,
     /// The calling work-item's `nd_item`, group and sub-group.
     SyclExtOneapiFreeFunctionQueries,
-    /// An in-order queue's last event, and an event for its next command to follow.
-    SyclExtOneapiInOrderQueueEvents,
     /// `work_group_size`, `sub_group_size` and their kin.
     SyclExtOneapiKernelProperties,
     /// `group_local_memory`.
@@ -794,7 +888,7 @@ pub enum Extension {
     SyclExtOneapiNativeMath,
     /// One GPU's access to another's memory.
     SyclExtOneapiPeerAccess,
-    /// `prefetch` and `joint_prefetch` in kernels.
+    /// `prefetch` and `joint_prefetch` in kernels. They have an effect on the CPU only.
     SyclExtOneapiPrefetch,
     /// `experimental::printf`.
     SyclExtOneapiPrintf,
@@ -848,7 +942,6 @@ impl Extension {
         Self::SyclExtOneapiEnqueueBarrier,
         Self::SyclExtOneapiEnqueueFunctions,
         Self::SyclExtOneapiFreeFunctionQueries,
-        Self::SyclExtOneapiInOrderQueueEvents,
         Self::SyclExtOneapiKernelProperties,
         Self::SyclExtOneapiLocalMemory,
         Self::SyclExtOneapiMaxWorkGroupQuery,
@@ -894,7 +987,6 @@ impl Extension {
             Self::SyclExtOneapiEnqueueBarrier => "sycl_ext_oneapi_enqueue_barrier",
             Self::SyclExtOneapiEnqueueFunctions => "sycl_ext_oneapi_enqueue_functions",
             Self::SyclExtOneapiFreeFunctionQueries => "sycl_ext_oneapi_free_function_queries",
-            Self::SyclExtOneapiInOrderQueueEvents => "sycl_ext_oneapi_in_order_queue_events",
             Self::SyclExtOneapiKernelProperties => "sycl_ext_oneapi_kernel_properties",
             Self::SyclExtOneapiLocalMemory => "sycl_ext_oneapi_local_memory",
             Self::SyclExtOneapiMaxWorkGroupQuery => "sycl_ext_oneapi_max_work_group_query",
@@ -958,9 +1050,6 @@ impl Extension {
             Self::SyclExtOneapiFreeFunctionQueries => {
                 "SYCL_EXT_ONEAPI_FREE_FUNCTION_QUERIES"
             }
-            Self::SyclExtOneapiInOrderQueueEvents => {
-                "SYCL_EXT_ONEAPI_IN_ORDER_QUEUE_EVENTS"
-            }
             Self::SyclExtOneapiKernelProperties => "SYCL_EXT_ONEAPI_KERNEL_PROPERTIES",
             Self::SyclExtOneapiLocalMemory => "SYCL_EXT_ONEAPI_LOCAL_MEMORY",
             Self::SyclExtOneapiMaxWorkGroupQuery => {
@@ -1011,7 +1100,6 @@ impl Extension {
             Self::SyclExtOneapiEnqueueBarrier => 1,
             Self::SyclExtOneapiEnqueueFunctions => 1,
             Self::SyclExtOneapiFreeFunctionQueries => 1,
-            Self::SyclExtOneapiInOrderQueueEvents => 1,
             Self::SyclExtOneapiKernelProperties => 1,
             Self::SyclExtOneapiLocalMemory => 1,
             Self::SyclExtOneapiMaxWorkGroupQuery => 1,
@@ -1076,7 +1164,6 @@ impl Extension {
             Self::SyclExtOneapiFreeFunctionQueries => {
                 "ext/oneapi/free_function_queries.hpp"
             }
-            Self::SyclExtOneapiInOrderQueueEvents => "",
             Self::SyclExtOneapiKernelProperties => {
                 "ext/oneapi/kernel_properties/properties.hpp ext/oneapi/kernel_properties.hpp"
             }
@@ -1131,7 +1218,6 @@ impl Extension {
             Self::SyclExtOneapiEnqueueBarrier => "",
             Self::SyclExtOneapiEnqueueFunctions => "",
             Self::SyclExtOneapiFreeFunctionQueries => "",
-            Self::SyclExtOneapiInOrderQueueEvents => "",
             Self::SyclExtOneapiKernelProperties => "",
             Self::SyclExtOneapiLocalMemory => "",
             Self::SyclExtOneapiMaxWorkGroupQuery => "",
@@ -1178,7 +1264,6 @@ impl Extension {
             Self::SyclExtOneapiEnqueueBarrier => ExtensionState::Complete,
             Self::SyclExtOneapiEnqueueFunctions => ExtensionState::Complete,
             Self::SyclExtOneapiFreeFunctionQueries => ExtensionState::Complete,
-            Self::SyclExtOneapiInOrderQueueEvents => ExtensionState::Complete,
             Self::SyclExtOneapiKernelProperties => ExtensionState::Complete,
             Self::SyclExtOneapiLocalMemory => ExtensionState::Complete,
             Self::SyclExtOneapiMaxWorkGroupQuery => ExtensionState::Complete,
@@ -1746,7 +1831,157 @@ impl DeviceInfo {
     }
 }
 
-/// A descriptor in `sycl::info::context`. (info.toml:109)
+/// A device's descriptor in the `info::device` of an extension's namespace. (info.toml:109)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ExtensionInfo {
+    /// A GPU's PCI device ID, or a CPU's family, model and stepping as `cpuid` gives them.
+    DeviceId,
+    /// The UUID.
+    Uuid,
+    /// The address as `domain:bus:device.function`.
+    PciAddress,
+    /// The bytes of memory that are free now.
+    FreeMemory,
+    /// The memory's highest clock rate in MHz.
+    MemoryClockRate,
+    /// The width of the memory's bus in bits.
+    MemoryBusWidth,
+    /// The memory's peak bandwidth in bytes a second.
+    MaxMemBandwidth,
+    /// The number of execution units.
+    GpuEuCount,
+    /// An execution unit's vector width.
+    GpuEuSimdWidth,
+    /// The number of slices.
+    GpuSlices,
+    /// The number of subslices in a slice.
+    GpuSubslicesPerSlice,
+    /// The number of execution units in a subslice.
+    GpuEuCountPerSubslice,
+    /// The number of threads in an execution unit.
+    GpuHwThreadsPerEu,
+    /// The device's architecture.
+    Architecture,
+    /// The most work-groups along each dimension.
+    MaxWorkGroups,
+    /// The most work-groups in all.
+    MaxGlobalWorkGroups,
+}
+
+impl ExtensionInfo {
+    /// Every one, in the spec's order.
+    pub const ALL: &'static [Self] = &[
+        Self::DeviceId,
+        Self::Uuid,
+        Self::PciAddress,
+        Self::FreeMemory,
+        Self::MemoryClockRate,
+        Self::MemoryBusWidth,
+        Self::MaxMemBandwidth,
+        Self::GpuEuCount,
+        Self::GpuEuSimdWidth,
+        Self::GpuSlices,
+        Self::GpuSubslicesPerSlice,
+        Self::GpuEuCountPerSubslice,
+        Self::GpuHwThreadsPerEu,
+        Self::Architecture,
+        Self::MaxWorkGroups,
+        Self::MaxGlobalWorkGroups,
+    ];
+    /// Its name in the spec.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::DeviceId => "device_id",
+            Self::Uuid => "uuid",
+            Self::PciAddress => "pci_address",
+            Self::FreeMemory => "free_memory",
+            Self::MemoryClockRate => "memory_clock_rate",
+            Self::MemoryBusWidth => "memory_bus_width",
+            Self::MaxMemBandwidth => "max_mem_bandwidth",
+            Self::GpuEuCount => "gpu_eu_count",
+            Self::GpuEuSimdWidth => "gpu_eu_simd_width",
+            Self::GpuSlices => "gpu_slices",
+            Self::GpuSubslicesPerSlice => "gpu_subslices_per_slice",
+            Self::GpuEuCountPerSubslice => "gpu_eu_count_per_subslice",
+            Self::GpuHwThreadsPerEu => "gpu_hw_threads_per_eu",
+            Self::Architecture => "architecture",
+            Self::MaxWorkGroups => "max_work_groups",
+            Self::MaxGlobalWorkGroups => "max_global_work_groups",
+        }
+    }
+    /// The one that has this name in the spec.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|each| each.name() == name)
+    }
+}
+
+impl ExtensionInfo {
+    /// The row's `space`.
+    pub const fn space(self) -> &'static str {
+        match self {
+            Self::DeviceId => "ext::intel",
+            Self::Uuid => "ext::intel",
+            Self::PciAddress => "ext::intel",
+            Self::FreeMemory => "ext::intel",
+            Self::MemoryClockRate => "ext::intel",
+            Self::MemoryBusWidth => "ext::intel",
+            Self::MaxMemBandwidth => "ext::intel",
+            Self::GpuEuCount => "ext::intel",
+            Self::GpuEuSimdWidth => "ext::intel",
+            Self::GpuSlices => "ext::intel",
+            Self::GpuSubslicesPerSlice => "ext::intel",
+            Self::GpuEuCountPerSubslice => "ext::intel",
+            Self::GpuHwThreadsPerEu => "ext::intel",
+            Self::Architecture => "ext::oneapi::experimental",
+            Self::MaxWorkGroups => "ext::oneapi::experimental",
+            Self::MaxGlobalWorkGroups => "ext::oneapi::experimental",
+        }
+    }
+    /// The row's `returns`.
+    pub const fn returns(self) -> &'static str {
+        match self {
+            Self::DeviceId => "std::uint32_t",
+            Self::Uuid => "std::array<unsigned char, 16>",
+            Self::PciAddress => "std::string",
+            Self::FreeMemory => "std::uint64_t",
+            Self::MemoryClockRate => "std::uint32_t",
+            Self::MemoryBusWidth => "std::uint32_t",
+            Self::MaxMemBandwidth => "std::uint64_t",
+            Self::GpuEuCount => "std::uint32_t",
+            Self::GpuEuSimdWidth => "std::uint32_t",
+            Self::GpuSlices => "std::uint32_t",
+            Self::GpuSubslicesPerSlice => "std::uint32_t",
+            Self::GpuEuCountPerSubslice => "std::uint32_t",
+            Self::GpuHwThreadsPerEu => "std::uint32_t",
+            Self::Architecture => "ext::oneapi::experimental::architecture",
+            Self::MaxWorkGroups => "id<Dimensions>",
+            Self::MaxGlobalWorkGroups => "std::size_t",
+        }
+    }
+    /// The row's `aspect`.
+    pub const fn aspect(self) -> &'static str {
+        match self {
+            Self::DeviceId => "ext_intel_device_id",
+            Self::Uuid => "ext_intel_device_info_uuid",
+            Self::PciAddress => "ext_intel_pci_address",
+            Self::FreeMemory => "ext_intel_free_memory",
+            Self::MemoryClockRate => "ext_intel_memory_clock_rate",
+            Self::MemoryBusWidth => "ext_intel_memory_bus_width",
+            Self::MaxMemBandwidth => "ext_intel_max_mem_bandwidth",
+            Self::GpuEuCount => "ext_intel_gpu_eu_count",
+            Self::GpuEuSimdWidth => "ext_intel_gpu_eu_simd_width",
+            Self::GpuSlices => "ext_intel_gpu_slices",
+            Self::GpuSubslicesPerSlice => "ext_intel_gpu_subslices_per_slice",
+            Self::GpuEuCountPerSubslice => "ext_intel_gpu_eu_count_per_subslice",
+            Self::GpuHwThreadsPerEu => "ext_intel_gpu_hw_threads_per_eu",
+            Self::Architecture => "",
+            Self::MaxWorkGroups => "",
+            Self::MaxGlobalWorkGroups => "",
+        }
+    }
+}
+
+/// A descriptor in `sycl::info::context`. (info.toml:132)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ContextInfo {
     /// The context's platform.
@@ -1804,7 +2039,7 @@ impl ContextInfo {
     }
 }
 
-/// A descriptor in `sycl::info::queue`. (info.toml:121)
+/// A descriptor in `sycl::info::queue`. (info.toml:144)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum QueueInfo {
     /// The queue's context.
@@ -1839,7 +2074,7 @@ impl QueueInfo {
     }
 }
 
-/// A descriptor in `sycl::info::event`. (info.toml:129)
+/// A descriptor in `sycl::info::event`. (info.toml:152)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EventInfo {
     /// How far the command has come.
@@ -1870,7 +2105,7 @@ impl EventInfo {
     }
 }
 
-/// A descriptor in `sycl::info::event_profiling`. (info.toml:136)
+/// A descriptor in `sycl::info::event_profiling`. (info.toml:159)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EventProfilingInfo {
     /// When the command was submitted, in nanoseconds.
@@ -1909,7 +2144,7 @@ impl EventProfilingInfo {
     }
 }
 
-/// A descriptor in `sycl::info::kernel`. (info.toml:145)
+/// A descriptor in `sycl::info::kernel`. (info.toml:168)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum KernelInfo {
     /// For native and built-in kernels only.
@@ -1944,7 +2179,7 @@ impl KernelInfo {
     }
 }
 
-/// A descriptor in `sycl::info::kernel_device_specific`. (info.toml:153)
+/// A descriptor in `sycl::info::kernel_device_specific`. (info.toml:176)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum KernelDeviceSpecificInfo {
     /// For built-in kernels only.

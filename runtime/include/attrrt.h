@@ -57,10 +57,15 @@ ATTRRT_API(attrrt_status) attrrt_device_default(const attrrt_device **device);
 ATTRRT_API(int) attrrt_device_backend(const attrrt_device *device);
 /* The device's number within its back end. */
 ATTRRT_API(int) attrrt_device_ordinal(const attrrt_device *device);
-/* `name` is that of a descriptor in sycl::info::device. */
+/* `name` is that of a descriptor in sycl::info::device, or in an extension's namespace of that name. */
 ATTRRT_API(attrrt_status) attrrt_device_query(const attrrt_device *device, const char *name, attrrt_value *value);
 /* `name` is that of a descriptor in sycl::info::platform. */
 ATTRRT_API(attrrt_status) attrrt_platform_query(int backend, const char *name, attrrt_value *value);
+/* Gives whether a device can be given access to another's device memory or, with `atomically`, atomic access. */
+ATTRRT_API(attrrt_status)
+attrrt_peer_query(const attrrt_device *device, const attrrt_device *peer, int atomically, int *answer);
+/* Turns that access on or off. It fails if nothing would change. */
+ATTRRT_API(attrrt_status) attrrt_peer_set(const attrrt_device *device, const attrrt_device *peer, int on);
 /* Lines for people: the devices, and why any is missing. They are valid until this thread's next query. */
 ATTRRT_API(const char *) attrrt_device_report(void);
 
@@ -138,18 +143,29 @@ ATTRRT_API(attrrt_status) attrrt_buffer_hold(attrrt_buffer *buffer, int access, 
 
 /* Flags for a queue. Without HANDLED, a wait returns a device's failure instead of leaving it to be taken. */
 enum { ATTRRT_IN_ORDER = 1, ATTRRT_PROFILING = 2, ATTRRT_HANDLED = 4 };
+/* At most one of these may be among them. */
+enum { ATTRRT_LOW_PRIORITY = 8, ATTRRT_NORMAL_PRIORITY = 16, ATTRRT_HIGH_PRIORITY = 32 };
 
 /* `owner` is kept for as long as the queue's errors can be taken. */
 ATTRRT_API(attrrt_status)
 attrrt_queue_create(const attrrt_device *device, int flags, attrrt_owned owner, attrrt_queue **queue);
+/* The same, where queues with one `context` share their device's variables; that of attrrt_queue_create is null.
+ * `stream` is null, or points to a CUstream of the device for the queue to use. That stays the caller's, who keeps it
+ * until the queue is destroyed and its commands are complete. */
+ATTRRT_API(attrrt_status)
+attrrt_queue_create_in(const void *context, const attrrt_device *device, int flags, void *const *stream,
+                       attrrt_owned owner, attrrt_queue **queue);
 /* Does not wait: submitted work goes on, and a host task may still ask the queue for its stream. */
 ATTRRT_API(void) attrrt_queue_destroy(attrrt_queue *queue);
 ATTRRT_API(attrrt_status) attrrt_queue_wait(attrrt_queue *queue);
+/* Whether a wait would have nothing to wait for. */
+ATTRRT_API(int) attrrt_queue_is_empty(attrrt_queue *queue);
 ATTRRT_API(attrrt_errors *) attrrt_queue_errors(attrrt_queue *queue);
 /* Has the queue leave its errors to `context` from its destruction on. That is any value by which to group queues,
  * and what is left to it can be taken with the errors of each queue that joined it. */
 ATTRRT_API(void) attrrt_queue_join(attrrt_queue *queue, const void *context);
-/* Forgets a context. If a queue joined it, this first calls `report` with the errors that were left to it. */
+/* Forgets a context and its variables. If a queue joined it, this first calls `report` with the errors that were left
+ * to it. */
 ATTRRT_API(void) attrrt_context_end(const void *context, void (*report)(const void *context, attrrt_errors *errors));
 
 /* Removes the oldest asynchronous error and returns it; 0 if there is none. Gives what a host task threw, if it did. */
@@ -176,6 +192,14 @@ ATTRRT_API(const void *) attrrt_command_constant(attrrt_command *command, const 
 ATTRRT_API(void) attrrt_command_allow(attrrt_command *command, const attrrt_kernel *const *kernels, size_t count);
 /* Reserves memory in each work-group, and returns its offset. */
 ATTRRT_API(size_t) attrrt_command_local(attrrt_command *command, size_t bytes, size_t align);
+/* Leaves the first `bytes` of that memory to the kernel, and moves what is reserved behind them. It is called before
+ * the launch. */
+ATTRRT_API(void) attrrt_command_group_scratch(attrrt_command *command, size_t bytes);
+/* Gives the address of `bytes` at `offset` in the copy of a variable that the queue's device has in its context. The
+ * variable is the host's `object`, of `size` and `align`, whose bytes the copy starts with. */
+ATTRRT_API(attrrt_status)
+attrrt_command_variable(attrrt_command *command, const void *object, size_t size, size_t align, size_t offset,
+                        size_t bytes, void **address);
 
 /* The next three give values for a special class's global pointer, which become device addresses at the launch. */
 /* Uninitialised memory for this launch alone, aligned to 128 bytes. */
@@ -229,10 +253,16 @@ ATTRRT_API(attrrt_status) attrrt_command_advise(attrrt_command *command, const v
 ATTRRT_API(attrrt_status) attrrt_command_update_host(attrrt_command *command, attrrt_buffer *buffer);
 /* Waits for the queue's earlier commands, and has its later ones wait. */
 ATTRRT_API(attrrt_status) attrrt_command_barrier(attrrt_command *command);
+/* Has the queue's later commands wait for this one's dependencies. */
+ATTRRT_API(attrrt_status) attrrt_command_partial_barrier(attrrt_command *command);
 /* Calls `run` on a thread of the runtime. It returns what it threw, or nulls. Unless the task uses `native`
  * objects, all of its buffers are brought to the host. */
 ATTRRT_API(attrrt_status)
 attrrt_command_host_task(attrrt_command *command, attrrt_owned task, attrrt_owned (*run)(void *task), int native);
+/* Calls `run` once the dependencies are in the queue's stream, as a rule within the submission. The command is complete
+ * when the work that `run` put on that stream is. On the CPU it is a host task. */
+ATTRRT_API(attrrt_status)
+attrrt_command_native(attrrt_command *command, attrrt_owned task, attrrt_owned (*run)(void *task));
 
 /* ---- Events ---- */
 
@@ -259,8 +289,17 @@ ATTRRT_API(attrrt_errors *) attrrt_event_dependency_errors(attrrt_event *event, 
 ATTRRT_API(attrrt_status) attrrt_native_context(const attrrt_device *device, void **context);
 /* A CUstream of a CUDA queue. From now on, the queue's waits and host tasks also wait for what is put on it. */
 ATTRRT_API(attrrt_status) attrrt_native_stream(attrrt_queue *queue, void **stream);
-/* Where a buffer is that the calling host task required. */
+/* Where a buffer is that the calling host task or native command required. */
 ATTRRT_API(attrrt_status) attrrt_native_memory(attrrt_buffer *buffer, void **address);
+/* A CUevent that is complete once `event` is, and lives as long. This first waits for what the host must do for the
+ * command. A null `event` is a complete one of the default device. */
+ATTRRT_API(attrrt_status) attrrt_native_event(attrrt_event *event, void **native);
+
+/* The device whose primary context is this CUcontext, or that of this CUstream. */
+ATTRRT_API(attrrt_status) attrrt_device_of_context(void *context, const attrrt_device **device);
+ATTRRT_API(attrrt_status) attrrt_device_of_stream(void *stream, const attrrt_device **device);
+/* An event for a CUevent. That stays the caller's, who keeps it while the event is used or a command depends on it. */
+ATTRRT_API(attrrt_status) attrrt_event_from_native(const attrrt_device *device, void *native, attrrt_event **event);
 
 #undef ATTRRT_API
 #endif

@@ -14,8 +14,9 @@ use crate::{
         local::LocalMemory,
         plan::{Need, divergence},
         region::Region,
+        variables::Variable,
     },
-    queue::Queue,
+    queue::{Barrier, Queue},
     schedule::{
         action::{Action, COUNTER_BYTES, HostTask, Launch, SCRATCH, Text},
         event::Event,
@@ -38,12 +39,14 @@ pub struct Command<'a> {
     texts: Vec<Text>,
     constants: Vec<(Vec<u8>, Vec<u8>)>,
     local: LocalMemory,
+    /// How much at the start of local memory is no part of `local`.
+    group_scratch: usize,
     scratch_bytes: usize,
     action: Option<Action>,
     /// The kernel that is launched, and those that may be.
     kernel: Option<&'static Kernel>,
     allowed: Option<Vec<&'static Kernel>>,
-    is_barrier: bool,
+    barrier: Option<Barrier>,
     /// Whether the action runs on the host, whatever the queue's device.
     on_host: bool,
     /// Whether that goes for its buffers too.
@@ -67,11 +70,12 @@ impl<'a> Command<'a> {
             texts: Vec::new(),
             constants: Vec::new(),
             local: LocalMemory::default(),
+            group_scratch: 0,
             scratch_bytes: 0,
             action: None,
             kernel: None,
             allowed: None,
-            is_barrier: false,
+            barrier: None,
             on_host: false,
             needs_on_host: false,
         }
@@ -124,6 +128,21 @@ impl<'a> Command<'a> {
         self.local.reserve(bytes, align)
     }
 
+    pub fn group_scratch(&mut self, bytes: usize) {
+        self.group_scratch = bytes;
+    }
+
+    /// The address of some bytes of a variable's copy on the queue's device.
+    pub fn variable(&self, variable: Variable, offset: usize, bytes: usize) -> Result<usize> {
+        if offset.checked_add(bytes).is_none_or(|end| end > variable.bytes) {
+            let size = variable.bytes;
+            return Err(Error::invalid(format!(
+                "{bytes} bytes from offset {offset} do not fit in a variable of {size}"
+            )));
+        }
+        Ok(self.queue.origin.variables.address(self.device(), variable)? + offset)
+    }
+
     pub fn counter(&mut self) -> usize {
         self.scratch_bytes = self.scratch_bytes.max(COUNTER_BYTES);
         SCRATCH
@@ -164,6 +183,9 @@ impl<'a> Command<'a> {
         let takes_local_memory = !definition.local_pointers.is_empty() && self.local.bytes() > 0;
         if takes_local_memory && matches!(space.kind, Kind::Task | Kind::Range) {
             return wrong("takes a local accessor, so it must be launched with an nd_range or as work-groups");
+        }
+        if self.group_scratch > 0 && matches!(space.kind, Kind::Task | Kind::Range) {
+            return wrong("has work-group scratch memory, so it must be launched with an nd_range or as work-groups");
         }
         self.kernel = Some(kernel);
         let Some(shape) = shape::resolve(&definition, self.device(), space)? else { return self.act(Action::Nothing) };
@@ -242,14 +264,22 @@ impl<'a> Command<'a> {
         Ok(())
     }
 
-    pub fn barrier(&mut self) -> Result<()> {
-        self.act(Action::Nothing).map(|()| self.is_barrier = true)
+    pub fn barrier(&mut self, barrier: Barrier) -> Result<()> {
+        self.act(Action::Nothing).map(|()| self.barrier = Some(barrier))
     }
 
     pub fn host_task(&mut self, task: Owned, run: RunTask, native: bool) -> Result<()> {
         self.act(Action::HostTask(HostTask { task, run, buffers: Vec::new(), queue: self.queue.share() }))?;
         (self.on_host, self.needs_on_host) = (true, !native);
         Ok(())
+    }
+
+    /// Off a GPU there is no stream for the task's work, so it is done when the task returns.
+    pub fn native(&mut self, task: Owned, run: RunTask) -> Result<()> {
+        match self.device().gpu {
+            Some(_) => self.act(Action::Native(HostTask { task, run, buffers: Vec::new(), queue: self.queue.share() })),
+            None => self.host_task(task, run, true),
+        }
     }
 
     fn check_local_memory(&self, kernel: &Definition) -> Result<()> {
@@ -268,8 +298,11 @@ impl<'a> Command<'a> {
 
     /// Fills in what may have been given after the launch itself.
     fn complete(&mut self, launch: &mut Launch) -> Result<()> {
-        if self.local.bytes() as u64 > LEAST_LOCAL_MEMORY {
+        if self.local.bytes().saturating_add(self.group_scratch) as u64 > LEAST_LOCAL_MEMORY {
             self.local.keep_taken(&mut launch.block, &launch.kernel.local_pointers);
+        }
+        if self.group_scratch > 0 {
+            self.local.clear_front(self.group_scratch, &mut launch.block, &launch.kernel.local_pointers);
         }
         self.check_local_memory(&launch.kernel)?;
         (launch.shape.local_bytes, launch.scratch_bytes) = (self.local.bytes() as u64, self.scratch_bytes);
@@ -280,6 +313,10 @@ impl<'a> Command<'a> {
             }
             slot(&mut launch.block, &constant.value).copy_from_slice(value);
             launch.block[constant.is_set as usize] = 1;
+        }
+        for &(variable, place) in &launch.kernel.variables {
+            let address = self.variable(variable, 0, 0)?.to_ne_bytes();
+            launch.block[place..][..address.len()].copy_from_slice(&address);
         }
         let mapped = launch.map_pointers(|value| self.device_address(value).ok_or(()));
         let problem = "takes an accessor that its command group does not require; pass it to handler::require";
@@ -324,7 +361,7 @@ impl<'a> Command<'a> {
         }
         match &mut action {
             Action::Launch(launch) => self.complete(launch)?,
-            Action::HostTask(task) => {
+            Action::HostTask(task) | Action::Native(task) => {
                 for Need { buffer, device, .. } in &self.needs {
                     task.buffers.push((ptr::from_ref::<Buffer>(buffer).addr(), buffer.address(device)?));
                 }
@@ -375,7 +412,7 @@ impl<'a> Command<'a> {
         let ends_on_host = !self.texts.is_empty() || !kept.is_empty() && !matches!(place, Place::Host);
         let (first, event) = if ends_on_host { (Some(event.clone()), Event::around(&event)) } else { (None, event) };
         event.retain();
-        for (copy, job) in queue.admit(&event, self.is_barrier, &self.needs, &mut after) {
+        for (copy, job) in queue.admit(&event, self.barrier, &self.needs, &mut after) {
             job::start(&copy, job);
         }
         if let Some(first) = first {

@@ -5,7 +5,7 @@
 
 use crate::{
     cpu, cuda, error, kernel,
-    memory::{buffer, plan, usm},
+    memory::{buffer, plan, usm, variables},
     schedule::workers,
 };
 use std::{
@@ -58,6 +58,7 @@ extern "C" fn pause() {
         plan::pause(),
         buffer::pause(),
         usm::pause(),
+        variables::pause(),
         workers::pause(),
         cpu::pause(),
         error::pause(),

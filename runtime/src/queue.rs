@@ -1,13 +1,17 @@
 //! Queues: the order of their commands, and waiting for them.
 
 use crate::{
+    cuda,
     device::Device,
     error::{Errors, Result},
     fork,
-    memory::plan::{Need, plan},
+    memory::{
+        plan::{Need, plan},
+        variables::Variables,
+    },
     schedule::{
         action::Action,
-        event::{Event, Origin},
+        event::{Event, Origin, State},
         frontier::Frontier,
         job::{Job, Place},
         streams::Streams,
@@ -26,25 +30,47 @@ pub struct Queue {
     itself: Weak<Queue>,
 }
 
+/// What a queue is made with.
+pub struct Settings {
+    /// Queues with the same value share their device's variables.
+    pub context: usize,
+    pub in_order: bool,
+    pub profiling: bool,
+    pub priority: cuda::Priority,
+    /// A stream of the program's, which the queue then uses alone.
+    pub stream: Option<cuda::Stream>,
+}
+
+/// A command that every later one of its queue follows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Barrier {
+    /// It follows all the earlier ones.
+    Full,
+    /// It follows only what it is told to, and the last barrier.
+    Partial,
+}
+
 #[derive(Default)]
 struct Order {
     /// What every later command follows: the last command of an in-order queue, or else the last barrier.
     gate: Option<Arc<Event>>,
-    /// The commands since then.
+    /// The commands since the last full barrier.
     open: Frontier,
 }
 
 impl Queue {
-    pub fn new(device: &'static Device, in_order: bool, profiling: bool, errors: Errors) -> Result<Arc<Queue>> {
+    pub fn new(device: &'static Device, settings: Settings, errors: Errors) -> Result<Arc<Queue>> {
+        let Settings { context, in_order, profiling, .. } = settings;
         fork::watch();
         let place = match device.gpu {
-            Some(_) => Place::Gpu(Arc::new(Streams::new(device, in_order, profiling)?)),
+            Some(_) => Place::Gpu(Arc::new(Streams::new(device, settings)?)),
             None => Place::Host,
         };
         // Once for each back end, so that the handler runs before any that the GPU's driver registered.
         static REGISTERED: [Once; 2] = [Once::new(), Once::new()];
         workers::drain_at_exit(&REGISTERED[device.backend() as usize]);
-        let origin = Arc::new(Origin { device, profiling, errors, backlog: Default::default() });
+        let variables = Variables::of_context(context);
+        let origin = Arc::new(Origin { device, profiling, errors, backlog: Default::default(), variables });
         Ok(Arc::new_cyclic(|itself| Queue { origin, place, in_order, order: Lock::default(), itself: itself.clone() }))
     }
 
@@ -80,30 +106,41 @@ impl Queue {
     pub fn admit(
         &self,
         event: &Arc<Event>,
-        barrier: bool,
+        barrier: Option<Barrier>,
         needs: &[Need],
         after: &mut Vec<Arc<Event>>,
     ) -> Vec<(Arc<Event>, Job)> {
         let mut order = self.order.lock();
-        let gate = if self.in_order || barrier { order.gate.replace(event.clone()) } else { order.gate.clone() };
+        let gate =
+            if self.in_order || barrier.is_some() { order.gate.replace(event.clone()) } else { order.gate.clone() };
         after.extend(gate.filter(|gate| !gate.is_known_complete()));
-        if barrier {
+        if barrier == Some(Barrier::Full) {
             after.extend_from_slice(order.open.events());
             order.open.clear();
-        } else if !self.in_order {
+        } else if !self.in_order && barrier.is_none() {
             order.open.add(event.clone());
         }
         if needs.is_empty() { Vec::new() } else { plan(needs, event, &self.place, after) }
     }
 
+    /// Events whose completion means that the commands submitted so far are complete.
+    fn pending(&self) -> impl Iterator<Item = Arc<Event>> {
+        let mut order = self.order.lock();
+        let gate = order.gate.as_ref().filter(|gate| !gate.is_known_complete()).cloned();
+        gate.into_iter().chain(order.open.events().to_vec())
+    }
+
+    /// Whether [`Queue::wait`] would have nothing to wait for.
+    pub fn is_empty(&self) -> bool {
+        // A GPU that has failed runs nothing more, and a wait reports that.
+        let has_native_work = || self.streams().is_some_and(|streams| streams.has_native_work().unwrap_or(false));
+        self.pending().all(|event| event.state() == State::Complete) && !has_native_work()
+    }
+
     /// Waits for the commands submitted so far.
     pub fn wait(&self) -> Result<()> {
-        let mut order = self.order.lock();
-        let (gate, open) =
-            (order.gate.as_ref().filter(|gate| !gate.is_known_complete()).cloned(), order.open.events().to_vec());
-        drop(order);
         // A wait that fails also adds to the queue's errors.
-        gate.iter().chain(&open).for_each(|event| drop(event.wait()));
+        self.pending().for_each(|event| drop(event.wait()));
         if let Some(Err(error)) = self.streams().map(|streams| streams.wait_for_native_work()) {
             self.origin.errors.add(error.into());
         }

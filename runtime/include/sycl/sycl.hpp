@@ -38,6 +38,7 @@
 #include <sstream>
 #include <vector>
 
+#include <sycl/host/enqueue_functions.hpp>
 #include <sycl/host/memory/usm.hpp>
 #include <sycl/host/queue.hpp>
 #include <sycl/host/sampler.hpp>

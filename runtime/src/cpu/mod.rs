@@ -14,4 +14,4 @@ pub(crate) use affinity::unpin;
 pub use launch::{Fault, launch};
 pub use memory::{copy, fill};
 pub(crate) use pool::{forget_threads, pause};
-pub use properties::{Properties, properties};
+pub use properties::{Properties, free_memory, properties};

@@ -16,6 +16,8 @@ pub struct Properties {
     pub vendor: String,
     /// The vendor's PCI identifier, or 0.
     pub vendor_id: u32,
+    /// The family, model and stepping, as `cpuid` packs them.
+    pub model: u32,
     /// The number of threads that run a kernel.
     pub compute_units: u32,
     pub clock_mhz: u32,
@@ -46,6 +48,7 @@ pub fn properties() -> &'static Properties {
             name: text(brand),
             vendor,
             vendor_id,
+            model: __cpuid(1).eax,
             compute_units: affinity::threads() as u32,
             clock_mhz: clock_mhz().unwrap_or(0),
             memory_bytes: configured(libc::_SC_PHYS_PAGES) * configured(libc::_SC_PAGESIZE),
@@ -62,6 +65,16 @@ pub fn properties() -> &'static Properties {
         }
     });
     &PROPERTIES
+}
+
+/// The bytes that could be allocated now without swapping, which include the caches that the system would give up.
+pub fn free_memory() -> u64 {
+    let available = || {
+        let report = std::fs::read_to_string("/proc/meminfo").ok()?;
+        let amount = report.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
+        Some(amount.trim().strip_suffix(" kB")?.parse::<u64>().ok()? << 10)
+    };
+    available().unwrap_or_else(|| configured(libc::_SC_AVPHYS_PAGES) * configured(libc::_SC_PAGESIZE))
 }
 
 /// The string that `cpuid` spells in registers.

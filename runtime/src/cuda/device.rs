@@ -22,6 +22,7 @@ pub struct Device {
     handle: sys::CUdevice,
     /// Made at first use, since that takes a good part of a second, and never released.
     context: OnceLock<usize>,
+    pub(super) model: OnceLock<Option<u32>>,
     pub(super) readback: Mutex<Readback>,
 }
 
@@ -56,6 +57,7 @@ pub struct Properties {
     pub local_memory: u64,
     pub max_group: u32,
     pub max_group_sizes: [u32; 3],
+    pub max_grid: [u32; 3],
     pub error_correction: bool,
     /// Whether [`super::Memory::Shared`] exists.
     pub shared_memory: bool,
@@ -84,9 +86,13 @@ fn discover() -> Result<Vec<Device>> {
     (0..count).map(|ordinal| describe(ordinal, version as u32)).collect()
 }
 
+pub(super) fn attribute(handle: sys::CUdevice, what: i32) -> Result<u32> {
+    fetch(0, |value| unsafe { sys::cuDeviceGetAttribute(value, what, handle) }).map(|value| value as u32)
+}
+
 fn describe(ordinal: i32, version: u32) -> Result<Device> {
     let handle = fetch(0, |handle| unsafe { sys::cuDeviceGet(handle, ordinal) })?;
-    let ask = |what| fetch(0, |value| unsafe { sys::cuDeviceGetAttribute(value, what, handle) }).map(|v| v as u32);
+    let ask = |what: sys::CUdevice_attribute| attribute(handle, what as i32);
     let name = fetch([0u8; 256], |name| unsafe { sys::cuDeviceGetName(name.cast(), 255, handle) })?;
     let properties = Properties {
         name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned(),
@@ -106,13 +112,18 @@ fn describe(ordinal: i32, version: u32) -> Result<Device> {
             ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y)?,
             ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)?,
         ],
+        max_grid: [
+            ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)?,
+            ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y)?,
+            ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)?,
+        ],
         error_correction: ask(CU_DEVICE_ATTRIBUTE_ECC_ENABLED)? != 0,
         shared_memory: ask(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY)? != 0,
         concurrent_shared_memory: ask(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)? != 0,
         system_memory: ask(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)? != 0,
         host_atomics: ask(CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED)? != 0,
     };
-    Ok(Device { properties, handle, context: OnceLock::new(), readback: Mutex::default() })
+    Ok(Device { properties, handle, context: OnceLock::new(), model: OnceLock::new(), readback: Mutex::default() })
 }
 
 /// Makes another context current, and returns whether the present one is kept beneath it.

@@ -6,10 +6,10 @@
 
 use super::error::{Error, ErrorKind, Result, check};
 pub use cudarc::driver::sys::{
-    CU_MEMHOSTALLOC_DEVICEMAP, CU_MEMHOSTALLOC_PORTABLE, CUDA_MEMCPY2D, CUcontext, CUdevice, CUdevice_attribute,
-    CUdeviceptr, CUevent, CUevent_flags, CUfunction, CUfunction_attribute, CUjit_option, CUlaunchAttribute,
-    CUlaunchAttributeID, CUlaunchAttributeValue, CUlaunchConfig, CUmem_advise, CUmemAttach_flags, CUmemorytype,
-    CUmodule, CUpointer_attribute, CUresult, CUstream, CUstream_flags,
+    CU_MEMHOSTALLOC_DEVICEMAP, CU_MEMHOSTALLOC_PORTABLE, CUDA_MEMCPY2D, CUcontext, CUdevice, CUdevice_P2PAttribute,
+    CUdevice_attribute, CUdeviceptr, CUevent, CUevent_flags, CUfunction, CUfunction_attribute, CUjit_option,
+    CUlaunchAttribute, CUlaunchAttributeID, CUlaunchAttributeValue, CUlaunchConfig, CUmem_advise, CUmemAttach_flags,
+    CUmemorytype, CUmodule, CUpointer_attribute, CUresult, CUstream, CUstream_flags,
 };
 use std::{
     env,
@@ -80,9 +80,13 @@ functions! {
 
     cuDeviceGetCount(count: *mut c_int);
     cuDeviceGet(device: *mut CUdevice, ordinal: c_int);
-    cuDeviceGetAttribute(value: *mut c_int, attribute: CUdevice_attribute, device: CUdevice);
+    cuDeviceGetAttribute(value: *mut c_int, attribute: c_int, device: CUdevice);
     cuDeviceGetName(name: *mut c_char, length: c_int, device: CUdevice);
     cuDeviceTotalMem_v2(bytes: *mut usize, device: CUdevice);
+    cuDeviceGetUuid_v2(uuid: *mut [u8; 16], device: CUdevice);
+    cuDeviceGetPCIBusId(address: *mut c_char, length: c_int, device: CUdevice);
+    cuDeviceCanAccessPeer(answer: *mut c_int, device: CUdevice, peer: CUdevice);
+    cuDeviceGetP2PAttribute(value: *mut c_int, attribute: CUdevice_P2PAttribute, device: CUdevice, peer: CUdevice);
     cuDevicePrimaryCtxRetain(context: *mut CUcontext, device: CUdevice);
 
     cuCtxGetCurrent(context: *mut CUcontext);
@@ -90,8 +94,13 @@ functions! {
     cuCtxPushCurrent_v2(context: CUcontext);
     cuCtxPopCurrent_v2(context: *mut CUcontext);
     cuCtxSynchronize();
+    cuCtxGetDevice(device: *mut CUdevice);
+    cuCtxGetStreamPriorityRange(lowest: *mut c_int, highest: *mut c_int);
+    cuCtxEnablePeerAccess(peer: CUcontext, flags: c_uint);
+    cuCtxDisablePeerAccess(peer: CUcontext);
 
-    cuStreamCreate(stream: *mut CUstream, flags: c_uint);
+    cuStreamCreateWithPriority(stream: *mut CUstream, flags: c_uint, priority: c_int);
+    cuStreamGetCtx(stream: CUstream, context: *mut CUcontext);
     cuStreamDestroy_v2(stream: CUstream);
     cuStreamQuery(stream: CUstream);
     cuStreamSynchronize(stream: CUstream);
@@ -116,6 +125,7 @@ functions! {
         config: *const CUlaunchConfig, function: CUfunction, parameters: *mut *mut c_void, extra: *mut *mut c_void
     );
 
+    cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
     cuMemAlloc_v2(address: *mut CUdeviceptr, bytes: usize);
     cuMemAllocManaged(address: *mut CUdeviceptr, bytes: usize, flags: c_uint);
     cuMemHostAlloc(address: *mut *mut c_void, bytes: usize, flags: c_uint);

@@ -84,7 +84,7 @@ fn threads(shape: &Shape, bundle: Option<Bundle>) -> [u64; 3] {
 }
 
 fn choose_block(kernel: &Kernel, shape: &Shape, multiprocessors: u64) -> [u64; 3] {
-    let limits = &kernel.limits;
+    let limits = kernel.limits_on(true);
     let sizes = |list: &Option<Vec<u64>>| list.as_ref().map(|list| [0, 1, 2].map(|i| list.get(i).map_or(1, |n| *n)));
     let local = shape.local.map(|local| local.map(u64::from));
     let keeps_groups = kernel.uses_groups || kernel.gpu.as_ref().is_some_and(|code| code.keeps_groups);

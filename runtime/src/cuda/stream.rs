@@ -15,6 +15,16 @@ const FILL_SEED: usize = 32 << 10;
 pub struct Stream {
     device: &'static Device,
     pub(super) handle: sys::CUstream,
+    /// Whether the program made it, and destroys it.
+    pub is_borrowed: bool,
+}
+
+/// Which streams' kernels a GPU starts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Priority {
+    Low,
+    Normal,
+    High,
 }
 
 /// A point in a stream. One that was never recorded is complete; recording it again moves it.
@@ -22,6 +32,7 @@ pub struct Stream {
 pub struct Event {
     device: &'static Device,
     handle: sys::CUevent,
+    is_borrowed: bool,
 }
 
 // SAFETY: the driver's API is thread-safe.
@@ -47,9 +58,30 @@ pub fn can_set(address: usize, pattern: &[u8]) -> bool {
 impl Stream {
     /// A stream that does not wait for CUDA's default stream.
     pub fn new(device: &'static Device) -> Result<Stream> {
+        Stream::with_priority(device, Priority::Normal)
+    }
+
+    pub fn with_priority(device: &'static Device, priority: Priority) -> Result<Stream> {
         let _current = device.enter()?;
+        let priority = match priority {
+            Priority::Low => fetch(0, |lowest| unsafe { sys::cuCtxGetStreamPriorityRange(lowest, &mut 0) })?,
+            Priority::Normal => 0,
+            Priority::High => fetch(0, |highest| unsafe { sys::cuCtxGetStreamPriorityRange(&mut 0, highest) })?,
+        };
         let flags = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
-        Ok(Stream { device, handle: fetch(ptr::null_mut(), |stream| unsafe { sys::cuStreamCreate(stream, flags) })? })
+        let handle = fetch(ptr::null_mut(), |made| unsafe { sys::cuStreamCreateWithPriority(made, flags, priority) })?;
+        Ok(Stream { device, handle, is_borrowed: false })
+    }
+
+    /// # Safety
+    /// `handle` is a `CUstream` of the GPU's primary context whenever the result is used.
+    pub unsafe fn borrowed(device: &'static Device, handle: *mut c_void) -> Stream {
+        Stream { device, handle: handle.cast(), is_borrowed: true }
+    }
+
+    /// The GPU's default stream, which always exists.
+    pub fn default_of(device: &'static Device) -> Stream {
+        Stream { device, handle: ptr::null_mut(), is_borrowed: true }
     }
 
     pub fn device(&self) -> &'static Device {
@@ -205,7 +237,9 @@ fn hint(status: CUresult) -> Result<()> {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        if let Ok(_current) = self.device.enter() {
+        if !self.is_borrowed
+            && let Ok(_current) = self.device.enter()
+        {
             unsafe { sys::cuStreamDestroy_v2(self.handle) };
         }
     }
@@ -217,7 +251,22 @@ impl Event {
         let _current = device.enter()?;
         let flags = if timing { CUevent_flags::CU_EVENT_DEFAULT } else { CUevent_flags::CU_EVENT_DISABLE_TIMING };
         let handle = fetch(ptr::null_mut(), |event| unsafe { sys::cuEventCreate(event, flags as u32) })?;
-        Ok(Event { device, handle })
+        Ok(Event { device, handle, is_borrowed: false })
+    }
+
+    /// # Safety
+    /// `handle` is a `CUevent` whenever the result is used.
+    pub unsafe fn borrowed(device: &'static Device, handle: *mut c_void) -> Event {
+        Event { device, handle: handle.cast(), is_borrowed: true }
+    }
+
+    pub fn device(&self) -> &'static Device {
+        self.device
+    }
+
+    /// The `CUevent`.
+    pub fn native(&self) -> *mut c_void {
+        self.handle.cast()
     }
 
     pub fn synchronize(&self) -> Result<()> {
@@ -241,7 +290,9 @@ impl Event {
 
 impl Drop for Event {
     fn drop(&mut self) {
-        if let Ok(_current) = self.device.enter() {
+        if !self.is_borrowed
+            && let Ok(_current) = self.device.enter()
+        {
             unsafe { sys::cuEventDestroy_v2(self.handle) };
         }
     }

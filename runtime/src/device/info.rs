@@ -53,7 +53,7 @@ pub fn of_device(device: &Device, what: DeviceInfo) -> Result<Value> {
     Ok(match what {
         Name => either(|cpu| text(&cpu.name), |gpu| text(&gpu.name)),
         Vendor => either(|cpu| text(&cpu.vendor), |_| text("NVIDIA Corporation")),
-        VendorId => either(|cpu| number(cpu.vendor_id), |_| number(0x10de_u32)),
+        VendorId => either(|cpu| number(cpu.vendor_id), |_| number(cuda::NVIDIA)),
         DriverVersion => either(|_| text(VERSION), |gpu| dotted(gpu.driver_version)),
         Version | BackendVersion => either(|_| text(VERSION), |gpu| dotted(gpu.compute_capability)),
         DeviceType => number(device.gpu.is_some()),

@@ -1,6 +1,8 @@
 //! The devices that a program may use. The GPU driver starts only when a GPU could be the answer.
 
+pub mod extension_info;
 pub mod info;
+pub mod peer;
 mod selector;
 
 use crate::{
@@ -25,6 +27,7 @@ pub struct Device {
     /// The stream for copies that belong to no queue.
     downloads: OnceLock<cuda::Stream>,
     clock: OnceLock<Clock>,
+    complete: OnceLock<cuda::Event>,
 }
 
 /// The CPU, whose memory is the host's.
@@ -59,6 +62,14 @@ fn gpus() -> Result<&'static [Device]> {
 /// Every device, GPUs first.
 pub fn all() -> Result<impl Iterator<Item = &'static Device>> {
     Ok(gpus()?.iter().chain(cpu()?))
+}
+
+/// The device for the GPU that a context or a stream of the program's was found to have.
+pub fn of_gpu(gpu: Option<&cuda::Device>) -> Result<&'static Device> {
+    let problem = "the CUDA object must belong to a GPU's primary context, which the CUDA runtime uses too";
+    let gpu = gpu.ok_or_else(|| Error::invalid(problem))?;
+    let found = gpus()?.iter().find(|device| device.gpu.is_some_and(|own| std::ptr::eq(own, gpu)));
+    found.ok_or_else(|| Error::invalid(format!("the CUDA object's GPU is excluded by {VARIABLE}")))
 }
 
 /// The first device that can run the program, or else the first.
@@ -108,7 +119,7 @@ impl PartialEq for Device {
 
 impl Device {
     const fn new(gpu: Option<&'static cuda::Device>) -> Device {
-        Device { gpu, downloads: OnceLock::new(), clock: OnceLock::new() }
+        Device { gpu, downloads: OnceLock::new(), clock: OnceLock::new(), complete: OnceLock::new() }
     }
 
     pub fn backend(&self) -> Backend {
@@ -121,13 +132,14 @@ impl Device {
     }
 
     pub fn has(&self, aspect: Aspect) -> bool {
-        let Some(cuda::Device { properties, .. }) = self.gpu else { return aspect.cpu() == AspectCpu::All };
+        let Some(gpu @ cuda::Device { properties, .. }) = self.gpu else { return aspect.cpu() == AspectCpu::All };
         match aspect {
             Aspect::UsmSharedAllocations => properties.shared_memory,
             Aspect::UsmAtomicHostAllocations => properties.host_atomics,
             // The driver may leave a contended page on the host, so moving pages is not enough.
             Aspect::UsmAtomicSharedAllocations => properties.concurrent_shared_memory && properties.host_atomics,
             Aspect::UsmSystemAllocations => properties.system_memory,
+            Aspect::ExtIntelDeviceId => gpu.model().is_some(),
             _ => aspect.gpu() == AspectGpu::All,
         }
     }
@@ -155,6 +167,15 @@ impl Device {
         }
         let clock = Clock::new(self.cuda()?)?;
         Ok(self.clock.get_or_init(|| clock))
+    }
+
+    /// A CUDA event that is never recorded, and so always complete.
+    pub fn complete_event(&self) -> Result<&cuda::Event> {
+        if let Some(event) = self.complete.get() {
+            return Ok(event);
+        }
+        let event = cuda::Event::new(self.cuda()?, false)?;
+        Ok(self.complete.get_or_init(|| event))
     }
 
     pub fn download_stream(&self) -> Result<&cuda::Stream> {

@@ -13,8 +13,8 @@ use crate::{
         self, Kernel,
         shape::{Kind, Space},
     },
-    memory::{buffer::Buffer, region::Region},
-    queue::Queue,
+    memory::{buffer::Buffer, region::Region, variables::Variable},
+    queue::{Barrier, Queue},
     schedule::{action::Action, event::Event},
 };
 use std::{
@@ -143,6 +143,24 @@ extern "C" fn attrrt_command_local(command: &mut Command, bytes: usize, align: u
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn attrrt_command_group_scratch(command: &mut Command, bytes: usize) {
+    command.group_scratch(bytes);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_command_variable(
+    command: &mut Command,
+    object: usize,
+    size: usize,
+    align: usize,
+    offset: usize,
+    bytes: usize,
+    out: *mut usize,
+) -> Status {
+    give(out, || command.variable(Variable { object, bytes: size, align }, offset, bytes))
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn attrrt_command_scratch(command: &mut Command, bytes: usize) -> usize {
     command.scratch(bytes)
 }
@@ -204,10 +222,20 @@ unsafe extern "C" fn attrrt_command_update_host(command: &mut Command, buffer: *
 
 #[unsafe(no_mangle)]
 extern "C" fn attrrt_command_barrier(command: &mut Command) -> Status {
-    status(|| command.barrier())
+    status(|| command.barrier(Barrier::Full))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_command_partial_barrier(command: &mut Command) -> Status {
+    status(|| command.barrier(Barrier::Partial))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn attrrt_command_host_task(command: &mut Command, task: Owned, run: RunTask, native: c_int) -> Status {
     status(|| command.host_task(task, run, native != 0))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_command_native(command: &mut Command, task: Owned, run: RunTask) -> Status {
+    status(|| command.native(task, run))
 }

@@ -4,6 +4,7 @@
 
 mod commands;
 mod memory;
+mod native;
 mod queries;
 mod queues;
 
@@ -127,6 +128,7 @@ mod tests {
             include_str!("mod.rs"),
             include_str!("commands.rs"),
             include_str!("memory.rs"),
+            include_str!("native.rs"),
             include_str!("queries.rs"),
             include_str!("queues.rs"),
         ];

@@ -1,14 +1,14 @@
 //! Devices and kernels.
 
-use super::{Status, choice, give, or_default, terminated, text, with_answers};
+use super::{Status, choice, give, or_default, status, terminated, text, with_answers};
 use crate::{
     device::{self, Backend, Device, info::Value},
     error::{Error, Result},
     kernel::{self, Kernel},
 };
 use attrrt_abi::Image;
-use generated::{DeviceInfo, KernelDeviceSpecificInfo, KernelInfo, PlatformInfo};
-use std::ffi::{c_char, c_int, c_void};
+use generated::{DeviceInfo, ExtensionInfo, KernelDeviceSpecificInfo, KernelInfo, PlatformInfo};
+use std::ffi::{c_char, c_int};
 
 /// `attrrt_value`.
 #[repr(C)]
@@ -60,7 +60,20 @@ extern "C" fn attrrt_device_ordinal(device: &Device) -> c_int {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn attrrt_device_query(device: &Device, name: *const c_char, out: *mut Answer) -> Status {
-    give(out, || device::info::of_device(device, descriptor(name, DeviceInfo::from_name)?).map(answer))
+    give(out, || match DeviceInfo::from_name(text(name)) {
+        Some(what) => device::info::of_device(device, what).map(answer),
+        None => device::extension_info::of_device(device, descriptor(name, ExtensionInfo::from_name)?).map(answer),
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_peer_query(device: &Device, peer: &Device, atomically: c_int, out: *mut c_int) -> Status {
+    give(out, || device::peer::can_access(device, peer, atomically != 0).map(Into::into))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn attrrt_peer_set(device: &Device, peer: &Device, is_on: c_int) -> Status {
+    status(|| device::peer::set_access(device, peer, is_on != 0))
 }
 
 #[unsafe(no_mangle)]
@@ -74,11 +87,6 @@ unsafe extern "C" fn attrrt_platform_query(backend: c_int, name: *const c_char, 
 #[unsafe(no_mangle)]
 extern "C" fn attrrt_device_report() -> *const c_char {
     answer(Value::Text(or_default(device::report))).text
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn attrrt_native_context(device: &Device, out: *mut *mut c_void) -> Status {
-    give(out, || Ok(device.cuda()?.native_context()?))
 }
 
 #[unsafe(no_mangle)]

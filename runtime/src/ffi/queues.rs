@@ -2,10 +2,12 @@
 
 use super::{Status, choice, fail, give, or_default, status};
 use crate::{
+    cuda::{self, Priority},
     device::Device,
     error::{Error, Errors, Failure, end_context},
     foreign::Owned,
-    queue::Queue,
+    memory::variables,
+    queue::{Queue, Settings},
     schedule::event::{Event, State},
 };
 use generated::ErrorCode;
@@ -21,8 +23,30 @@ unsafe extern "C" fn attrrt_queue_create(
     owner: Owned,
     out: *mut *const Queue,
 ) -> Status {
-    let [in_order, profiling, handled] = [1, 2, 4].map(|flag| flags & flag != 0);
-    give(out, || Queue::new(device, in_order, profiling, Errors::new(owner, handled)).map(Arc::into_raw))
+    attrrt_queue_create_in(0, device, flags, None, owner, out)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn attrrt_queue_create_in(
+    context: usize,
+    device: &'static Device,
+    flags: c_int,
+    stream: Option<&*mut c_void>,
+    owner: Owned,
+    out: *mut *const Queue,
+) -> Status {
+    let [in_order, profiling, handled, low, normal, high] = [1, 2, 4, 8, 16, 32].map(|flag| flags & flag != 0);
+    give(out, || {
+        let errors = Errors::new(owner, handled);
+        let priority = match (low, normal, high) {
+            (true, false, false) => Priority::Low,
+            (false, _, false) => Priority::Normal,
+            (false, false, true) => Priority::High,
+            _ => return Err(Error::invalid("a queue can have only one priority")),
+        };
+        let stream = stream.map(|&stream| device.cuda().map(|gpu| cuda::Stream::borrowed(gpu, stream))).transpose()?;
+        Queue::new(device, Settings { context, in_order, profiling, priority, stream }, errors).map(Arc::into_raw)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -37,7 +61,10 @@ extern "C" fn attrrt_queue_join(queue: &Queue, context: usize) {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn attrrt_context_end(context: usize, report: unsafe extern "C" fn(usize, &Errors)) {
-    or_default(|| end_context(context).into_iter().for_each(|errors| report(context, &errors)))
+    or_default(|| {
+        end_context(context).into_iter().for_each(|errors| report(context, &errors));
+        variables::end_context(context);
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -46,16 +73,13 @@ extern "C" fn attrrt_queue_wait(queue: &Queue) -> Status {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn attrrt_queue_errors(queue: &Queue) -> &Errors {
-    &queue.origin.errors
+extern "C" fn attrrt_queue_is_empty(queue: &Queue) -> c_int {
+    or_default(|| queue.is_empty()).into()
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn attrrt_native_stream(queue: &Queue, out: *mut *mut c_void) -> Status {
-    give(out, || match queue.streams() {
-        Some(streams) => streams.enter().and_then(|_current| Ok(streams.expose()?.native())),
-        None => Err(Error::new(ErrorCode::BackendMismatch, "the queue is not a CUDA queue")),
-    })
+extern "C" fn attrrt_queue_errors(queue: &Queue) -> &Errors {
+    &queue.origin.errors
 }
 
 #[unsafe(no_mangle)]

@@ -24,7 +24,7 @@ pub fn of_kernel(kernel: &Definition, what: KernelInfo) -> Result<Value> {
 pub fn on_device(kernel: &Definition, device: &Device, what: KernelDeviceSpecificInfo) -> Result<Value> {
     use KernelDeviceSpecificInfo::*;
     kernel.check_device(device).map_err(|error| Error::invalid(error.message))?;
-    let (limits, cpu) = (&kernel.entry.limits, kernel.entry.cpu.as_ref().filter(|_| device.gpu.is_none()));
+    let (limits, cpu) = (kernel.limits(device), kernel.entry.cpu.as_ref().filter(|_| device.gpu.is_none()));
     let exact = limits.exact_group.as_deref();
     let group =
         shape::volume(exact.map_or(shape::largest_group(kernel, device), shape::padded)).min(device.max_group());

@@ -12,6 +12,7 @@ use crate::{
     cpu, cuda,
     device::Device,
     error::{Error, Result},
+    memory::variables::Variable,
     sync::Lock,
 };
 use attrrt_abi::{self as abi, Shape};
@@ -59,6 +60,8 @@ pub struct Definition {
     pub global_pointers: Vec<usize>,
     /// The same of their offsets into local memory.
     pub local_pointers: Vec<usize>,
+    /// The variables that it uses, each with the offset of its address in the argument block.
+    pub variables: Vec<(Variable, usize)>,
     pub pace: Pace,
     /// The address that [`abi::Kernel::anchor`] names.
     anchor: Option<usize>,
@@ -103,8 +106,13 @@ impl Definition {
             }
         }
         // SAFETY: the table's indices are into this array, and the image is being read, so it is in memory.
-        let anchor = entry.anchor.map(|index| unsafe { *code.cpu_functions.add(index as usize) }.addr());
-        Ok(Definition { entry, global_pointers, local_pointers, pace: Pace::default(), anchor, code })
+        let address = |index: u32| unsafe { *code.cpu_functions.add(index as usize) }.addr();
+        let anchor = entry.anchor.map(address);
+        let variable = |&abi::Variable { object, size, align, slot }| {
+            (Variable { object: address(object), bytes: size as usize, align: align as usize }, slot as usize)
+        };
+        let variables = entry.variables.iter().map(variable).collect();
+        Ok(Definition { entry, global_pointers, local_pointers, variables, pace: Pace::default(), anchor, code })
     }
 
     /// An error about this kernel.
@@ -113,11 +121,16 @@ impl Definition {
         Error::new(code, format!("kernel {} {problem}", self.entry.naming.name))
     }
 
+    #[inline]
+    pub fn limits(&self, device: &Device) -> &abi::Limits {
+        self.entry.limits_on(device.gpu.is_some())
+    }
+
     /// Checks that the device can run the kernel at all.
     #[inline(always)]
     pub fn check_device(&self, device: &Device) -> Result<()> {
         let refuse = |problem: String| Err(self.error(ErrorCode::KernelNotSupported, problem));
-        let limits = &self.entry.limits;
+        let limits = self.limits(device);
         for &value in &limits.aspects {
             match Aspect::ALL.get(value as usize) {
                 Some(&aspect) if device.has(aspect) => {}

@@ -8,6 +8,7 @@
 use super::{Contents, Definition, Kernel, library};
 use crate::{
     error::{Error, Result, warn},
+    memory::variables,
     schedule::workers,
     sync::Lock,
 };
@@ -90,7 +91,11 @@ pub fn unregister(image: *const Image) {
     let Some(index) = registry.objects.iter().rposition(|object| object.address == image as usize) else { return };
     let object = registry.objects.remove(index);
     STALE.store(true, Ordering::Release);
+    let is_last = registry.objects.iter().all(|other| other.library != object.library);
     drop(registry);
+    if is_last && !workers::is_exiting() {
+        variables::end_library(&object.library);
+    }
     let Some(Ok((code, definitions))) = object.contents else { return };
     if workers::is_exiting() {
         // The code stays in memory, and unloading it from a GPU would only take time.

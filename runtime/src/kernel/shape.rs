@@ -54,7 +54,7 @@ pub fn fits_device(group: [u64; 3], device: &Device) -> bool {
 
 /// The largest work-group along each axis that both the kernel and the device allow.
 pub fn largest_group(kernel: &Definition, device: &Device) -> [u64; 3] {
-    let (own, most) = (kernel.entry.limits.largest_group.as_deref().map(padded), device.max_group_sizes());
+    let (own, most) = (kernel.limits(device).largest_group.as_deref().map(padded), device.max_group_sizes());
     [0, 1, 2].map(|axis| own.map_or(most[axis], |own| own[axis].min(most[axis])))
 }
 
@@ -76,7 +76,7 @@ pub fn resolve(kernel: &Definition, device: &Device, space: &Space) -> Result<Op
     }
     let refuse = |problem: String| Err(kernel.error(ErrorCode::NdRange, problem));
     let shown = |sizes: [u64; 3]| spelled(&sizes[..space.dimensions]);
-    let (limits, uses_groups) = (&kernel.entry.limits, kernel.entry.uses_groups);
+    let (limits, uses_groups) = (kernel.limits(device), kernel.entry.uses_groups);
     let exact = limits.exact_group.as_deref().map(padded);
     let preferred = || limits.preferred_group.as_deref().map(padded);
 

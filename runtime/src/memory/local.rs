@@ -27,6 +27,18 @@ impl LocalMemory {
         offset
     }
 
+    /// Moves every part up, so that the first `bytes` are free. The argument block has the parts' offsets at `places`.
+    pub fn clear_front(&mut self, bytes: usize, block: &mut [u8], places: &[usize]) {
+        let align = self.parts.iter().map(|part| part.align.max(ALIGNED as usize)).max().unwrap_or(1);
+        let shift = bytes.checked_next_multiple_of(align).unwrap_or(usize::MAX);
+        self.bytes = self.bytes.saturating_add(shift);
+        self.parts.iter_mut().for_each(|part| part.offset = part.offset.saturating_add(shift));
+        for &place in places {
+            let slot = block[place..].first_chunk_mut().expect("the offset is in the block");
+            *slot = usize::from_ne_bytes(*slot).saturating_add(shift).to_ne_bytes();
+        }
+    }
+
     /// Drops the parts that a kernel was not given. Its argument block has their offsets at `places`.
     pub fn keep_taken(&mut self, block: &mut [u8], places: &[usize]) {
         let held: Vec<_> = places.iter().map(|&place| block[place..].first_chunk().copied()).collect();

@@ -9,3 +9,4 @@ pub mod local;
 pub mod plan;
 pub mod region;
 pub mod usm;
+pub mod variables;

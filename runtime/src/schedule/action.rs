@@ -54,6 +54,8 @@ pub enum Action {
     Prefetch(Region),
     Advise(Region, i32),
     HostTask(HostTask),
+    /// A task that puts work of its own in a GPU queue's stream, and does not wait for it.
+    Native(HostTask),
     /// Another action, which runs while the mutexes of its buffers are locked.
     Guarded(Box<Guarded>),
     /// Writes what a kernel left in each of its texts.
@@ -105,7 +107,7 @@ impl Action {
 
     /// Whether the action may wait for anything that the program does.
     pub(super) fn is_open_ended(&self) -> bool {
-        matches!(self, Action::HostTask(_) | Action::Guarded(_))
+        matches!(self, Action::HostTask(_) | Action::Native(_) | Action::Guarded(_))
     }
 
     /// Whether the action is best done on the host by the thread that submits it.
@@ -115,7 +117,7 @@ impl Action {
             Action::Launch(launch) => launch.kernel.pace.is_brief(volume(launch.shape.global)),
             Action::Copy { from: region, .. } | Action::Fill { to: region, .. } => region.size() <= BRIEF_BYTES,
             Action::Upload { .. } | Action::Download { .. } | Action::Print(_) => false,
-            Action::HostTask(_) | Action::Guarded(_) => false,
+            Action::HostTask(_) | Action::Native(_) | Action::Guarded(_) => false,
         }
     }
 
@@ -134,7 +136,7 @@ impl Action {
                 to.runs().for_each(|(start, bytes)| unsafe { cpu::fill(start as _, pattern, bytes / pattern.len()) });
             }
             Action::Download { device, to, from } => download(device.download_stream()?, *to, *from)?,
-            Action::HostTask(task) => task.run()?,
+            Action::HostTask(task) | Action::Native(task) => task.run()?,
             Action::Guarded(_) => debug_assert!(false, "its job runs it, since it needs its event"),
             Action::Print(texts) => texts.iter().for_each(Text::print),
         }
@@ -190,6 +192,17 @@ impl Action {
         }
         Ok(())
     }
+}
+
+/// Copies from the host to a device's memory that nothing else uses yet, and waits for that.
+pub fn copy_now(device: &Device, to: Region, from: Region) -> Result<()> {
+    if device.gpu.is_none() {
+        unsafe { cpu::copy(to.address as _, from.address as _, from.size()) };
+        return Ok(());
+    }
+    // The device's own stream may be busy with a download.
+    let stream = cuda::Stream::new(device.cuda()?)?;
+    Ok(copy_in(&stream, to, from).and_then(|()| stream.synchronize())?)
 }
 
 /// Brings one run of a buffer to the host.
@@ -249,10 +262,16 @@ impl HostTask {
         let native_work = || streams.map_or(Ok(()), |streams| streams.wait_for_native_work());
         let _current = streams.map(|streams| streams.enter()).transpose()?;
         native_work()?;
-        TASK_BUFFERS.set(&*self.buffers);
-        let thrown = unsafe { (self.run)(self.task.data) };
-        TASK_BUFFERS.set(&[]);
+        let result = self.call();
         native_work()?;
+        result
+    }
+
+    /// Calls the program's function. That may submit a native command, which then runs inside it.
+    pub(super) fn call(&self) -> std::result::Result<(), Failure> {
+        let outer = TASK_BUFFERS.replace(&*self.buffers);
+        let thrown = unsafe { (self.run)(self.task.data) };
+        TASK_BUFFERS.set(outer);
         if thrown.data.is_null() { Ok(()) } else { Err(Failure::Thrown(thrown)) }
     }
 }

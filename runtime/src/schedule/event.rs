@@ -6,10 +6,11 @@ use super::{
     workers,
 };
 use crate::{
+    cuda,
     device::Device,
     error::{Error, Errors, Result},
     fork::{self, this_thread},
-    memory::buffer::Claim,
+    memory::{buffer::Claim, variables::Variables},
     sync::{Lock, sleep_on},
 };
 use generated::ErrorCode;
@@ -28,12 +29,14 @@ pub struct Origin {
     pub profiling: bool,
     pub errors: Errors,
     pub backlog: job::Backlog,
+    pub variables: Variables,
 }
 
 impl Origin {
     /// For the commands that belong to no queue.
     pub fn without_queue(device: &'static Device) -> Arc<Origin> {
-        Arc::new(Origin { device, profiling: false, errors: Errors::default(), backlog: Default::default() })
+        let (errors, backlog, variables) = Default::default();
+        Arc::new(Origin { device, profiling: false, errors, backlog, variables })
     }
 }
 
@@ -117,6 +120,12 @@ impl Event {
     /// An event that has one user, and cannot complete before it is released.
     pub fn for_hold(origin: Arc<Origin>) -> Arc<Event> {
         Arc::new(Event { users: 1.into(), blockers: 2.into(), holder: this_thread(), ..Event::unshared(origin, None) })
+    }
+
+    /// An event that has one user, and stands for a CUDA event of the program's.
+    pub fn for_native(device: &'static Device, native: cuda::Event) -> Arc<Event> {
+        let (point, progress) = (Point::at(native).into(), IN_STREAM.into());
+        Arc::new(Event { users: 1.into(), point, progress, ..Event::unshared(Origin::without_queue(device), None) })
     }
 
     #[inline(always)]
@@ -294,12 +303,22 @@ impl Event {
 
     /// Waits for the command. A GPU's failure is returned, and is also among the errors of the command's queue.
     pub fn wait(&self) -> Result<()> {
+        self.wait_until_settled()?.map_or(Ok(()), Point::wait).map_err(|error| self.failed(error))
+    }
+
+    fn wait_until_settled(&self) -> Result<Option<&Point>> {
         if !self.is_settled() {
             workers::help_with(self);
             self.sleep_until(IN_STREAM);
         }
-        self.check_inherited()?;
-        self.own_point().map_or(Ok(()), Point::wait).map_err(|error| self.failed(error))
+        self.check_inherited().map(|()| self.own_point())
+    }
+
+    /// A CUDA event that is complete once the command is. It first waits for whatever the host must do for that.
+    pub fn native(&self) -> Result<&cuda::Event> {
+        let device = self.origin.device;
+        device.cuda()?;
+        self.wait_until_settled()?.map_or(Ok(None), Point::native)?.map_or_else(|| device.complete_event(), Ok)
     }
 
     pub fn state(&self) -> State {

@@ -67,7 +67,9 @@ pub(super) fn follow(mut events: Vec<Arc<Event>>) -> Vec<Ready> {
         for event in events.drain(..) {
             let Some(job) = event.unblocked() else { continue };
             // Brief jobs go to a worker too: a thread that only let go of a buffer must not run a long chain of them.
-            if matches!(job.place, Place::Gpu(_)) || matches!(job.action, Action::Nothing) && job.is_immediate() {
+            // Nor must it run the program's code.
+            let is_put = matches!(job.place, Place::Gpu(_)) && !job.action.is_open_ended();
+            if is_put || matches!(job.action, Action::Nothing) && job.is_immediate() {
                 next.append(&mut job.run_here(&event));
                 event.origin.backlog.removed.fetch_add(1, Relaxed);
             } else {

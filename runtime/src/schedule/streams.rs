@@ -9,10 +9,11 @@ use super::{
     event::{Event, State},
 };
 use crate::{
-    cuda::{self, Memory},
+    cuda::{self, Memory, Priority},
     device::Device,
     error::Result,
     memory::{block::Block, region::Region},
+    queue::Settings,
     sync::Lock,
 };
 use std::{
@@ -32,6 +33,7 @@ static USED: Lock<Vec<&'static cuda::Device>> = Lock::new(Vec::new());
 pub struct Streams {
     device: &'static Device,
     in_order: bool,
+    priority: Priority,
     /// The GPU's clock, if the queue profiles.
     clock: Option<&'static Clock>,
     streams: [OnceLock<Arc<Stream>>; MOST_STREAMS],
@@ -80,11 +82,14 @@ pub(super) fn wait_for_all() {
 }
 
 impl Streams {
-    pub fn new(device: &'static Device, in_order: bool, profiling: bool) -> Result<Streams> {
-        let (streams, turn, exposed) = Default::default();
+    pub fn new(device: &'static Device, settings: Settings) -> Result<Streams> {
+        let (Settings { in_order, profiling, priority, stream, .. }, (streams, turn)) = (settings, Default::default());
         cuda::check_owned()?;
         let clock = profiling.then(|| device.clock()).transpose()?;
-        let streams = Streams { device, in_order, clock, streams, turn, exposed };
+        let streams = Streams { device, in_order, priority, clock, streams, turn, exposed: stream.is_some().into() };
+        if let Some(raw) = stream {
+            streams.streams[0].get_or_init(|| Stream::new(raw, profiling));
+        }
         streams.stream(0)?;
         let (gpu, mut used) = (device.cuda()?, USED.lock());
         if !used.iter().any(|each| std::ptr::eq(*each, gpu)) {
@@ -97,9 +102,8 @@ impl Streams {
         if let Some(stream) = self.streams[index].get() {
             return Ok(stream);
         }
-        let raw = cuda::Stream::new(self.device.cuda()?)?;
-        let (is_timed, (length, passed, end)) = (self.clock.is_some(), Default::default());
-        Ok(self.streams[index].get_or_init(|| Arc::new(Stream { raw, length, passed, end, is_timed })))
+        let raw = cuda::Stream::with_priority(self.device.cuda()?, self.priority)?;
+        Ok(self.streams[index].get_or_init(|| Stream::new(raw, self.clock.is_some())))
     }
 
     /// Gives the program a stream.
@@ -115,6 +119,11 @@ impl Streams {
     /// Waits for what the program itself put in a stream.
     pub fn wait_for_native_work(&self) -> Result<()> {
         if self.exposed.load(Relaxed) && !cuda::is_disowned() { self.stream(0)?.synchronize() } else { Ok(()) }
+    }
+
+    /// Whether work that the program itself put in a stream may be unfinished.
+    pub fn has_native_work(&self) -> Result<bool> {
+        Ok(self.exposed.load(Relaxed) && !cuda::is_disowned() && !self.stream(0)?.raw.is_idle()?)
     }
 
     /// The stream for a command that follows the given points.
@@ -138,6 +147,7 @@ impl Streams {
     /// Puts an action in a stream, after some settled events, and gives its event a point.
     pub(super) fn put(&self, event: &Arc<Event>, after: &[Arc<Event>], action: &mut Action) -> Result<()> {
         let after = || after.iter().filter_map(|earlier| earlier.point.get()).filter(|point| !point.is_known_passed());
+        let _current = matches!(action, Action::Native(_)).then(|| self.expose().and(self.enter())).transpose()?;
         let stream = self.choose(after())?;
         let elsewhere = after().filter(|point| !Arc::ptr_eq(&point.stream, stream));
         let markers = elsewhere.map(Point::marker).collect::<Result<Vec<_>>>()?;
@@ -155,7 +165,17 @@ impl Streams {
         let start = self.clock.map(timer).transpose()?;
         let starting = || start.as_ref().map_or(Ok(()), |(start, _)| stream.raw.record(start));
         // A command that fails keeps its point, so that what follows it still follows its dependencies.
-        let result = action.put_in(&stream.raw, |bytes| self.scratch(stream, &mut end, bytes), starting);
+        let result = match action {
+            Action::Native(task) => {
+                let started = starting();
+                // The task may use the runtime. What others put in meanwhile only makes the command end later.
+                drop(end);
+                task.call().unwrap_or_else(|thrown| event.origin.errors.add(thrown));
+                end = stream.end.lock();
+                started.map_err(Into::into)
+            }
+            _ => action.put_in(&stream.raw, |bytes| self.scratch(stream, &mut end, bytes), starting),
+        };
 
         let position = stream.lengthen();
         end.last = Arc::downgrade(event);
@@ -170,7 +190,8 @@ impl Streams {
             clock.note_end(Arc::as_ptr(stream).addr(), anchor.clone(), point.mark(&mut end)?.raw.clone());
         }
         // Several independent kernels often read what one upload brings.
-        if !self.in_order && matches!(action, Action::Upload { .. }) {
+        // The program may destroy a stream of its own while an event remains, so only a marker can be waited for.
+        if !self.in_order && matches!(action, Action::Upload { .. }) || stream.raw.is_borrowed {
             point.mark(&mut end)?;
         }
         drop(end);
@@ -205,6 +226,11 @@ impl Streams {
 }
 
 impl Stream {
+    fn new(raw: cuda::Stream, is_timed: bool) -> Arc<Stream> {
+        let (length, passed, end) = Default::default();
+        Arc::new(Stream { raw, length, passed, end, is_timed })
+    }
+
     /// Counts one more command, while the end is locked.
     fn lengthen(&self) -> u64 {
         let length = self.length.load(Relaxed) + 1;
@@ -226,13 +252,29 @@ impl Stream {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        if !cuda::is_disowned() && self.end.lock().scratch.is_some() {
-            drop(self.synchronize());
+        let end = self.end.lock();
+        match &end.marker {
+            _ if cuda::is_disowned() || end.scratch.is_none() => {}
+            Some(last) if self.raw.is_borrowed => drop(last.raw.synchronize()),
+            _ => drop(self.synchronize()),
         }
     }
 }
 
 impl Point {
+    /// The point where a CUDA event is. It has a stream to itself, which only counts whether it has passed.
+    pub(super) fn at(native: cuda::Event) -> Point {
+        let stream = Stream::new(cuda::Stream::default_of(native.device()), false);
+        let position = stream.lengthen();
+        let marker = Arc::new(Marker { raw: Arc::new(native), position });
+        Point { stream, position: position.into(), marker: marker.into(), start: None }
+    }
+
+    /// A CUDA event at this point or soon after it, which lives as long as the point. One that has passed may have none.
+    pub(super) fn native(&self) -> Result<Option<&cuda::Event>> {
+        Ok(if self.marker.get().is_none() && self.is_known_passed() { None } else { Some(&self.marker()?.raw) })
+    }
+
     fn position(&self) -> u64 {
         self.position.load(Relaxed)
     }
@@ -291,6 +333,7 @@ impl Point {
         let (raw, position) = (&self.stream.raw, self.position());
         from.size() <= BRIEF_BYTES
             && self.is_last()
+            && !raw.is_borrowed
             && download(raw, to, from).is_ok()
             && self.stream.reached(position, Ok(())).is_ok()
     }

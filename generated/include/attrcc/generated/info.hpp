@@ -25,6 +25,22 @@ enum class aspect : int {
   usm_shared_allocations, // The device has shared allocations.
   usm_atomic_shared_allocations, // Host and device may update shared allocations atomically at the same time.
   usm_system_allocations, // The device can reach memory from the system's allocator.
+  ext_intel_device_id, // The device has a model number.
+  ext_intel_device_info_uuid, // The device has a UUID.
+  ext_intel_pci_address, // The device has a PCI address.
+  ext_intel_free_memory, // The device can tell how much of its memory is free.
+  ext_intel_memory_clock_rate, // The device can tell its memory's clock rate.
+  ext_intel_memory_bus_width, // The device can tell its memory's bus width.
+  ext_intel_max_mem_bandwidth, // The device can tell its memory's peak bandwidth.
+  ext_intel_gpu_eu_count, // The device is an Intel GPU that answers `gpu_eu_count`.
+  ext_intel_gpu_eu_simd_width, // The device is an Intel GPU that answers `gpu_eu_simd_width`.
+  ext_intel_gpu_slices, // The device is an Intel GPU that answers `gpu_slices`.
+  ext_intel_gpu_subslices_per_slice, // The device is an Intel GPU that answers `gpu_subslices_per_slice`.
+  ext_intel_gpu_eu_count_per_subslice, // The device is an Intel GPU that answers `gpu_eu_count_per_subslice`.
+  ext_intel_gpu_hw_threads_per_eu, // The device is an Intel GPU that answers `gpu_hw_threads_per_eu`.
+  ext_intel_matrix, // Kernels may use Intel's matrix instructions.
+  ext_oneapi_native_assert, // Kernels may use `assert`.
+  ext_oneapi_bfloat16_math_functions, // Kernels may use the maths functions for `bfloat16`.
 };
 
 namespace detail {
@@ -33,7 +49,14 @@ constexpr bool any_device_has(aspect which) {
   case aspect::accelerator:
   case aspect::custom:
   case aspect::emulated:
-  case aspect::image: return false;
+  case aspect::image:
+  case aspect::ext_intel_gpu_eu_count:
+  case aspect::ext_intel_gpu_eu_simd_width:
+  case aspect::ext_intel_gpu_slices:
+  case aspect::ext_intel_gpu_subslices_per_slice:
+  case aspect::ext_intel_gpu_eu_count_per_subslice:
+  case aspect::ext_intel_gpu_hw_threads_per_eu:
+  case aspect::ext_intel_matrix: return false;
   default: return true;
   }
 }
@@ -47,7 +70,10 @@ constexpr bool all_devices_have(aspect which) {
   case aspect::online_linker:
   case aspect::queue_profiling:
   case aspect::usm_device_allocations:
-  case aspect::usm_host_allocations: return true;
+  case aspect::usm_host_allocations:
+  case aspect::ext_intel_free_memory:
+  case aspect::ext_oneapi_native_assert:
+  case aspect::ext_oneapi_bfloat16_math_functions: return true;
   default: return false;
   }
 }
@@ -540,5 +566,138 @@ struct compile_sub_group_size : detail::descriptor<sycl::kernel, std::uint32_t> 
   static constexpr const char *__name = "compile_sub_group_size";
 };
 } // namespace info::kernel_device_specific
+
+namespace ext::intel::info::device {
+// A GPU's PCI device ID, or a CPU's family, model and stepping as `cpuid` gives them.
+struct device_id : sycl::detail::descriptor<sycl::device, std::uint32_t> {
+  static constexpr const char *__name = "device_id";
+};
+} // namespace ext::intel::info::device
+
+namespace ext::intel::info::device {
+// The UUID.
+struct uuid : sycl::detail::descriptor<sycl::device, std::array<unsigned char, 16>> {
+  static constexpr const char *__name = "uuid";
+};
+} // namespace ext::intel::info::device
+
+namespace ext::intel::info::device {
+// The address as `domain:bus:device.function`.
+struct pci_address : sycl::detail::descriptor<sycl::device, std::string> {
+  static constexpr const char *__name = "pci_address";
+};
+} // namespace ext::intel::info::device
+
+namespace ext::intel::info::device {
+// The bytes of memory that are free now.
+struct free_memory : sycl::detail::descriptor<sycl::device, std::uint64_t> {
+  static constexpr const char *__name = "free_memory";
+};
+} // namespace ext::intel::info::device
+
+namespace ext::intel::info::device {
+// The memory's highest clock rate in MHz.
+struct memory_clock_rate : sycl::detail::descriptor<sycl::device, std::uint32_t> {
+  static constexpr const char *__name = "memory_clock_rate";
+};
+} // namespace ext::intel::info::device
+
+namespace ext::intel::info::device {
+// The width of the memory's bus in bits.
+struct memory_bus_width : sycl::detail::descriptor<sycl::device, std::uint32_t> {
+  static constexpr const char *__name = "memory_bus_width";
+};
+} // namespace ext::intel::info::device
+
+namespace ext::intel::info::device {
+// The memory's peak bandwidth in bytes a second.
+struct max_mem_bandwidth : sycl::detail::descriptor<sycl::device, std::uint64_t> {
+  static constexpr const char *__name = "max_mem_bandwidth";
+};
+} // namespace ext::intel::info::device
+
+namespace ext::intel::info::device {
+// The number of execution units.
+struct gpu_eu_count : sycl::detail::descriptor<sycl::device, std::uint32_t> {
+  static constexpr const char *__name = "gpu_eu_count";
+};
+} // namespace ext::intel::info::device
+
+namespace ext::intel::info::device {
+// An execution unit's vector width.
+struct gpu_eu_simd_width : sycl::detail::descriptor<sycl::device, std::uint32_t> {
+  static constexpr const char *__name = "gpu_eu_simd_width";
+};
+} // namespace ext::intel::info::device
+
+namespace ext::intel::info::device {
+// The number of slices.
+struct gpu_slices : sycl::detail::descriptor<sycl::device, std::uint32_t> {
+  static constexpr const char *__name = "gpu_slices";
+};
+} // namespace ext::intel::info::device
+
+namespace ext::intel::info::device {
+// The number of subslices in a slice.
+struct gpu_subslices_per_slice : sycl::detail::descriptor<sycl::device, std::uint32_t> {
+  static constexpr const char *__name = "gpu_subslices_per_slice";
+};
+} // namespace ext::intel::info::device
+
+namespace ext::intel::info::device {
+// The number of execution units in a subslice.
+struct gpu_eu_count_per_subslice : sycl::detail::descriptor<sycl::device, std::uint32_t> {
+  static constexpr const char *__name = "gpu_eu_count_per_subslice";
+};
+} // namespace ext::intel::info::device
+
+namespace ext::intel::info::device {
+// The number of threads in an execution unit.
+struct gpu_hw_threads_per_eu : sycl::detail::descriptor<sycl::device, std::uint32_t> {
+  static constexpr const char *__name = "gpu_hw_threads_per_eu";
+};
+} // namespace ext::intel::info::device
+
+namespace ext::oneapi::experimental::info::device {
+// The device's architecture.
+struct architecture : sycl::detail::descriptor<sycl::device, ext::oneapi::experimental::architecture> {
+  static constexpr const char *__name = "architecture";
+};
+} // namespace ext::oneapi::experimental::info::device
+
+namespace ext::oneapi::experimental::info::device {
+// The most work-groups along each dimension.
+template <int Dimensions = 3> struct max_work_groups : sycl::detail::descriptor<sycl::device, id<Dimensions>> {
+  static constexpr const char *__name = "max_work_groups";
+};
+} // namespace ext::oneapi::experimental::info::device
+
+namespace ext::oneapi::experimental::info::device {
+// The most work-groups in all.
+struct max_global_work_groups : sycl::detail::descriptor<sycl::device, std::size_t> {
+  static constexpr const char *__name = "max_global_work_groups";
+};
+} // namespace ext::oneapi::experimental::info::device
+
+// Older names.
+namespace info::device {
+using ext_intel_device_id = ext::intel::info::device::device_id;
+using ext_intel_device_info_uuid = ext::intel::info::device::uuid;
+using ext_intel_pci_address = ext::intel::info::device::pci_address;
+using ext_intel_free_memory = ext::intel::info::device::free_memory;
+using ext_intel_memory_clock_rate = ext::intel::info::device::memory_clock_rate;
+using ext_intel_memory_bus_width = ext::intel::info::device::memory_bus_width;
+using ext_intel_max_mem_bandwidth = ext::intel::info::device::max_mem_bandwidth;
+using ext_intel_gpu_eu_count = ext::intel::info::device::gpu_eu_count;
+using ext_intel_gpu_eu_simd_width = ext::intel::info::device::gpu_eu_simd_width;
+using ext_intel_gpu_slices = ext::intel::info::device::gpu_slices;
+using ext_intel_gpu_subslices_per_slice = ext::intel::info::device::gpu_subslices_per_slice;
+using ext_intel_gpu_eu_count_per_subslice = ext::intel::info::device::gpu_eu_count_per_subslice;
+using ext_intel_gpu_hw_threads_per_eu = ext::intel::info::device::gpu_hw_threads_per_eu;
+using ext_oneapi_max_work_groups_1d = ext::oneapi::experimental::info::device::max_work_groups<1>;
+using ext_oneapi_max_work_groups_2d = ext::oneapi::experimental::info::device::max_work_groups<2>;
+using ext_oneapi_max_work_groups_3d = ext::oneapi::experimental::info::device::max_work_groups<3>;
+using ext_oneapi_max_global_work_groups = ext::oneapi::experimental::info::device::max_global_work_groups;
+} // namespace info::device
 
 } // namespace sycl

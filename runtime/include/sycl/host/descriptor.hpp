@@ -2,6 +2,7 @@
 #pragma once
 #include <sycl/kernel/forward.hpp>
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@ class kernel;
 class kernel_id;
 class platform;
 class queue;
+namespace ext::oneapi::experimental {
+enum class architecture : int;
+}
 
 // The runtime answers with these enumerators' values.
 namespace info {

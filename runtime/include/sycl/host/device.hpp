@@ -4,6 +4,10 @@
 
 namespace sycl {
 
+namespace ext::oneapi {
+enum class peer_access : int { access_supported, atomics_supported };
+}
+
 namespace detail {
 template <class Selector>
 inline constexpr bool is_selector = std::is_invocable_r_v<int, const Selector &, const device &>;
@@ -58,6 +62,26 @@ public:
     return false;
   }
   bool has_extension(const std::string &) const { return false; }
+
+  bool ext_oneapi_architecture_is(ext::oneapi::experimental::architecture arch) const {
+    return get_info<ext::oneapi::experimental::info::device::architecture>() == arch;
+  }
+  bool ext_oneapi_architecture_is(ext::oneapi::experimental::arch_category category) const {
+    return detail::family_of(get_info<ext::oneapi::experimental::info::device::architecture>()) == int(category);
+  }
+
+  bool ext_oneapi_can_access_peer(const device &peer,
+                                  ext::oneapi::peer_access value = ext::oneapi::peer_access::access_supported) const {
+    int can;
+    detail::check(attrrt_peer_query(device_, peer.device_, value == ext::oneapi::peer_access::atomics_supported, &can));
+    return can;
+  }
+  void ext_oneapi_enable_peer_access(const device &peer) const {
+    detail::check(attrrt_peer_set(device_, peer.device_, 1));
+  }
+  void ext_oneapi_disable_peer_access(const device &peer) const {
+    detail::check(attrrt_peer_set(device_, peer.device_, 0));
+  }
 
   template <info::partition_property Prop, __ATTRCC_IF(Prop == info::partition_property::partition_equally)>
   std::vector<device> create_sub_devices(std::size_t) const { refuse_partition(); }

@@ -4,6 +4,10 @@
 
 namespace sycl {
 
+namespace detail {
+struct native_objects;
+}
+
 class event {
 public:
   event() : blank_(detail::next_serial()) {}
@@ -65,6 +69,7 @@ public:
 
 private:
   friend detail::handles;
+  friend detail::native_objects;
   friend handler;
   explicit event(attrrt_event *handle) : event_(handle) {}
   attrrt_event *get() const { return event_.get(); }

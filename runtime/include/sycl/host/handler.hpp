@@ -4,7 +4,9 @@
 #include <sycl/host/interop.hpp>
 #include <sycl/host/kernel_bundle.hpp>
 #include <sycl/host/memory/local_accessor.hpp>
+#include <sycl/host/variables.hpp>
 #include <sycl/kernel/entry.hpp>
+#include <sycl/kernel/ext/properties.hpp>
 
 namespace sycl {
 
@@ -33,8 +35,10 @@ template <class Callable> struct submitted_task final : counted {
   static attrrt_owned run(void *task) noexcept {
     submitted_task &self = *counted::from<submitted_task>(task);
     try {
+      [[maybe_unused]] interop_handle native = factory::make<interop_handle>(&self.queue.state);
       if constexpr (std::is_invocable_v<Callable &>) self.callable();
-      else self.callable(factory::make<interop_handle>(&self.queue.state));
+      else if constexpr (std::is_invocable_v<Callable &, interop_handle &>) self.callable(native);
+      else self.callable(static_cast<interop_handle &&>(native));
       return {};
     } catch (...) {
       return (new boxed<std::exception_ptr>(std::current_exception()))->give();
@@ -71,6 +75,10 @@ public:
   template <class KernelName = void, class KernelType> void single_task(const KernelType &kernelFunc) {
     detail::run_single_task<KernelName>(launcher_, kernelFunc);
   }
+  template <class KernelName = void, class KernelType, class Values>
+  void single_task(const ext::oneapi::experimental::properties<Values> &properties, const KernelType &kernelFunc) {
+    detail::run_single_task<KernelName>(launcher_, properties, kernelFunc);
+  }
 
   // A range of each rank has its own overload so that a number, or several in braces, converts to it.
 #define __ATTRCC_PARALLEL_FOR(DIMENSIONS)                                                                              \
@@ -101,6 +109,18 @@ public:
                                const KernelType &kernelFunc) {
     detail::run_work_groups<KernelName>(launcher_, numWorkGroups, workGroupSize, kernelFunc);
   }
+  template <class KernelName = void, class KernelType, int Dimensions, class Values>
+  void parallel_for_work_group(range<Dimensions> numWorkGroups,
+                               const ext::oneapi::experimental::properties<Values> &properties,
+                               const KernelType &kernelFunc) {
+    detail::run_work_groups<KernelName>(launcher_, numWorkGroups, properties, kernelFunc);
+  }
+  template <class KernelName = void, class KernelType, int Dimensions, class Values>
+  void parallel_for_work_group(range<Dimensions> numWorkGroups, range<Dimensions> workGroupSize,
+                               const ext::oneapi::experimental::properties<Values> &properties,
+                               const KernelType &kernelFunc) {
+    detail::run_work_groups<KernelName>(launcher_, numWorkGroups, workGroupSize, properties, kernelFunc);
+  }
 
   // These launch only native and built-in kernels, of which there are none.
   template <class T> void set_arg(int, T &&) { refuse_kernel_object(); }
@@ -121,6 +141,11 @@ public:
     attrrt_owned made = (new task(static_cast<T &&>(hostTaskCallable), *queue_))->give();
     detail::check(attrrt_command_host_task(command(), made, task::run, !std::is_invocable_v<std::decay_t<T> &>));
   }
+  template <class Func> void ext_codeplay_enqueue_native_command(Func &&interopCallable) {
+    using task = detail::submitted_task<std::decay_t<Func>>;
+    attrrt_owned made = (new task(static_cast<Func &&>(interopCallable), *queue_))->give();
+    detail::check(attrrt_command_native(command(), made, task::run));
+  }
 
   void memcpy(void *dest, const void *src, std::size_t numBytes) {
     copy_region(detail::run_of(dest, numBytes), detail::run_of(src, numBytes));
@@ -138,6 +163,27 @@ public:
   }
   void mem_advise(const void *ptr, std::size_t numBytes, int advice) {
     detail::check(attrrt_command_advise(command(), ptr, numBytes, advice));
+  }
+
+  template <class T, class PropertyListT>
+  void memcpy(__ATTRCC_VARIABLE &dest, const void *src, std::size_t numBytes = sizeof(T), std::size_t offset = 0) {
+    static_assert(__ATTRCC_VARIABLE::__host_writes, "the variable's host_access property forbids copies to it");
+    memcpy(detail::address_in(command(), dest, offset, numBytes), src, numBytes);
+  }
+  template <class T, class PropertyListT>
+  void memcpy(void *dest, const __ATTRCC_VARIABLE &src, std::size_t numBytes = sizeof(T), std::size_t offset = 0) {
+    static_assert(__ATTRCC_VARIABLE::__host_reads, "the variable's host_access property forbids copies from it");
+    memcpy(dest, detail::address_in(command(), src, offset, numBytes), numBytes);
+  }
+  template <class T, class PropertyListT>
+  void copy(const detail::variable_element<T> *src, __ATTRCC_VARIABLE &dest,
+            std::size_t count = detail::variable_length<T>, std::size_t startIndex = 0) {
+    memcpy(dest, src, detail::variable_bytes<T>(count), detail::variable_bytes<T>(startIndex));
+  }
+  template <class T, class PropertyListT>
+  void copy(const __ATTRCC_VARIABLE &src, detail::variable_element<T> *dest,
+            std::size_t count = detail::variable_length<T>, std::size_t startIndex = 0) {
+    memcpy(dest, src, detail::variable_bytes<T>(count), detail::variable_bytes<T>(startIndex));
   }
 
   template <__ATTRCC_ACCESSOR_HEAD(Src), class DestT> void copy(__ATTRCC_ACCESSOR(Src) src, DestT *dest) {
@@ -177,7 +223,7 @@ public:
   void ext_oneapi_barrier() { detail::check(attrrt_command_barrier(command())); }
   void ext_oneapi_barrier(const std::vector<event> &waitList) {
     depends_on(waitList);
-    ext_oneapi_barrier();
+    detail::check(attrrt_command_partial_barrier(command()));
   }
 
   template <bundle_state State> void use_kernel_bundle(const kernel_bundle<State> &execBundle) {

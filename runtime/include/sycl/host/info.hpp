@@ -1,6 +1,7 @@
 // Information descriptors, and how the runtime's answers become their return types.
 #pragma once
 #include <attrcc/generated/info.hpp>
+#include <sycl/host/architecture.hpp>
 #include <sycl/host/exception.hpp>
 #include <sycl/kernel/index/range.hpp>
 
@@ -39,6 +40,19 @@ template <int Dimensions> struct answer<range<Dimensions>> {
     for (int d = 0; d < Dimensions; ++d) sizes[d] = value.numbers[3 - Dimensions + d];
     return sizes;
   }
+};
+template <int Dimensions> struct answer<id<Dimensions>> {
+  static id<Dimensions> from(const attrrt_value &value) { return answer<range<Dimensions>>::from(value); }
+};
+template <class T, std::size_t Count> struct answer<std::array<T, Count>> {
+  static std::array<T, Count> from(const attrrt_value &value) {
+    std::array<T, Count> list;
+    for (std::size_t i = 0; i < Count; ++i) list[i] = static_cast<T>(value.numbers[i]);
+    return list;
+  }
+};
+template <> struct answer<ext::oneapi::experimental::architecture> {
+  static auto from(const attrrt_value &value) { return architecture_of(int(value.numbers[0])); }
 };
 
 template <class Param> using info_t = typename Param::return_type;

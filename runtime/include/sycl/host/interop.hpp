@@ -1,10 +1,12 @@
 // The CUDA objects behind SYCL's, for calling libraries such as cuBLAS.
 #pragma once
 #include <sycl/host/context.hpp>
+#include <sycl/host/event.hpp>
 #include <sycl/host/memory/accessor.hpp>
 
-// What CUcontext and CUstream point to.
+// What CUcontext, CUevent and CUstream point to.
 struct CUctx_st;
+struct CUevent_st;
 struct CUstream_st;
 
 namespace sycl {
@@ -14,6 +16,8 @@ template <backend Backend, class T> struct native;
 template <> struct native<backend::ext_oneapi_cuda, device> : type_identity<int> {};
 template <> struct native<backend::ext_oneapi_cuda, context> : type_identity<CUctx_st *> {};
 template <> struct native<backend::ext_oneapi_cuda, queue> : type_identity<CUstream_st *> {};
+template <> struct native<backend::ext_oneapi_cuda, event> : type_identity<CUevent_st *> {};
+template <> struct native<backend::ext_oneapi_cuda, platform> : type_identity<std::vector<int>> {};
 template <class T, int D, class A>
 struct native<backend::ext_oneapi_cuda, buffer<T, D, A>> : type_identity<unsigned long long> {};
 
@@ -33,6 +37,16 @@ inline CUstream_st *native_stream(attrrt_queue *owner) {
   check(attrrt_native_stream(owner, &found));
   return static_cast<CUstream_st *>(found);
 }
+
+// Reaches what events and queues keep private.
+struct native_objects {
+  template <class T, class... Args> static T make(const Args &...args) { return T(args...); }
+  static CUevent_st *of(const event &command) {
+    void *found;
+    check(attrrt_native_event(command.get(), &found));
+    return static_cast<CUevent_st *>(found);
+  }
+};
 
 // What the copies of a queue share.
 struct queue_state final : counted {
@@ -67,6 +81,12 @@ template <backend Backend, class T> backend_return_t<Backend, T> get_native(cons
     return attrrt_device_ordinal(detail::handle_of(syclObject));
   } else if constexpr (std::is_same_v<T, context>) {
     return detail::native_context(detail::handle_of(syclObject.get_devices()[0]));
+  } else if constexpr (std::is_same_v<T, event>) {
+    return detail::native_objects::of(syclObject);
+  } else if constexpr (std::is_same_v<T, platform>) {
+    backend_return_t<Backend, T> members;
+    for (const device &each : syclObject.get_devices()) members.push_back(sycl::get_native<Backend>(each));
+    return members;
   } else {
     static_assert(std::is_same_v<T, queue>, "a buffer's address is only had in a host task, from get_native_mem");
     return detail::native_stream(detail::handle_of(syclObject)->handle);
@@ -77,6 +97,26 @@ template <backend Backend> device make_device(const backend_input_t<Backend, dev
   for (const device &each : device::get_devices())
     if (each.get_backend() == Backend && sycl::get_native<Backend>(each) == backendObject) return each;
   detail::fail(errc::invalid, "no available device has this native handle");
+}
+
+template <backend Backend> platform make_platform(const backend_input_t<Backend, platform> &backendObject) {
+  if (backendObject.empty()) detail::fail(errc::invalid, "a platform needs at least one device");
+  for (int each : backendObject) sycl::make_device<Backend>(each);
+  return detail::factory::make<platform>(Backend);
+}
+
+template <backend Backend>
+context make_context(const backend_input_t<Backend, context> &backendObject, const async_handler &asyncHandler = {}) {
+  const attrrt_device *owner;
+  detail::check(attrrt_device_of_context(backendObject, &owner));
+  return context(detail::factory::make<device>(owner), asyncHandler);
+}
+
+template <backend Backend>
+event make_event(const backend_input_t<Backend, event> &backendObject, const context &targetContext) {
+  attrrt_event *made;
+  detail::check(attrrt_event_from_native(detail::handle_of(targetContext.get_devices()[0]), backendObject, &made));
+  return detail::native_objects::make<event>(made);
 }
 
 class interop_handle {

@@ -51,6 +51,8 @@ public:
   local_pointer local_memory(size_t bytes, size_t align) {
     return local_pointer(attrrt_command_local(command_, bytes, align));
   }
+  // Leaves the first `bytes` of the launch's local memory to the kernel. Call it before `launch`.
+  void group_scratch(size_t bytes) { attrrt_command_group_scratch(command_, bytes); }
   // Uninitialised device memory, aligned to 128 bytes. It costs no allocation and no wait.
   device_pointer scratch(size_t bytes) { return device_pointer(attrrt_command_scratch(command_, bytes)); }
   // The launch's one uint32_t counter. It is 0 when the kernel starts, and the kernel must leave it at 0.

@@ -18,7 +18,10 @@ enum class property_id {
   use_host_ptr,
   use_mutex,
   context_bound,
-  initialize_to_identity
+  initialize_to_identity,
+  priority_low,
+  priority_normal,
+  priority_high
 };
 enum class property_owner { nothing, queue, accessor, buffer, reduction };
 
@@ -95,11 +98,17 @@ private:
 } // namespace buffer
 } // namespace property
 
-// Accepted, and of no effect: events cost next to nothing until they are used.
 namespace ext::oneapi::property::queue {
+// Accepted, and of no effect: events cost next to nothing until they are used.
 __ATTRCC_PROPERTY(discard_events, queue)
 {};
-}
+__ATTRCC_PROPERTY(priority_low, queue)
+{};
+__ATTRCC_PROPERTY(priority_normal, queue)
+{};
+__ATTRCC_PROPERTY(priority_high, queue)
+{};
+} // namespace ext::oneapi::property::queue
 #undef __ATTRCC_PROPERTY
 
 inline constexpr property::no_init no_init;

@@ -41,16 +41,7 @@ public:
       : queue(syclContext, syclDevice, async_handler(), propList) {}
   explicit queue(const context &syclContext, const device &syclDevice, const async_handler &asyncHandler,
                  const property_list &propList = {})
-      : state_(new detail::queue_state(syclContext, detail::handle_of(syclDevice), propList)) {
-    syclContext.__require(syclDevice);
-    const async_handler &chosen =
-        asyncHandler || !syclContext.state_.get() ? asyncHandler : syclContext.state_->handler;
-    int flags = (chosen ? ATTRRT_HANDLED : 0) | (is_in_order() ? ATTRRT_IN_ORDER : 0) |
-                (has_property<property::queue::enable_profiling>() ? ATTRRT_PROFILING : 0);
-    attrrt_owned owner = chosen ? (new detail::boxed<async_handler>(chosen))->give() : attrrt_owned();
-    detail::check(attrrt_queue_create(state_->dev, flags, owner, &state_->handle));
-    if (chosen && !asyncHandler) attrrt_queue_join(state_->handle, detail::handle_of(syclContext));
-  }
+      : queue(syclContext, syclDevice, asyncHandler, propList, nullptr) {}
 
   backend get_backend() const noexcept { return state_->owner.get_backend(); }
   context get_context() const { return state_->owner; }
@@ -82,6 +73,11 @@ public:
     throw_asynchronous();
   }
 
+  bool ext_oneapi_empty() const { return attrrt_queue_is_empty(state_->handle); }
+  bool khr_empty() const { return ext_oneapi_empty(); }
+  // A command starts as soon as it can without this.
+  void khr_flush() const {}
+
   // A shortcut is a command group of one statement. Most have three forms: with no dependency, one, and several.
 #define __ATTRCC_UNPACK(...) __VA_ARGS__
 #define __ATTRCC_SHORTCUT_FORM(HEAD, NAME, PARAMETERS, ...)                                                            \
@@ -106,6 +102,18 @@ public:
   __ATTRCC_SHORTCUT((), prefetch, (const void *ptr, std::size_t numBytes), ptr, numBytes)
   __ATTRCC_SHORTCUT((), mem_advise, (const void *ptr, std::size_t numBytes, int advice), ptr, numBytes, advice)
 
+  // Only the form without dependencies has defaults, for a copy of the whole variable.
+#define __ATTRCC_VARIABLE_COPY(NAME, FIRST, SECOND, WHOLE)                                                             \
+  __ATTRCC_SHORTCUT((template <class T, class PropertyListT>), NAME,                                                   \
+                    (FIRST first, SECOND second, std::size_t count, std::size_t start), first, second, count, start)   \
+  __ATTRCC_SHORTCUT_FORM((template <class T, class PropertyListT>), NAME,                                              \
+                         (FIRST first, SECOND second, std::size_t count = WHOLE), group.NAME(first, second, count))
+  __ATTRCC_VARIABLE_COPY(memcpy, __ATTRCC_VARIABLE &, const void *, sizeof(T))
+  __ATTRCC_VARIABLE_COPY(memcpy, void *, const __ATTRCC_VARIABLE &, sizeof(T))
+  __ATTRCC_VARIABLE_COPY(copy, const detail::variable_element<T> *, __ATTRCC_VARIABLE &, detail::variable_length<T>)
+  __ATTRCC_VARIABLE_COPY(copy, const __ATTRCC_VARIABLE &, detail::variable_element<T> *, detail::variable_length<T>)
+#undef __ATTRCC_VARIABLE_COPY
+
   __ATTRCC_SHORTCUT_FORM((template <__ATTRCC_ACCESSOR_HEAD(Src), class Dest>), copy,
                          (__ATTRCC_ACCESSOR(Src) src, Dest dest), group.copy(src, dest))
   __ATTRCC_SHORTCUT_FORM((template <class SrcT, __ATTRCC_ACCESSOR_HEAD(Dest)>), copy,
@@ -121,17 +129,21 @@ public:
   __ATTRCC_SHORTCUT_FORM((), ext_oneapi_submit_barrier, (const std::vector<event> &waitList),
                          group.ext_oneapi_barrier(waitList))
 
-#define __ATTRCC_TASK_HEAD (template <class KernelName = void, class KernelType>)
-  __ATTRCC_SHORTCUT_FORM(__ATTRCC_TASK_HEAD, single_task, (const KernelType &kernelFunc),
-                         detail::run_single_task<KernelName>(group.launcher_, kernelFunc))
-  __ATTRCC_SHORTCUT_FORM(__ATTRCC_TASK_HEAD, single_task, (const event &depEvent, const KernelType &kernelFunc),
-                         group.depends_on(depEvent);
-                         detail::run_single_task<KernelName>(group.launcher_, kernelFunc))
-  __ATTRCC_SHORTCUT_FORM(__ATTRCC_TASK_HEAD, single_task,
-                         (const std::vector<event> &depEvents, const KernelType &kernelFunc),
-                         group.depends_on(depEvents);
-                         detail::run_single_task<KernelName>(group.launcher_, kernelFunc))
-#undef __ATTRCC_TASK_HEAD
+#define __ATTRCC_SINGLE_TASK(HEAD, PARAMETERS, ...)                                                                    \
+  __ATTRCC_SHORTCUT_FORM(HEAD, single_task, PARAMETERS,                                                                \
+                         detail::run_single_task<KernelName>(group.launcher_, __VA_ARGS__))                            \
+  __ATTRCC_SHORTCUT_FORM(HEAD, single_task, (const event &depEvent, __ATTRCC_UNPACK PARAMETERS),                       \
+                         group.depends_on(depEvent);                                                                   \
+                         detail::run_single_task<KernelName>(group.launcher_, __VA_ARGS__))                            \
+  __ATTRCC_SHORTCUT_FORM(HEAD, single_task, (const std::vector<event> &depEvents, __ATTRCC_UNPACK PARAMETERS),         \
+                         group.depends_on(depEvents);                                                                  \
+                         detail::run_single_task<KernelName>(group.launcher_, __VA_ARGS__))
+  __ATTRCC_SINGLE_TASK((template <class KernelName = void, class KernelType>), (const KernelType &kernelFunc),
+                       kernelFunc)
+  __ATTRCC_SINGLE_TASK((template <class KernelName = void, class KernelType, class Values>),
+                       (const ext::oneapi::experimental::properties<Values> &properties, const KernelType &kernelFunc),
+                       properties, kernelFunc)
+#undef __ATTRCC_SINGLE_TASK
 
   // Taking `rest` as const makes the forms with dependencies the better match.
 #define __ATTRCC_PARALLEL_FOR(HEAD, RANGE)                                                                             \
@@ -154,6 +166,25 @@ public:
 
 private:
   friend detail::handles;
+  friend detail::native_objects;
+
+  // `stream` is null, or points to a CUDA stream of the program's.
+  queue(const context &owner, const device &dev, const async_handler &own, const property_list &list,
+        void *const *stream)
+      : state_(new detail::queue_state(owner, detail::handle_of(dev), list)) {
+    namespace oneapi = ext::oneapi::property::queue;
+    owner.__require(dev);
+    const async_handler &chosen = own || !owner.state_.get() ? own : owner.state_->handler;
+    int flags = (chosen ? ATTRRT_HANDLED : 0) | (is_in_order() ? ATTRRT_IN_ORDER : 0) |
+                (has_property<property::queue::enable_profiling>() ? ATTRRT_PROFILING : 0) |
+                (has_property<oneapi::priority_low>() ? ATTRRT_LOW_PRIORITY : 0) |
+                (has_property<oneapi::priority_normal>() ? ATTRRT_NORMAL_PRIORITY : 0) |
+                (has_property<oneapi::priority_high>() ? ATTRRT_HIGH_PRIORITY : 0);
+    attrrt_owned kept = chosen ? (new detail::boxed<async_handler>(chosen))->give() : attrrt_owned();
+    detail::check(attrrt_queue_create_in(owner.state_.get(), state_->dev, flags, stream, kept, &state_->handle));
+    if (chosen && !own) attrrt_queue_join(state_->handle, detail::handle_of(owner));
+  }
+
   detail::queue_state *handle() const { return state_.get(); }
 
   detail::shared<detail::queue_state> state_;
@@ -166,6 +197,19 @@ private:
     void *unused;
   } padding_;
 };
+
+// The queue is in order, as the stream is.
+template <backend Backend>
+queue make_queue(const backend_input_t<Backend, queue> &backendObject, const context &targetContext,
+                 const async_handler &asyncHandler = {}) {
+  void *const stream = backendObject;
+  const attrrt_device *owner = detail::handle_of(targetContext.get_devices()[0]);
+  detail::require_backend(Backend, owner);
+  // The default stream tells its device only through the thread's current context, which there need not be.
+  if (stream || targetContext.get_devices().size() > 1) detail::check(attrrt_device_of_stream(stream, &owner));
+  return detail::native_objects::make<queue>(targetContext, detail::factory::make<device>(owner), asyncHandler,
+                                             property_list(property::queue::in_order()), &stream);
+}
 
 } // namespace sycl
 

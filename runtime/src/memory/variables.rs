@@ -1,0 +1,110 @@
+//! Variables of which each device has its own copy in each context, such as a `device_global`.
+//!
+//! The host's object identifies a variable, and holds the bytes that each copy starts with. A copy is made at its first
+//! use. It is forgotten with its context or with the object's library, and freed once the queues that used it and their
+//! commands are gone too.
+
+use super::{block::Block, region::Region};
+use crate::{
+    cuda::Memory,
+    device::Device,
+    error::{Error, Result},
+    schedule::action::copy_now,
+    sync::Lock,
+};
+use std::{
+    collections::{BTreeMap, btree_map::Entry},
+    ops::Range,
+    ptr,
+    sync::Arc,
+};
+
+/// The host's object, which whoever makes this vouches is readable.
+#[derive(Clone, Copy)]
+pub struct Variable {
+    pub object: usize,
+    pub bytes: usize,
+    pub align: usize,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    object: usize,
+    context: usize,
+    device: usize,
+}
+
+/// Each copy, with its size.
+static COPIES: Lock<BTreeMap<Key, (Arc<Block>, usize)>> = Lock::new(BTreeMap::new());
+
+pub fn pause() -> impl Sized {
+    COPIES.lock()
+}
+
+/// A queue's way to the copies of its context. It keeps those that it has given out.
+#[derive(Default)]
+pub struct Variables {
+    context: usize,
+    used: Lock<BTreeMap<usize, Arc<Block>>>,
+}
+
+impl Variables {
+    pub fn of_context(context: usize) -> Variables {
+        Variables { context, used: Lock::default() }
+    }
+
+    /// The address of a device's copy.
+    pub fn address(&self, device: &Device, variable: Variable) -> Result<usize> {
+        let Variable { object, bytes, align } = variable;
+        let mut copies = COPIES.lock();
+        let (block, size) =
+            match copies.entry(Key { object, context: self.context, device: ptr::from_ref(device).addr() }) {
+                Entry::Occupied(found) => found.into_mut(),
+                Entry::Vacant(place) => {
+                    let block = Block::for_program(device, Memory::Device, bytes, align)?;
+                    copy_now(device, Region::run(block.address, bytes), Region::run(object, bytes))?;
+                    place.insert((Arc::new(block), bytes))
+                }
+            };
+        if *size != bytes {
+            return Err(Error::invalid(format!("a device variable is declared with both {size} and {bytes} bytes")));
+        }
+        Ok(self.used.lock().entry(block.address).or_insert_with(|| block.clone()).address)
+    }
+}
+
+fn forget(is_gone: impl Fn(&Key) -> bool) {
+    // Freeing a GPU's memory waits for its kernels, so the lock goes first.
+    let gone: Vec<_> = COPIES.lock().extract_if(.., |key, _| is_gone(key)).collect();
+    drop(gone);
+}
+
+pub fn end_context(context: usize) {
+    forget(|key| key.context == context);
+}
+
+/// Forgets the variables of a library that is closed, since the next may have its addresses.
+pub fn end_library(addresses: &Range<usize>) {
+    forget(|key| addresses.contains(&key.object));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::device::HOST;
+
+    #[test]
+    fn a_copy_lasts_as_long_as_its_context_and_its_library() {
+        static OBJECT: u64 = 7;
+        let variable = Variable { object: ptr::from_ref(&OBJECT).addr(), bytes: 8, align: 8 };
+        let [queue, sibling, stranger] = [8, 8, 16].map(Variables::of_context);
+        let at = |queue: &Variables| queue.address(&HOST, variable).unwrap();
+        let (first, other) = (at(&queue), at(&stranger));
+        assert!(first == at(&sibling) && first != other && first != variable.object);
+        assert!(queue.address(&HOST, Variable { bytes: 4, ..variable }).is_err());
+        end_context(8);
+        assert!(at(&queue) != first && at(&stranger) == other);
+        end_library(&(variable.object..variable.object + 1));
+        assert_ne!(at(&stranger), other);
+    }
+}
