@@ -65,6 +65,8 @@ fn embed() -> io::Result<()> {
         }
         files.push(("attrcc/libattrrt.so".into(), out.join("runtime/release/libattrrt.so")));
         files.push(("cmake/attrcc/attrcc-config.cmake".into(), root.join("packaging/attrcc-config.cmake")));
+        files.push(("attrcc/libsycl.so".into(), root.join("packaging/libsycl.ld")));
+        files.push(("cmake/IntelSYCL/IntelSYCLConfig.cmake".into(), root.join("packaging/IntelSYCLConfig.cmake")));
         files.push(("pkgconfig/attrcc.pc".into(), root.join("packaging/attrcc.pc")));
         for folder in ["runtime/include", "generated/include"] {
             list(&root.join(folder), Path::new("attrcc/include"), &mut files)?;

@@ -16,7 +16,7 @@ if(NOT TARGET attrcc::runtime)
   add_library(attrcc::runtime SHARED IMPORTED GLOBAL)
   set_target_properties(attrcc::runtime PROPERTIES
     IMPORTED_LOCATION "${_attrcc_home}/libattrrt.so"
-    IMPORTED_NO_SONAME TRUE
+    IMPORTED_SONAME libattrrt.so
     INTERFACE_INCLUDE_DIRECTORIES "${_attrcc_home}/include"
     INTERFACE_COMPILE_FEATURES cxx_std_17)
 endif()

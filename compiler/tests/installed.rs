@@ -61,3 +61,20 @@ fn two_mpi_ranks_exchange_halos() {
         timeout 120 mpirun --allow-run-as-root --oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo -n 2 ./halo"#;
     assert_eq!(with_installation(script), "2 ranks, 0 wrong cells\n");
 }
+
+#[test]
+fn a_project_for_dpcpp_finds_its_library_package_and_headers() {
+    let script = r#"configure() { cmake -S "$ROOT/tests/host/dpcpp-project" -DSOURCES="$ROOT/examples/cmake" "$@"; }
+        (CXX=attrcc configure -B build; make -C build) >&2; build/app; readelf -d build/app | grep -o 'lib[a-z]*rt.so\|libsycl'
+        (CXX=g++ configure -B other 2>&1 || true) | grep -c "This package is attrcc's""#;
+    assert_eq!(with_installation(script), "32\nlibattrrt.so\n1\n");
+}
+
+#[test]
+fn an_installation_spares_another_implementation_and_the_system_headers() {
+    let script = r#"built=$PREFIX/bin; cp "$PREFIX/lib/libsycl.so" "$built/libattrrt.so"
+        mkdir -p usr/lib; echo theirs >usr/lib/libsycl.so
+        "$ROOT/scripts/install" "$built" usr 2>&1; cat usr/lib/libsycl.so; ls usr"#;
+    let expected = "usr/lib/libsycl.so is not attrcc's, and was left as it is\ntheirs\nbin\nlib\nshare\n";
+    assert_eq!(with_installation(script), expected);
+}
