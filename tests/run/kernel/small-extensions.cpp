@@ -1,4 +1,4 @@
-// Property lists, USM address spaces and the free work-item queries.
+// Property lists, USM address spaces, the loads and stores of `vec`, and the free work-item queries.
 #include "shared.hpp"
 
 #include <vector>
@@ -50,18 +50,24 @@ void pointers(sycl::queue &q, int *failed) {
   const x::properties list{amount(5), level<2>};
   q.submit([&](sycl::handler &h) {
     sycl::accessor elements(buffer, h);
-    h.single_task([=] {
+    sycl::local_accessor<float> scratch(8, h);
+    h.parallel_for(sycl::nd_range<1>(1, 1), [=](sycl::nd_item<1>) {
       const sycl::ext::intel::raw_device_ptr<float> to(elements);
       const auto from = sycl::address_space_cast<address_space::ext_intel_global_host_space, decorated::no>(host);
       sycl::float4 v;
       v.load<address_space::ext_intel_global_host_space, decorated::no>(1, from);
       v.lo().load<address_space::global_space, decorated::legacy>(0, host);
       v.store<address_space::global_space, decorated::no>(0, sycl::raw_global_ptr<float>(to));
+      sycl::float2 pair;
+      pair.load(1, elements);
+      pair.store(3, scratch);
+      v.hi().load(3, scratch);
+      v.odd().store(0, elements);
       EXPECT(list.get_property<amount>().value + list.get_property<level_key>().value == 7);
     });
   });
   const sycl::host_accessor result(buffer);
-  CHECK(result[0] == 0 && result[1] == 1 && result[2] == 6 && result[3] == 7);
+  CHECK(result[0] == 1 && result[1] == 7 && result[2] == 6 && result[3] == 7);
   sycl::free(host, q);
 }
 

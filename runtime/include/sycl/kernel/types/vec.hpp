@@ -1,6 +1,7 @@
 // `vec` and its swizzles.
 #pragma once
 #include <attrcc/generated/vec-names.hpp>
+#include <sycl/kernel/memory/multi_ptr.hpp>
 #include <sycl/kernel/types/convert.hpp>
 #include <sycl/kernel/types/vector_operators.hpp>
 
@@ -81,6 +82,17 @@ public:
   template <access::address_space Space, access::decorated Decorated>
   void store(std::size_t offset, multi_ptr<T, Space, Decorated> to) const {
     store(offset, to.get());
+  }
+  // An accessor stands for the `multi_ptr` that it converts to.
+  template <class Accessor, class = decltype(multi_ptr(std::declval<const Accessor &>())),
+            class = typename Accessor::const_iterator>
+  void load(std::size_t offset, const Accessor &from) {
+    load(offset, multi_ptr(from).get());
+  }
+  template <class Accessor, class = decltype(multi_ptr(std::declval<const Accessor &>())),
+            class = typename Accessor::const_iterator>
+  void store(std::size_t offset, const Accessor &to) const {
+    store(offset, multi_ptr(to).get());
   }
 };
 
