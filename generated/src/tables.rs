@@ -2305,8 +2305,12 @@ pub enum Problem {
     DeviceLongDouble,
     /// Device code calls a C variadic function other than `printf`.
     DeviceVariadic,
-    /// Device code holds inline assembly or an x86 intrinsic.
+    /// Device code holds an x86 intrinsic, or inline assembly other than PTX in a GPU's own text.
     DeviceAssembly,
+    /// The host's text and a device's give one launch different kernels, captures or layouts.
+    PassesDisagree,
+    /// A preprocessed file has lost the arms that its source has for devices.
+    HostTextOnly,
     /// A back end cannot compile a kernel.
     DeviceUnsupported,
     /// An attribute is ignored because the function is already defined.
@@ -2317,8 +2321,15 @@ pub enum Problem {
     KernelNameShared,
     /// A function lists the aspects that it needs, but uses another.
     UndeclaredAspect,
-    /// A file tests `__SYCL_DEVICE_ONLY__`, which a single-pass compiler never defines.
+    /// A file tests `__SYCL_DEVICE_ONLY__`, which `-fsycl-single-pass` leaves undefined.
     DeviceOnlyMacro,
+    /// The host's text and a device's lay out differently a type that a kernel's captures point to.
+    PointeesDisagree,
+    /// The host's text launches a kernel that a device's text does not.
+    HostOnlyKernel,
+    /// Only GPUs were named, and the file's text for the CPU device does not compile, so it has GPU code
+    /// only.
+    NoCpuCode,
     /// A flag asks for something that attrcc does not do for SYCL code.
     IgnoredFlag,
     /// The kernels need NVIDIA's libdevice and it was not found, so the file has CPU code only.
@@ -2352,12 +2363,17 @@ impl Problem {
         Self::DeviceLongDouble,
         Self::DeviceVariadic,
         Self::DeviceAssembly,
+        Self::PassesDisagree,
+        Self::HostTextOnly,
         Self::DeviceUnsupported,
         Self::AttributeAfterDefinition,
         Self::ImplicitThisCapture,
         Self::KernelNameShared,
         Self::UndeclaredAspect,
         Self::DeviceOnlyMacro,
+        Self::PointeesDisagree,
+        Self::HostOnlyKernel,
+        Self::NoCpuCode,
         Self::IgnoredFlag,
         Self::MissingLibdevice,
     ];
@@ -2388,12 +2404,17 @@ impl Problem {
             Self::DeviceLongDouble => "device_long_double",
             Self::DeviceVariadic => "device_variadic",
             Self::DeviceAssembly => "device_assembly",
+            Self::PassesDisagree => "passes_disagree",
+            Self::HostTextOnly => "host_text_only",
             Self::DeviceUnsupported => "device_unsupported",
             Self::AttributeAfterDefinition => "attribute_after_definition",
             Self::ImplicitThisCapture => "implicit_this_capture",
             Self::KernelNameShared => "kernel_name_shared",
             Self::UndeclaredAspect => "undeclared_aspect",
             Self::DeviceOnlyMacro => "device_only_macro",
+            Self::PointeesDisagree => "pointees_disagree",
+            Self::HostOnlyKernel => "host_only_kernel",
+            Self::NoCpuCode => "no_cpu_code",
             Self::IgnoredFlag => "ignored_flag",
             Self::MissingLibdevice => "missing_libdevice",
         }
@@ -2432,12 +2453,17 @@ impl Problem {
             Self::DeviceLongDouble => "device-long-double",
             Self::DeviceVariadic => "device-variadic",
             Self::DeviceAssembly => "device-assembly",
+            Self::PassesDisagree => "passes-disagree",
+            Self::HostTextOnly => "host-text-only",
             Self::DeviceUnsupported => "device-unsupported",
             Self::AttributeAfterDefinition => "attribute-after-definition",
             Self::ImplicitThisCapture => "implicit-this-capture",
             Self::KernelNameShared => "kernel-name-shared",
             Self::UndeclaredAspect => "undeclared-aspect",
             Self::DeviceOnlyMacro => "device-only-macro",
+            Self::PointeesDisagree => "pointees-disagree",
+            Self::HostOnlyKernel => "host-only-kernel",
+            Self::NoCpuCode => "no-cpu-code",
             Self::IgnoredFlag => "ignored-flag",
             Self::MissingLibdevice => "missing-libdevice",
         }
@@ -2469,12 +2495,17 @@ impl Problem {
             Self::DeviceLongDouble => ProblemLevel::Error,
             Self::DeviceVariadic => ProblemLevel::Error,
             Self::DeviceAssembly => ProblemLevel::Error,
+            Self::PassesDisagree => ProblemLevel::Error,
+            Self::HostTextOnly => ProblemLevel::Error,
             Self::DeviceUnsupported => ProblemLevel::Error,
             Self::AttributeAfterDefinition => ProblemLevel::Warning,
             Self::ImplicitThisCapture => ProblemLevel::Warning,
             Self::KernelNameShared => ProblemLevel::Warning,
             Self::UndeclaredAspect => ProblemLevel::Warning,
             Self::DeviceOnlyMacro => ProblemLevel::Warning,
+            Self::PointeesDisagree => ProblemLevel::Warning,
+            Self::HostOnlyKernel => ProblemLevel::Warning,
+            Self::NoCpuCode => ProblemLevel::Warning,
             Self::IgnoredFlag => ProblemLevel::Warning,
             Self::MissingLibdevice => ProblemLevel::Warning,
         }

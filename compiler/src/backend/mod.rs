@@ -1,7 +1,10 @@
 //! Step 5, emit: turns portable device code into PTX and CPU code.
 
 pub mod cpu;
+mod devices;
 pub mod nvptx;
+
+pub use devices::Devices;
 
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -13,8 +16,8 @@ const UNTANGLE: &str = "lower-switch,unreachableblockelim,break-crit-edges,fix-i
 ///
 /// Each kernel is a function `void (ptr noalias readonly %block)` that runs one work-item, given its argument
 /// block. The module has x86-64's triple and layout but no processor's attributes, and has been simplified but
-/// not unrolled or vectorised. There is no recursion, exception handling, indirect call, mutable global, inline
-/// assembly, `long double` or dynamic `alloca`. A function that remains besides the kernels was marked `noinline`
+/// not unrolled or vectorised. There is no recursion, exception handling, indirect call, mutable global, `long double`
+/// or dynamic `alloca`, and the only inline assembly is PTX, in a program for GPUs alone. A function that remains besides the kernels was marked `noinline`
 /// and calls no built-in that sees an item or a group. What is declared but not defined is one of:
 ///
 /// - a built-in of `specs/builtins.toml`, other than `on_device`, `mark_sub_group` and `specialization_constant`;

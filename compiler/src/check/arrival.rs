@@ -36,7 +36,6 @@ pub fn check<'c>(
     let roots: Vec<Value> = kernels.iter().flat_map(Kernel::roots).collect();
     check_functions(&graph.reach(&roots).functions, attributes, graph, file);
     check_classes(kernels, annotations, file);
-    check_entries(kernels, attributes, file);
 }
 
 fn lost(attribute: &Occurrence, subject: &str, advice: &str, file: &File) {
@@ -124,7 +123,7 @@ fn check_classes<'c>(kernels: &[Kernel<'c>], annotations: &Annotations<'c>, file
 }
 
 /// A definition that inherits its attribute from a declaration is found by its text, which can fail.
-fn check_entries<'c>(kernels: &[Kernel<'c>], attributes: &Attributes<'c>, file: &File) {
+pub fn check_entries<'c>(kernels: &[Kernel<'c>], attributes: &Attributes<'c>, file: &File) {
     let rewritten: HashSet<Value> = kernels.iter().filter_map(|kernel| kernel.host).collect();
     for (function, set) in attributes.sorted() {
         let marking = set.iter().find(|placed| placed.attr.kind().role() == Some(Role::Entry));

@@ -10,6 +10,7 @@ pub mod tag {
     pub const ARRAY: u16 = 0x01;
     pub const CLASS: u16 = 0x02;
     pub const ENUMERATION: u16 = 0x04;
+    pub const LEXICAL_BLOCK: u16 = 0x0b;
     pub const MEMBER: u16 = 0x0d;
     pub const POINTER: u16 = 0x0f;
     pub const REFERENCE: u16 = 0x10;
@@ -19,6 +20,7 @@ pub mod tag {
     pub const INHERITANCE: u16 = 0x1c;
     pub const BASE: u16 = 0x24;
     pub const CONST: u16 = 0x26;
+    pub const SUBPROGRAM: u16 = 0x2e;
     pub const VOLATILE: u16 = 0x35;
     pub const RESTRICT: u16 = 0x37;
     pub const NAMESPACE: u16 = 0x39;

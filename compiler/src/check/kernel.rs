@@ -22,6 +22,10 @@ pub struct Kernel<'c> {
     pub run: Value<'c>,
     /// The entry point itself, as the host calls it, if Clang emitted it.
     pub host: Option<Value<'c>>,
+    /// The prelude's `key` for the kernel's name.
+    pub key: Value<'c>,
+    /// How many entry points Clang instantiated before this one.
+    pub order: usize,
     pub naming: Naming,
     /// The user's launch, or the user's own entry point.
     pub place: Option<Place>,
@@ -75,7 +79,7 @@ impl<'c> Kernel<'c> {
             location: place.as_ref().map(Place::to_string).unwrap_or_default(),
         };
         let caller = own_entry.and_then(|host| graph.user_place(*graph.user_calls(host).first()?));
-        let mut kernel = Self { run, host, naming, place, caller, args: Vec::new() };
+        let mut kernel = Self { run, host, key: name, order: 0, naming, place, caller, args: Vec::new() };
 
         let numbers: Vec<u64> = numbers.iter().filter_map(|number| number.as_unsigned()).collect();
         let (sizes, aligns) = numbers.split_at(numbers.len() / 2);

@@ -15,6 +15,7 @@ mod layout;
 pub mod names;
 mod restrictions;
 mod special;
+mod twins;
 
 pub use annotations::Annotations;
 pub use arrival::constant_captures;
@@ -23,8 +24,10 @@ pub use graph::Graph;
 pub use kernel::{Kernel, digest};
 pub use layout::{Part, What, gaps, pointers};
 pub use restrictions::recursive_calls;
+pub use twins::adopt_names;
 
 use crate::{
+    backend::Devices,
     diagnostic::{Note, Reporter, Result},
     ir::{Module, Value},
     scan::{Scan, Target},
@@ -41,7 +44,7 @@ use std::{
     rc::Rc,
 };
 
-/// A scanned file, and where its diagnostics go.
+/// One text of a file, scanned, and where its diagnostics go.
 pub struct File<'a> {
     pub source: &'a Source<'a>,
     pub scan: &'a Scan,
@@ -49,9 +52,14 @@ pub struct File<'a> {
     /// A word that no other file has.
     pub tag: &'a str,
     pub reporter: &'a Reporter<'a>,
+    /// The devices that have this text, and whether its inline assembly is PTX.
+    pub devices: Devices,
+    pub reads_ptx: bool,
     /// Has Clang say which of some constant conditions are true at the end of the file. That costs a parse.
-    pub which_hold: &'a dyn Fn(BTreeSet<String>) -> Result<BTreeSet<String>>,
+    pub which_hold: Box<dyn Fn(Conditions) -> Result<Conditions> + 'a>,
 }
+
+type Conditions = BTreeSet<String>;
 
 /// A file whose device code is legal.
 pub struct Checked<'c, 'a> {
@@ -59,64 +67,93 @@ pub struct Checked<'c, 'a> {
     pub graph: Graph<'c, 'a>,
     /// In the order of their launches.
     pub kernels: Vec<(Kernel<'c>, Collected)>,
-    pub queries: Vec<names::Query>,
     /// The functions that are declared `SYCL_EXTERNAL`, defined here or not.
     pub external: Vec<Value<'c>>,
 }
 
-/// Checks a module. `unfolded` is the same file with the calls that constant conditions guard; if it is given,
-/// attributes are collected from it.
-pub fn check<'c, 'a>(module: &Module<'c>, unfolded: Option<&Module<'c>>, file: &File<'a>) -> Result<Checked<'c, 'a>> {
-    let File { source, options, tag, reporter, .. } = *file;
+/// A file's kernels and attributes, before its device code is checked.
+pub struct Unchecked<'c, 'a> {
+    annotations: Annotations<'c>,
+    graph: Graph<'c, 'a>,
+    attributes: Attributes<'c>,
+    layouts: Layouts<'c, 'a>,
+    /// In the order of their launches.
+    pub kernels: Vec<Kernel<'c>>,
+}
+
+pub fn read<'c, 'a>(module: &'a Module<'c>, file: &File<'a>) -> Unchecked<'c, 'a> {
+    let File { source, tag, reporter, .. } = *file;
     let (annotations, graph) = (Annotations::take(module), Graph::new(&source.lines));
     let attributes = Attributes::read(&annotations, file);
     let layouts = layouts(module, &annotations, &attributes, file);
-    let read = |(run, args)| Kernel::read(run, args, &graph, &layouts, tag, reporter);
-    let mut kernels: Vec<Kernel> = annotations.tagged("entry").filter_map(read).collect();
+    let read =
+        |(order, (run, args))| Some(Kernel { order, ..Kernel::read(run, args, &graph, &layouts, tag, reporter)? });
+    let mut kernels: Vec<Kernel> = annotations.tagged("entry").enumerate().filter_map(read).collect();
     kernels.sort_by(|a, b| (&a.place, &a.caller, &a.naming.symbol).cmp(&(&b.place, &b.caller, &b.naming.symbol)));
     if !reporter.has_errors() {
-        arrival::check(&kernels, &annotations, &attributes, &graph, file);
+        arrival::check_entries(&kernels, &attributes, file);
     }
-    let queries = names::check(&kernels, &annotations, &graph, tag, reporter);
+    Unchecked { annotations, graph, attributes, layouts, kernels }
+}
 
-    let mut seen = HashSet::new();
-    let external: Vec<Value> =
-        annotations.subjects("external").filter(|&each| each.is_function() && seen.insert(each)).collect();
-    let mut restrictions = Restrictions::new(&graph, reporter, &seen);
-    for kernel in &kernels {
-        restrictions.check(&graph.reach(&kernel.roots()), &kernel.origin());
+impl<'c, 'a> Unchecked<'c, 'a> {
+    /// Checks the kernels' names, which the host's text gives. Returns the names that the file asks for.
+    pub fn check_names(&self, file: &File) -> Vec<names::Query> {
+        names::check(&self.kernels, &self.annotations, &self.graph, file.tag, file.reporter)
     }
-    captures::check(&kernels, file)?;
-    for &function in external.iter().filter(|function| !function.is_declaration()) {
-        let origin =
-            Note::new(place_of(function), format!("{} is device code, being SYCL_EXTERNAL", function_name(function)));
-        restrictions.check(&graph.reach(&[function]), &origin);
-    }
-    for member in annotations.subjects("callable") {
-        callable::check(member, &graph, &layouts, &mut restrictions, reporter);
-    }
-    aspects::check(&attributes, &graph, options, reporter);
 
-    let unfolded_attributes = unfolded.map(|module| Attributes::read(&Annotations::take(module), file));
-    let twin = |function: Value<'c>| unfolded.and_then(|module| module.function(&function.name())).unwrap_or(function);
-    let collect = |mut kernel: Kernel<'c>| {
-        let root = collection::Root {
-            run: twin(kernel.run),
-            host: kernel.host.map(twin),
-            call_operators: kernel.call_operators(&graph).into_iter().map(twin).collect(),
-            place: kernel.place.clone().or_else(|| place_of(kernel.run)).unwrap_or_else(|| source.place(0)),
-            note: kernel.object_note(&graph),
-        };
-        let attributes = unfolded_attributes.as_ref().unwrap_or(&attributes);
-        let collected = collection::collect(&root, &graph, attributes, options, reporter);
-        if collected.arrived.is_empty() && kernel.does_nothing(&graph) {
-            kernel.naming.identity = names::idle_identity(&kernel.naming);
+    /// Checks the device code. `unfolded` is the same text with the calls that constant conditions guard; if it is
+    /// given, attributes are collected from it.
+    pub fn check(self, unfolded: Option<&Module<'c>>, file: &File<'a>) -> Result<Checked<'c, 'a>> {
+        let Self { annotations, graph, attributes, layouts, kernels } = self;
+        let File { source, options, reporter, .. } = *file;
+        if !reporter.has_errors() {
+            arrival::check(&kernels, &annotations, &attributes, &graph, file);
         }
-        (kernel, collected)
-    };
-    let kernels = kernels.into_iter().map(collect).collect();
-    reporter.checkpoint()?;
-    Ok(Checked { annotations, graph, kernels, queries, external })
+        let mut seen = HashSet::new();
+        let mut external: Vec<Value> =
+            annotations.subjects("external").filter(|&each| each.is_function() && seen.insert(each)).collect();
+        // What other files call comes from the devices' own texts.
+        external.retain(|function| file.devices != Devices::NONE || function.is_declaration());
+        let mut restrictions = Restrictions::new(&graph, file, &seen);
+        for kernel in &kernels {
+            restrictions.check(&graph.reach(&kernel.roots()), &kernel.origin());
+        }
+        captures::check(&kernels, file)?;
+        for &function in external.iter().filter(|function| !function.is_declaration()) {
+            let origin = Note::new(
+                place_of(function),
+                format!("{} is device code, being SYCL_EXTERNAL", function_name(function)),
+            );
+            restrictions.check(&graph.reach(&[function]), &origin);
+        }
+        for member in annotations.subjects("callable") {
+            callable::check(member, &graph, &layouts, &mut restrictions, reporter);
+        }
+        aspects::check(&attributes, &graph, options, reporter);
+
+        let unfolded_attributes = unfolded.map(|module| Attributes::read(&Annotations::take(module), file));
+        let twin =
+            |function: Value<'c>| unfolded.and_then(|module| module.function(&function.name())).unwrap_or(function);
+        let collect = |mut kernel: Kernel<'c>| {
+            let root = collection::Root {
+                run: twin(kernel.run),
+                host: kernel.host.map(twin),
+                call_operators: kernel.call_operators(&graph).into_iter().map(twin).collect(),
+                place: kernel.place.clone().or_else(|| place_of(kernel.run)).unwrap_or_else(|| source.place(0)),
+                note: kernel.object_note(&graph),
+            };
+            let attributes = unfolded_attributes.as_ref().unwrap_or(&attributes);
+            let collected = collection::collect(&root, &graph, attributes, options, reporter);
+            if collected.arrived.is_empty() && kernel.does_nothing(&graph) {
+                kernel.naming.identity = names::idle_identity(&kernel.naming);
+            }
+            (kernel, collected)
+        };
+        let kernels = kernels.into_iter().map(collect).collect();
+        reporter.checkpoint()?;
+        Ok(Checked { annotations, graph, kernels, external })
+    }
 }
 
 /// Reads the file's special classes, and the members that are parameters of their own.

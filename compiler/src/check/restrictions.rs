@@ -1,13 +1,14 @@
 //! What device code may not do.
 
 use super::{
+    File,
     describe::{demangle, function_name, place_of},
     graph::{Graph, Reach},
 };
 use crate::{
     diagnostic::{Diagnostic, Note, Reporter},
     ir::{Block, Opcode, Value},
-    lower::{default_arithmetic, library},
+    lower::{default_arithmetic, library, ptx},
 };
 use generated::Problem;
 use std::collections::{HashMap, HashSet};
@@ -17,13 +18,14 @@ pub struct Restrictions<'c, 'a> {
     graph: &'a Graph<'c, 'a>,
     reporter: &'a Reporter<'a>,
     external: &'a HashSet<Value<'c>>,
+    reads_ptx: bool,
     checked: HashSet<Value<'c>>,
 }
 
 impl<'c, 'a> Restrictions<'c, 'a> {
     /// `external` holds the functions that are declared `SYCL_EXTERNAL`.
-    pub fn new(graph: &'a Graph<'c, 'a>, reporter: &'a Reporter<'a>, external: &'a HashSet<Value<'c>>) -> Self {
-        Self { graph, reporter, external, checked: HashSet::new() }
+    pub fn new(graph: &'a Graph<'c, 'a>, file: &File<'a>, external: &'a HashSet<Value<'c>>) -> Self {
+        Self { graph, reporter: file.reporter, external, reads_ptx: file.reads_ptx, checked: HashSet::new() }
     }
 
     /// Checks all that is reached. `origin` says why that is device code.
@@ -83,7 +85,7 @@ impl<'c, 'a> Restrictions<'c, 'a> {
             return cannot(Problem::DeviceIndirectCall, "use a computed 'goto', or the address of a label");
         }
         if instruction.is(Opcode::LLVMCallBr) {
-            return cannot(Problem::DeviceAssembly, "use inline assembly or x86 intrinsics");
+            return cannot(Problem::DeviceAssembly, "use 'asm goto'");
         }
         if default_arithmetic::rounds_otherwise(instruction) {
             return cannot(Problem::DeviceUnsupported, "choose a rounding mode with a pragma");
@@ -91,8 +93,19 @@ impl<'c, 'a> Restrictions<'c, 'a> {
         if let Some(called) = instruction.called() {
             operands.pop();
             match called {
+                _ if called.is_inline_assembly() && self.reads_ptx => {
+                    if let Err(constraint) = ptx::restored(called) {
+                        let what = format!(
+                            "use an operand or clobber of the kind '{constraint}', which inline PTX does not have"
+                        );
+                        return cannot(Problem::DeviceAssembly, &what);
+                    }
+                }
                 _ if called.is_inline_assembly() || called.name().starts_with("llvm.x86.") => {
-                    return cannot(Problem::DeviceAssembly, "use inline assembly or x86 intrinsics");
+                    return cannot(
+                        Problem::DeviceAssembly,
+                        "use x86 intrinsics, or inline assembly other than PTX under __NVPTX__",
+                    );
                 }
                 _ if called.is_function() => {
                     let offence = self.call_offence(called);

@@ -93,12 +93,39 @@ pub struct Reporter<'a> {
     lines: Option<&'a Lines>,
     seen: RefCell<HashSet<(Option<Place>, String)>>,
     errors: std::cell::Cell<usize>,
+    /// All that has been reported, in order.
+    said: RefCell<Vec<Said>>,
+    /// Whether that is kept for [`Reporter::take`] and not printed.
+    holds: bool,
+}
+
+/// A message as it is printed, with its notes.
+pub struct Said {
+    pub text: String,
+    pub is_error: bool,
 }
 
 impl<'a> Reporter<'a> {
     /// `lines` describes the file that places refer to; a link has none.
     pub fn new(policy: &'a Policy, lines: Option<&'a Lines>) -> Self {
-        Self { policy, lines, seen: RefCell::default(), errors: 0.into() }
+        Self { policy, lines, seen: RefCell::default(), errors: 0.into(), said: RefCell::default(), holds: false }
+    }
+
+    /// A reporter that prints nothing, for a pass whose messages another may have given already.
+    pub fn holding(policy: &'a Policy, lines: &'a Lines) -> Self {
+        Self { holds: true, ..Self::new(policy, Some(lines)) }
+    }
+
+    pub fn take(&self) -> Vec<Said> {
+        self.said.take()
+    }
+
+    /// Reports the messages that are new. Returns whether one of those was an error.
+    pub fn adopt(&self, mut messages: Vec<Said>) -> bool {
+        let known: HashSet<String> = self.said.borrow().iter().map(|said| said.text.clone()).collect();
+        messages.retain(|message| !known.contains(&message.text));
+        messages.iter().for_each(|message| self.relay(&message.text, message.is_error));
+        messages.iter().any(|message| message.is_error)
     }
 
     fn is_system(&self, place: &Place) -> bool {
@@ -111,8 +138,7 @@ impl<'a> Reporter<'a> {
         if !self.seen.borrow_mut().insert((diagnostic.place.clone(), diagnostic.message.clone())) {
             return;
         }
-        self.errors.set(self.errors.get() + usize::from(is_error));
-        eprint!("{}", render::diagnostic(&diagnostic, is_error, self.lines, self.policy));
+        self.relay(&render::diagnostic(&diagnostic, is_error, self.lines, self.policy), is_error);
     }
 
     /// Reports what the generated checks found.
@@ -131,7 +157,10 @@ impl<'a> Reporter<'a> {
     /// Prints a message exactly as Clang wrote it.
     pub fn relay(&self, text: &str, is_error: bool) {
         self.errors.set(self.errors.get() + usize::from(is_error));
-        eprint!("{text}");
+        self.said.borrow_mut().push(Said { text: text.to_owned(), is_error });
+        if !self.holds {
+            eprint!("{text}");
+        }
     }
 
     pub fn has_errors(&self) -> bool {

@@ -89,6 +89,8 @@ pub struct CommandLine {
     pub settings: Settings,
     pub policy: Policy,
     pub verbose: bool,
+    /// Whether devices get the host's text, whatever macros it tests.
+    pub single_pass: bool,
     /// For each flag that does nothing for a file with SYCL code, though its user would expect it to: a message.
     pub ignored: Vec<String>,
 }
@@ -296,11 +298,14 @@ impl CommandLine {
             ("-fsycl-targets", targets) => self.settings.choose_targets(targets)?,
             ("--cuda-gpu-arch" | "--offload-arch", name) => self.settings.choose_gpu(name)?,
             ("-fsycl-default-sub-group-size", size) => self.settings.choose_sub_group(size)?,
+            ("-fsycl-single-pass" | "-fno-sycl-single-pass", _) => self.single_pass = !flag.starts_with("-fno-"),
             ("--cuda-path", path) => self.cuda_path = Some(path.into()),
             ("-fp-model", model) => self.other_flag(format!("-ffp-model={model}")),
             ("-qopenmp" | "-fiopenmp", _) => self.other_flag("-fopenmp".to_owned()),
             ("-fsycl-device-only" | "-fsycl-host-compiler", _) => {
-                return Err(format!("'{flag}' is not supported: attrcc compiles host and device code in one pass"));
+                return Err(format!(
+                    "'{flag}' is not supported: attrcc compiles a file's host and device code together"
+                ));
             }
             _ if self.settings.choose_precision(flag) => {}
             ("-fsycl-pstl-offload", device) if device != "off" => {

@@ -1,26 +1,26 @@
-//! Step 1 for one C++ file, preprocessing and scanning, and the choice of who compiles it.
+//! Steps 1 and 2 for one C++ file, in each of its passes, and the choice of who compiles it.
 
 use super::{
     clang::Clang,
     command_line::{CommandLine, Input},
-    flags, messages,
+    flags, join, messages,
     original::Original,
-    overlay,
     parse::{self, Parser},
-    pragmas,
-    precompiled::{self, Position},
-    product::{self, Product},
+    passes::{self, Passes},
+    product::{self, Parsed, Pass, Product},
     scratch::Scratch,
     side_files::SideFiles,
+    spawn,
+    text::{Store, Text},
 };
 use crate::{
-    backend,
+    backend::{self, Devices},
     check::File,
-    diagnostic::{Diagnostic, Failure, Reporter, Result},
-    scan,
-    source::{Author, LIBRARY_HEADER, Source},
+    diagnostic::{Diagnostic, Failure, Reporter, Result, Said},
+    scan::{self, Scan},
+    source::{Author, Source},
 };
-use generated::{Options, Problem};
+use generated::{Options, Problem, Role};
 use std::path::Path;
 
 /// The built-in functions that give code its own place, and so make one text mean other code in another file.
@@ -36,90 +36,166 @@ pub fn compile(
     target: &Path,
     product: Product,
 ) -> Result<()> {
-    let (line, scratch) = (clang.line, Scratch::new()?);
-    let mut original = Original::new(clang, input, &scratch)?;
+    let (line, scratch, store, mut stores) = (clang.line, Scratch::new()?, Store::new(), Default::default());
     let is_text = matches!(product, Product::Text);
-    let first_flags: Vec<_> =
-        dependencies.iter().filter(|flag| !is_text && !flags::shapes_printed_text(flag)).collect();
-    let mut preprocessed = original.preprocess(&first_flags)?;
-    let source = loop {
-        let source = original.source(&preprocessed.stdout);
-        if !original.adapt(&source, &scratch)? {
-            break source;
-        }
-        preprocessed = original.preprocess(&first_flags)?;
-    };
-    let hand_over = |flags: &[String]| {
-        product.ask(original.reading(|_| true), line).map(|mut command| clang.hand_over(command.args(flags)))
+    let first_flags: Vec<&str> =
+        dependencies.iter().map(String::as_str).filter(|flag| !is_text && !flags::shapes_printed_text(flag)).collect();
+    let devices = Devices { cpu: true, gpu: line.settings.gpu };
+    let mut host = Text::read(Original::new(clang, input, &scratch)?, &first_flags, devices, scratch, &store)?;
+    let mut passes = Passes::find(clang, &mut host, &mut stores)?;
+    let more_dependencies = passes.dependency_flags(dependencies);
+    if !is_text && !more_dependencies.is_empty() {
+        let more = more_dependencies.iter().map(String::as_str);
+        host.original.preprocess(&first_flags.iter().copied().chain(more).collect::<Vec<_>>())?;
+    }
+    let hand_over = |host: &Text, flags: &[String]| {
+        product.ask(host.original.reading(|_| true), line).map(|mut command| clang.hand_over(command.args(flags)))
     };
     // Clang precompiles a header without our attributes. That loses nothing, since `-E` gives us the header's text.
-    match product {
-        Product::Text => return hand_over(dependencies).unwrap_or(Ok(())),
-        Product::Header(_) => {
-            return hand_over(&["-Wno-unknown-attributes".into(), "-Wno-ignored-attributes".into()]).unwrap_or(Ok(()));
-        }
-        _ => {}
-    }
-
-    let may_reorder = precompiled::is_enabled() && Position::of(&source) == Position::AfterStandardHeaders;
-    let reordered = may_reorder.then(|| original.preprocess(&["-include", LIBRARY_HEADER])).transpose()?;
-    let mut source = match reordered.as_ref().filter(|run| run.status.success()).map(|run| original.source(&run.stdout))
-    {
-        Some(reordered) if precompiled::is_same_program(&source, &reordered) => reordered,
-        _ => source,
+    let flags = match product {
+        Product::Text => Some([dependencies, &more_dependencies, passes.mark().as_slice()].concat()),
+        Product::Header(_) => Some(vec!["-Wno-unknown-attributes".into(), "-Wno-ignored-attributes".into()]),
+        _ => None,
     };
-    if preprocessed.status.success() && !source.is_input {
-        source.restore_positions();
-        pragmas::expand_macros(&mut source, &original, &line.policy)?;
+    if let Some(flags) = flags {
+        return hand_over(&host, &flags).unwrap_or(Ok(()));
     }
 
-    let reporter = Reporter::new(&line.policy, Some(&source.lines));
-    overlay::warn_of_device_macro(&source, &reporter);
+    host.prepare(&line.policy)?;
+    let (source, reporter) = (&host.source, Reporter::new(&line.policy, Some(&host.source.lines)));
+    if line.single_pass {
+        passes::warn_of_device_macro(source, &reporter);
+    }
     reporter.checkpoint()?;
-    let scan = scan::scan(&source, options, &reporter);
+    let scan = scan::scan(source, options, &reporter);
+    let declares_device_code = passes.texts.iter().any(|text| declares_device_code(text, options, line));
     if scan.is_plain()
-        && preprocessed.status.success()
-        && let Some(result) = hand_over(&[])
+        && !declares_device_code
+        && host.is_whole
+        && let Some(result) = hand_over(&host, &[])
     {
         return result;
     }
-    let preprocessor_messages = String::from_utf8_lossy(&preprocessed.stderr);
-    eprint!("{}", messages::in_format(&preprocessor_messages, line.policy.format));
-    if !preprocessed.status.success() {
+    reporter.adopt(messages::split(&host.messages, line.policy.format));
+    if !host.is_whole {
         return Err(Failure::Reported);
     }
-    if original.is_module && !scan.is_plain() {
+    passes.relay_messages(&reporter, clang);
+    if source.is_input && !line.single_pass {
+        passes::refuse_host_text(source, &reporter);
+    }
+    if host.original.is_module && (!scan.is_plain() || declares_device_code) {
         let keyword = source.lines.stretches.iter().find(|stretch| !stretch.tokens.is_empty());
         let message = "a module unit cannot hold SYCL code; move that into an ordinary source file";
-        reporter.report(Diagnostic::new(
-            Problem::ModuleUnit,
-            keyword.map(|each| source.place(each.tokens.start)),
-            message,
-        ));
+        let place = keyword.map(|each| source.place(each.tokens.start));
+        reporter.report(Diagnostic::new(Problem::ModuleUnit, place, message));
         return Err(Failure::Reported);
     }
     line.ignored.iter().for_each(|message| reporter.report(Diagnostic::new(Problem::IgnoredFlag, None, message)));
 
-    let side_files = SideFiles::new(line, &input.path, target);
-    if !source.is_input {
-        side_files.save("ii", source.text)?;
+    let tag = tag(source, &passes, line);
+    let job = Job { clang, options, tag: &tag, side_files: SideFiles::new(line, &input.path, target) };
+    let parsed = job.parse(&host, &scan, &reporter, &job.side_files)?;
+    if !passes.texts.is_empty() {
+        reporter.checkpoint()?;
+        // Many files of a large program include its device headers and launch nothing.
+        if !(declares_device_code || matches!(product, Product::Nothing) || parsed.has_kernels()?) {
+            let warnings = passes.texts.drain(..).filter(|text| text.is_whole).map(|text| text.messages);
+            warnings.for_each(|said| _ = reporter.adopt(messages::split(&said, line.policy.format)));
+        }
     }
-    let tag = tag(&source, line);
-    let which_hold = &|conditions| parse::which_hold(clang, &source, conditions);
-    let file = File { which_hold, source: &source, scan: &scan, options, tag: &tag, reporter: &reporter };
-    let parser = Parser { clang, original: &original, file: &file, scratch: &scratch, side_files: &side_files };
-    let parsed = parser.parse(&preprocessor_messages)?;
-    product::make(clang, &parsed, &file, product, &side_files)
+    let others = job.parse_for_devices(&mut passes.texts);
+    job.finish(Pass { file: job.file(&host, &scan, &reporter), parsed }, &passes.texts, others, product)
+}
+
+/// Whether a device's text has code for devices that no kernel of the file need reach.
+fn declares_device_code(text: &Text, options: &Options, line: &CommandLine) -> bool {
+    let scan = scan::scan(&text.source, options, &Reporter::holding(&line.policy, &text.source.lines));
+    scan.has_external || scan.with_role(Role::CallableClass).next().is_some()
+}
+
+/// What the passes over one file share.
+struct Job<'a> {
+    clang: &'a Clang<'a>,
+    options: &'a Options,
+    tag: &'a str,
+    side_files: SideFiles<'a>,
+}
+
+/// What came of parsing a device's text, and what was said about it.
+type Outcome = (Result<(Scan, Parsed)>, Vec<Said>);
+
+impl<'a> Job<'a> {
+    fn file<'f>(&'f self, text: &'f Text, scan: &'f Scan, reporter: &'f Reporter<'f>) -> File<'f> {
+        let (&Self { clang, options, tag, .. }, source) = (self, &text.source);
+        let which_hold = Box::new(move |conditions| parse::which_hold(clang, source, conditions));
+        File { which_hold, source, scan, options, tag, reporter, devices: text.devices, reads_ptx: text.reads_ptx }
+    }
+
+    fn parse(&self, text: &Text, scan: &Scan, reporter: &Reporter, side_files: &SideFiles) -> Result<Parsed> {
+        if !text.source.is_input {
+            side_files.save("ii", text.source.text)?;
+        }
+        let (file, scratch) = (&self.file(text, scan, reporter), &text.scratch);
+        Parser { clang: self.clang, original: &text.original, file, scratch, side_files }.parse(&text.messages)
+    }
+
+    /// Parses the texts side by side. Their messages are held back, so that they come in one order and only once.
+    fn parse_for_devices(&self, texts: &mut [Text]) -> Vec<Outcome> {
+        let policy = &self.clang.line.policy;
+        let parse = |text: &mut Text| -> Outcome {
+            let prepared = text.prepare(policy);
+            let reporter = Reporter::holding(policy, &text.source.lines);
+            reporter.adopt(messages::split(&text.messages, policy.format));
+            let parsed = prepared.and_then(|()| reporter.checkpoint()).and_then(|()| {
+                let scan = scan::scan(&text.source, self.options, &reporter);
+                let parsed = self.parse(text, &scan, &reporter, &self.side_files.for_pass(text.devices))?;
+                reporter.checkpoint().map(|()| (scan, parsed))
+            });
+            (parsed, reporter.take())
+        };
+        std::thread::scope(|scope| {
+            let threads: Vec<_> = texts.iter_mut().map(|text| spawn(scope, || parse(text))).collect();
+            threads.into_iter().map(join).collect()
+        })
+    }
+
+    fn finish(&self, host: Pass, texts: &[Text], outcomes: Vec<Outcome>, product: Product) -> Result<()> {
+        let (line, mut kept) = (self.clang.line, Vec::new());
+        for (text, (parsed, said)) in texts.iter().zip(outcomes) {
+            let is_kept = passes::settle(text.devices, said, &line.settings, host.file.reporter);
+            match parsed {
+                Ok((scan, parsed)) if is_kept => kept.push((text, scan, parsed)),
+                Err(failure @ Failure::Message(_)) => return Err(failure),
+                _ => {}
+            }
+        }
+        if kept.len() < texts.len() {
+            host.file.reporter.checkpoint()?;
+        }
+        let reporters: Vec<_> = kept.iter().map(|each| Reporter::holding(&line.policy, &each.0.source.lines)).collect();
+        let others = kept.iter_mut().zip(&reporters).map(|((text, scan, parsed), reporter)| Pass {
+            file: self.file(text, scan, reporter),
+            parsed: std::mem::take(parsed),
+        });
+        let mut passes = vec![host];
+        passes.extend(others);
+        product::make(self.clang, &passes, product, &self.side_files)
+    }
 }
 
 /// A digest of the program's code, in system headers too, and of the flags that give it its meaning. It does not depend
 /// on where the file is.
-fn tag(source: &Source, line: &CommandLine) -> String {
+fn tag(host: &Source, passes: &Passes, line: &CommandLine) -> String {
     let mut hasher = xxhash_rust::xxh3::Xxh3::new();
     let mut add = |bytes: &[u8]| [bytes, b" "].iter().for_each(|part| hasher.update(part));
-    source.code_of(Author::Program).into_iter().for_each(&mut add);
-    let mut built_ins = source.tokens.indices().filter_map(|at| source.tokens.bytes(at).strip_prefix(b"__builtin_"));
-    if built_ins.any(|name| PLACE_BUILT_INS.contains(&name)) {
+    let sources = || passes.texts.iter().map(|text| &text.source).chain([host]);
+    sources().flat_map(|source| source.code_of(Author::Program)).for_each(&mut add);
+    for source in sources() {
+        let names = source.tokens.indices().filter_map(|at| source.tokens.bytes(at).strip_prefix(b"__builtin_"));
+        if !names.into_iter().any(|name| PLACE_BUILT_INS.contains(&name)) {
+            continue;
+        }
         for stretch in source.lines.stretches.iter().filter(|stretch| stretch.author == Author::Program) {
             add(Path::new(&*stretch.file).file_name().unwrap_or_default().as_encoded_bytes());
             stretch

@@ -33,6 +33,7 @@ Language and targets:
   --cuda-path=DIR                    where nvvm/libdevice is; also read from CUDA_PATH
   -march=CPU                         the processor for host code and CPU kernels
   -fsycl-default-sub-group-size=8    narrower sub-groups on the CPU than a GPU's 32
+  -fsycl-single-pass                 never define __SYCL_DEVICE_ONLY__: devices get the host's text
   -fsycl                             accepted and ignored, as are most of DPC++'s flags
 
 Looking at kernels (to standard output, or to -o FILE):

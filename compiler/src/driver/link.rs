@@ -33,11 +33,11 @@ pub fn link(clang: &Clang, mut inputs: Vec<OsString>, output: &Path) -> Result<(
         if let Some(waiting) = records.iter().find(|record| !record.waiting.is_empty()) {
             let mut settings = waiting.settings.clone();
             settings.backend.libdevice = clang.line.settings.backend.libdevice.clone();
-            let (program, names) = lower::link(&records, &reporter)?;
-            let (image, code) = emit::compile(&program, &names, &settings, &reporter)?;
+            let builds = lower::link(&records, settings.gpu, &reporter)?;
+            let (image, code) = emit::compile(&builds, &settings, &reporter)?.unzip();
             let scratch = Scratch::new()?;
-            inputs.extend(scratch.write_objects(&code)?.into_iter().map(OsString::from));
-            inputs.push(scratch.write("image.o", &emit::object(Some(&image), &Record::default())?)?.into());
+            inputs.extend(scratch.write_objects(&code.unwrap_or_default())?.into_iter().map(OsString::from));
+            inputs.push(scratch.write("image.o", &emit::object(image.as_ref(), &[], &[])?)?.into());
             run_linker(clang, &inputs, draft, &reporter)?;
         }
         reporter.checkpoint()

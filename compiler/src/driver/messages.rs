@@ -6,7 +6,7 @@
 
 use super::installation::Installation;
 use crate::{
-    diagnostic::{Diagnostic, Format, Note, Reporter, Severity},
+    diagnostic::{Diagnostic, Format, Note, Reporter, Said, Severity},
     rewrite::{Detail, Piece, Rewritten},
     source::{PRELUDE, Place, Source},
 };
@@ -83,20 +83,31 @@ fn parse<'m>(plain: &'m str, shown: &str) -> Vec<Message<'m>> {
     messages
 }
 
-fn without_colours(text: &str) -> String {
+pub fn without_colours(text: &str) -> String {
     let mut pieces = text.split('\x1b');
     let first = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(first, |plain, piece| plain + piece.split_once('m').map_or(piece, |(_, rest)| rest))
 }
 
 /// Clang's messages with their places in the format that the user asked for.
-pub fn in_format(shown: &str, format: Format) -> String {
+fn in_format(shown: &str, format: Format) -> String {
     let convert = |shown: &str| {
         let plain = without_colours(shown);
         let location = Line::parse(&plain)?.location;
         Some(shown.replacen(location, &format.show(&Place::parse(location)?), 1))
     };
     shown.split_inclusive('\n').map(|line| convert(line).unwrap_or_else(|| line.to_owned())).collect()
+}
+
+/// Each of Clang's messages by itself, in the format that the user asked for.
+pub fn split(shown: &str, format: Format) -> Vec<Said> {
+    let plain = without_colours(shown);
+    let said = |message: &Message| Said { text: in_format(&message.text, format), is_error: message.head.is_error() };
+    // What `-v` prints is no message, and comes first.
+    let messages = parse(&plain, shown);
+    let first = messages.first().and_then(|first| shown.find(first.text.lines().next()?)).unwrap_or(shown.len());
+    let before = Said { text: shown[..first].to_owned(), is_error: false };
+    Some(before).into_iter().filter(|before| !before.text.is_empty()).chain(messages.iter().map(said)).collect()
 }
 
 /// The way back from the rewritten text of a file.

@@ -1,5 +1,6 @@
 //! The command line, and everything that touches files or runs other programs.
 
+mod checked;
 mod clang;
 mod command_line;
 mod compile;
@@ -12,12 +13,14 @@ mod messages;
 mod original;
 mod overlay;
 mod parse;
+mod passes;
 mod pragmas;
 mod precompiled;
 mod product;
 mod scratch;
 mod settings;
 mod side_files;
+mod text;
 
 pub use settings::Settings;
 

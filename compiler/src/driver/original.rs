@@ -18,10 +18,13 @@ use std::{
     process::{Command, Output},
 };
 
+#[derive(Clone)]
 pub struct Original<'a> {
     clang: &'a Clang<'a>,
     input: Input,
     overlay: Overlay,
+    /// The flags that define a device's macros.
+    macros: Vec<String>,
     /// Whether the input is a copy of what came through a pipe.
     is_copy: bool,
     /// Whether it is a C++20 module unit. Nothing may come before such a file's `module`, not even the prelude.
@@ -48,12 +51,18 @@ impl<'a> Original<'a> {
         let keyword = usize::from(tokens.get(0) == "export");
         let is_module =
             tokens.get(keyword) == "module" && (tokens.get(keyword + 1) == ";" || tokens.is_word(keyword + 1));
-        Ok(Self { clang, input, overlay: Overlay::default(), is_copy, is_module })
+        Ok(Self { clang, input, overlay: Overlay::default(), macros: Vec::new(), is_copy, is_module })
+    }
+
+    /// The same file as a device sees it.
+    pub fn with_macros(&self, macros: Vec<String>) -> Self {
+        Self { macros, ..self.clone() }
     }
 
     /// Clang, about to read the file, with those of the user's flags that `keep` accepts.
     pub fn reading(&self, keep: impl Fn(&str) -> bool) -> Command {
         let mut command = self.clang.command_with(keep);
+        command.args(&self.macros);
         if !self.is_module {
             self.clang.add_prelude(&mut command);
         }

@@ -12,6 +12,7 @@ use super::{
     spawn,
 };
 use crate::{
+    backend::Devices,
     check::{self, File},
     diagnostic::Result,
     ir::{Context, Module},
@@ -56,7 +57,8 @@ impl Parser<'_> {
 
         // An attribute that comes from any function a kernel reaches needs a second, unfolded parse.
         let mut attributes = scan.declarations.iter().flat_map(|declaration| &declaration.attributes);
-        let needs_calls = attributes.any(|attribute| attribute.kind.propagation(options) == Propagation::Always);
+        let needs_calls = self.file.devices != Devices::NONE
+            && attributes.any(|attribute| attribute.kind.propagation(options) == Propagation::Always);
         let list =
             needs_calls.then(|| self.scratch.write("profile.list", INSTRUMENT_NOTHING.as_bytes())).transpose()?;
         let list = list.map(|path| format!("-fprofile-list={}", path.display()));
@@ -85,7 +87,13 @@ impl Parser<'_> {
     }
 
     fn rewrite(&self, extras: &Extras) -> Rewritten {
-        rewrite::rewrite(self.file.source, self.file.scan, extras, self.file.reporter)
+        let File { source, scan, reporter, devices, reads_ptx, .. } = *self.file;
+        rewrite::rewrite(
+            source,
+            scan,
+            &Extras { is_hosts_only: devices == Devices::NONE, reads_ptx, ..*extras },
+            reporter,
+        )
     }
 
     /// A function that parses a text with more flags, from the header cache if it can.

@@ -1,6 +1,7 @@
 //! Steps 3 to 5: from what Clang parsed to what the command line asked for.
 
 use super::{
+    checked::{self, Codes, Modules},
     clang::Clang,
     command_line::{CommandLine, Report},
     flags, join,
@@ -10,11 +11,11 @@ use super::{
 };
 use crate::{
     backend::nvptx,
-    check::{File, check},
+    check::{Annotations, File},
     diagnostic::Result,
     emit,
     ir::{Context, Module},
-    lower::{self, Lowered},
+    lower::{self, Code, Lowered},
     report,
 };
 use std::{path::Path, process::Command};
@@ -49,7 +50,8 @@ impl Product<'_> {
     }
 }
 
-/// Clang's bitcode for a file.
+/// Clang's bitcode for a text.
+#[derive(Default)]
 pub struct Parsed {
     pub bitcode: Vec<u8>,
     /// The same with the calls that constant conditions guard, if an attribute needs those.
@@ -57,26 +59,29 @@ pub struct Parsed {
 }
 
 impl Parsed {
-    fn modules<'c>(&self, context: &'c Context) -> Result<(Module<'c>, Option<Module<'c>>)> {
-        let unfolded = self.unfolded.as_ref().map(|bitcode| Module::parse(context, bitcode));
-        Ok((Module::parse(context, &self.bitcode)?, unfolded.transpose()?))
+    pub fn has_kernels(&self) -> Result<bool> {
+        let context = Context::create();
+        Ok(Annotations::take(&Module::parse(&context, &self.bitcode)?).subjects("entry").next().is_some())
     }
 }
 
-pub fn make(clang: &Clang, parsed: &Parsed, file: &File, product: Product, side_files: &SideFiles) -> Result<()> {
+/// One text of a file, parsed.
+pub struct Pass<'a> {
+    pub file: File<'a>,
+    pub parsed: Parsed,
+}
+
+/// The first pass is the host's.
+pub fn make(clang: &Clang, passes: &[Pass], product: Product, side_files: &SideFiles) -> Result<()> {
     match product {
-        Product::Nothing | Product::Text | Product::Header(_) => {
-            let context = Context::create();
-            let (module, unfolded) = parsed.modules(&context)?;
-            check(&module, unfolded.as_ref(), file).map(drop)
-        }
+        Product::Nothing | Product::Text | Product::Header(_) => with_checked(clang, passes, |_| Ok(())),
         Product::Assembly(_) => {
             Err("'-S' is not supported for SYCL code; use --emit=ptx or --emit=llvm".to_owned().into())
         }
         Product::Interface(_) => Err("'--precompile' needs a module unit".to_owned().into()),
-        Product::Object(path) => object(clang, parsed, file, path, side_files),
+        Product::Object(path) => object(clang, passes, path, side_files),
         Product::Report(report, path) => {
-            let text = describe(clang, parsed, file, report)?;
+            let text = with_checked(clang, passes, |codes| describe(clang, codes, &passes[0].file, report))?;
             Ok(produce(path, |draft| {
                 std::fs::write(draft, text).map_err(|error| format!("cannot write '{}': {error}", path.display()))
             })?)
@@ -84,52 +89,73 @@ pub fn make(clang: &Clang, parsed: &Parsed, file: &File, product: Product, side_
     }
 }
 
-fn describe(clang: &Clang, parsed: &Parsed, file: &File, report: Report) -> Result<String> {
-    let (context, settings) = (Context::create(), &clang.line.settings);
-    let (module, unfolded) = parsed.modules(&context)?;
-    let checked = check(&module, unfolded.as_ref(), file)?;
-    let lower = |checked| lower::lower(&context, &module, checked, file.tag, file.options, settings);
-    Ok(match report {
-        Report::KernelsJson => report::kernels_json(&checked.kernels),
-        Report::IntegrationHeader => report::integration_header(&checked.kernels),
-        Report::Explanation => report::explanation(&checked.kernels),
-        Report::Llvm => lower(checked).map(|_| module.text())?,
-        Report::Ptx => {
-            let Lowered { program, record, .. } = lower(checked)?;
-            let code = nvptx::compile(&program, &settings.backend)
-                .map_err(|error| emit::failure(error, &program, file.reporter))?;
-            let waits = |name: &str| format!("// {name} is compiled when linking: it calls SYCL_EXTERNAL code.\n");
-            record.waiting.iter().fold(code.ptx, |text, kernel| text + &waits(&kernel.function))
-        }
-    })
+fn with_checked<T>(clang: &Clang, passes: &[Pass], then: impl FnOnce(Codes) -> Result<T>) -> Result<T> {
+    let contexts: Vec<Context> = passes.iter().map(|_| Context::create()).collect();
+    let modules = passes.iter().zip(&contexts).map(|(pass, context)| Modules::parse(pass, context));
+    let modules: Vec<Modules> = modules.collect::<Result<_>>()?;
+    then(checked::check(passes, &modules, &clang.line.settings)?)
+}
+
+/// Where devices have different texts, a report is about the GPU's.
+fn describe(clang: &Clang, codes: Codes, file: &File, report: Report) -> Result<String> {
+    let settings = &clang.line.settings;
+    let mut shown: Vec<Code> = codes.own.into_iter().take(1).chain(codes.stray).collect();
+    let mut kernels = || shown.iter_mut().flat_map(|code| code.checked.kernels.drain(..)).collect::<Vec<_>>();
+    let lower = |code| lower::lower(vec![code], file.tag, file.options, settings);
+    let llvm = |code: Code| -> Result<String> {
+        let module = code.module;
+        Ok(lower::lower(vec![code], file.tag, file.options, settings).map(|_| module.text())?)
+    };
+    let ptx = |code| -> Result<String> {
+        let Lowered { builds, records } = lower(code)?;
+        let program = &builds[0].program;
+        let code =
+            nvptx::compile(program, &settings.backend).map_err(|error| emit::failure(error, program, file.reporter))?;
+        let waits = |name: &str| format!("// {name} is compiled when linking: it calls SYCL_EXTERNAL code.\n");
+        Ok(records[0].waiting.iter().fold(code.ptx, |text, kernel| text + &waits(&kernel.function)))
+    };
+    match report {
+        Report::KernelsJson => Ok(report::kernels_json(&kernels())),
+        Report::IntegrationHeader => Ok(report::integration_header(&kernels())),
+        Report::Explanation => Ok(report::explanation(&kernels())),
+        Report::Llvm => shown.into_iter().map(llvm).collect(),
+        Report::Ptx => shown.into_iter().map(ptx).collect(),
+    }
 }
 
 /// Clang compiles the host's code while we compile the devices'.
-fn object(clang: &Clang, parsed: &Parsed, file: &File, path: &Path, side_files: &SideFiles) -> Result<()> {
-    let (scratch, settings, tag) = (Scratch::new()?, &clang.line.settings, file.tag);
-    let host_folder = Scratch::new()?;
+fn object(clang: &Clang, passes: &[Pass], path: &Path, side_files: &SideFiles) -> Result<()> {
+    let (Pass { file, parsed }, settings) = (&passes[0], &clang.line.settings);
+    let (scratch, host_folder, tag) = (Scratch::new()?, Scratch::new()?, file.tag);
     let host = host_folder.path("host.o");
     let keep_debug_info = settings.backend.debug || clang.line.common.iter().any(|flag| flags::is_gcov(flag));
-    let mut merge = Command::new("ld");
-    merge.arg("-r").arg(&host);
+    let mut objects = Vec::new();
     std::thread::scope(|scope| {
         let compile_host = || clang.compile_host(&lower::host_bitcode(&parsed.bitcode, tag, keep_debug_info)?, &host);
         let host = spawn(scope, compile_host);
-        let context = Context::create();
-        let (module, unfolded) = parsed.modules(&context)?;
-        let checked = check(&module, unfolded.as_ref(), file)?;
-        let Lowered { program, names, record } = lower::lower(&context, &module, checked, tag, file.options, settings)?;
-        let mut image = None;
-        if !names.is_empty() {
-            let (table, cpu_code) = emit::compile(&program, &names, settings, file.reporter)?;
-            merge.args(scratch.write_objects(&cpu_code)?);
-            table.ptx.iter().try_for_each(|ptx| side_files.save("ptx", ptx.as_bytes()))?;
-            image = Some(table);
+        let (Lowered { builds, mut records }, mut stray, queries, device_only) = with_checked(clang, passes, |codes| {
+            let lower = |codes| lower::lower(codes, tag, file.options, settings);
+            Ok((lower(codes.own)?, lower(Vec::from_iter(codes.stray))?, codes.queries, codes.device_only))
+        })?;
+        records.extend(stray.records);
+        // The symbols of the two programs' code must differ.
+        stray.builds.iter_mut().for_each(|build| build.program.tag.push('h'));
+        if records.is_empty() {
+            records.push(Default::default());
         }
-        merge.arg(scratch.write("image.o", &emit::object(image.as_ref(), &record)?)?);
+        records[0].queries = queries;
+        let (image, cpu_code) = emit::compile(&builds, settings, file.reporter)?.unzip();
+        image.iter().flat_map(|image| &image.ptx).try_for_each(|ptx| side_files.save("ptx", ptx.as_bytes()))?;
+        objects.extend(cpu_code.into_iter().flatten());
+        objects.push(emit::object(image.as_ref(), &records, &device_only)?);
+        if let Some((image, cpu_code)) = emit::compile(&stray.builds, settings, file.reporter)? {
+            objects.extend(cpu_code.into_iter().chain([emit::object(Some(&image), &[], &[])?]));
+        }
         join(host)
     })?;
     file.reporter.checkpoint()?;
     side_files.collect(&host)?;
+    let mut merge = Command::new("ld");
+    merge.arg("-r").arg(&host).args(scratch.write_objects(&objects)?);
     produce(path, |draft| clang.succeed(merge.arg("-o").arg(draft), None).map(drop))
 }

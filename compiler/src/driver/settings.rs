@@ -4,13 +4,16 @@ use crate::backend::{self, nvptx::OLDEST_SM};
 use attrrt_abi::cpu::SUB_GROUP_SIZES;
 use serde::{Deserialize, Serialize};
 
-/// CPU code is always built. An object whose kernels wait for the link step stores these.
+/// An object whose kernels wait for the link step stores these.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settings {
     /// Whether to build GPU code.
     pub gpu: bool,
     /// Whether a flag asked for it, so that being unable to is an error.
     pub gpu_demanded: bool,
+    /// Whether a flag asked for CPU code too. It is built either way, if the file's text for the CPU compiles.
+    #[serde(default)]
+    pub cpu_demanded: bool,
     pub remarks: bool,
     pub missed_remarks: bool,
     pub backend: backend::Options,
@@ -18,7 +21,14 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { gpu: true, gpu_demanded: false, remarks: false, missed_remarks: false, backend: Default::default() }
+        Self {
+            gpu: true,
+            gpu_demanded: false,
+            cpu_demanded: false,
+            remarks: false,
+            missed_remarks: false,
+            backend: Default::default(),
+        }
     }
 }
 
@@ -29,7 +39,7 @@ impl Settings {
         for target in targets.split(',') {
             match target.split('-').next().unwrap_or_default() {
                 "nvptx64" => (self.gpu, self.gpu_demanded) = (true, true),
-                "spir64" | "spir64_x86_64" | "x86_64" | "native_cpu" => {}
+                "spir64" | "spir64_x86_64" | "x86_64" | "native_cpu" => self.cpu_demanded = true,
                 name => match name.strip_prefix("nvidia_gpu_") {
                     Some(gpu) => self.choose_gpu(gpu)?,
                     None => {

@@ -7,6 +7,7 @@ use super::{
     flags,
     scratch::produce,
 };
+use crate::backend::Devices;
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -29,6 +30,16 @@ impl<'a> SideFiles<'a> {
             output => format!("{}-{}", output.as_deref().unwrap_or("a"), stem.display()).into(),
         };
         Self { line, stem, base }
+    }
+
+    /// The files of a device's pass, which are named like `main.gpu.ii`.
+    pub fn for_pass(&self, devices: Devices) -> Self {
+        let word = match devices {
+            Devices::GPU => "gpu",
+            Devices::CPU => "cpu",
+            _ => "device",
+        };
+        Self { line: self.line, stem: self.stem.with_added_extension(word), base: self.base.with_added_extension(word) }
     }
 
     fn last<T>(&self, read: impl Fn(&'a str) -> Option<T>) -> Option<T> {

@@ -4,6 +4,7 @@ use super::record::{DEVICE_LINK_SYMBOL, Record};
 use crate::{
     check::names::link_symbol,
     ir::{Builder, Context, Linkage, Machine, Module, Value, Visibility},
+    lower::define_as_trap,
 };
 use attrrt_abi::{FORMAT, Naming, Table};
 use std::collections::BTreeMap;
@@ -18,22 +19,30 @@ pub struct Image {
     pub cpu_functions: Vec<String>,
 }
 
-/// Builds the object. A file has no image if none of its kernels is ready to run.
-pub fn object(image: Option<&Image>, record: &Record) -> Result<Vec<u8>, String> {
+/// Builds the object. A file has no image if none of its kernels is ready to run. `device_only` are the `SYCL_EXTERNAL`
+/// functions that only its devices' texts define.
+pub fn object(image: Option<&Image>, records: &[Record], device_only: &[String]) -> Result<Vec<u8>, String> {
     let context = Context::create();
     let (module, machine) = (Module::new(&context, "kernels"), Machine::x86("x86-64", "")?);
     module.retarget(&machine);
     if let Some(image) = image {
         register(&module, image)?;
     }
-    define_names(&module, record);
-    let mut needed: Vec<String> =
-        record.queries.iter().map(|query| link_symbol(&query.key)).chain(record.imports.iter().cloned()).collect();
-    if !record.waiting.is_empty() {
+    define_names(&module, records);
+    // A kernel's file refers to the host's symbol for such a function, so that the linker takes it from an archive.
+    for name in device_only {
+        let function = module.add_function(name, module.void().function(&[]));
+        define_as_trap(&module, function);
+        function.set_linkage(Linkage::LLVMWeakAnyLinkage);
+    }
+    let queries = records.iter().flat_map(|record| &record.queries).map(|query| link_symbol(&query.key));
+    let mut needed: Vec<String> = queries.chain(records.iter().flat_map(|record| record.imports.clone())).collect();
+    if records.iter().any(|record| !record.waiting.is_empty()) {
         needed.push(DEVICE_LINK_SYMBOL.to_owned());
     }
+    needed.retain(|name| !device_only.contains(name));
     refer_to(&module, &needed);
-    module.set_assembly(&record.assembly()?);
+    module.set_assembly(&records.iter().map(Record::assembly).collect::<Result<String, _>>()?);
     machine.object(&module)
 }
 
@@ -81,8 +90,9 @@ fn anchor<'c>(module: &Module<'c>, naming: &Naming) -> Value<'c> {
 
 /// An explicit name is a strong symbol in a group named after its kernel, so that any linker merges the copies of one
 /// kernel and rejects two kernels. Implicit names may repeat, so they are weak.
-fn define_names(module: &Module, record: &Record) {
-    let names: BTreeMap<_, _> = record.names.iter().map(|naming| (link_symbol(&naming.lookup), naming)).collect();
+fn define_names(module: &Module, records: &[Record]) {
+    let names: BTreeMap<_, _> =
+        records.iter().flat_map(|record| &record.names).map(|naming| (link_symbol(&naming.lookup), naming)).collect();
     for (symbol, naming) in names {
         let variable = module.add_variable(&symbol, module.int(8), 0);
         variable.set_initializer(module.int(8).zero());

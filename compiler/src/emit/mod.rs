@@ -9,39 +9,43 @@ use crate::{
     backend::{self, Program, cpu, nvptx},
     diagnostic::{Diagnostic, Failure, Reporter, Result},
     driver::Settings,
-    lower::Named,
+    lower::{Build, Named},
     source::Place,
 };
-use attrrt_abi::Table;
+use attrrt_abi::{self as abi, Table};
 use generated::Problem;
+use std::collections::HashMap;
 
 /// How to get what [`backend::Error::NoLibdevice`] misses.
 pub const LIBDEVICE_ADVICE: &str = "install a CUDA toolkit, or the PyPI package nvidia-cuda-nvcc-cu12, and name the \
                                     folder that holds nvvm/libdevice with --cuda-path= or CUDA_PATH";
 
-/// Compiles a program for every target. Returns its image and the object files with its CPU code.
-pub fn compile(
-    program: &Program,
-    names: &[Named],
-    settings: &Settings,
-    reporter: &Reporter,
-) -> Result<(Image, Vec<Vec<u8>>)> {
+/// Compiles each build for its devices. Returns their image and the object files with the CPU's code, unless there are
+/// no kernels.
+pub fn compile(builds: &[Build], settings: &Settings, reporter: &Reporter) -> Result<Option<(Image, Vec<Vec<u8>>)>> {
+    let builds = || builds.iter().filter(|build| !build.names.is_empty());
+    let (for_cpu, for_gpu) = (builds().find(|build| build.devices.cpu), builds().find(|build| build.devices.gpu));
     let (gpu, cpu) = std::thread::scope(|scope| {
-        let gpu = settings.gpu.then(|| crate::driver::spawn(scope, || nvptx::compile(program, &settings.backend)));
-        let cpu = cpu::compile(program, &settings.backend);
+        let gpu =
+            for_gpu.map(|build| crate::driver::spawn(scope, || nvptx::compile(&build.program, &settings.backend)));
+        let cpu = for_cpu.map(|build| cpu::compile(&build.program, &settings.backend));
         (gpu.map(crate::driver::join), cpu)
     });
-    let cpu = cpu.map_err(|error| failure(error, program, reporter))?;
-    let gpu = match gpu.transpose() {
-        Err(backend::Error::NoLibdevice) if !settings.gpu_demanded => {
+    let cpu = match for_cpu.zip(cpu) {
+        Some((build, cpu)) => cpu.map_err(|error| failure(error, &build.program, reporter))?,
+        None => cpu::Output::default(),
+    };
+    let gpu = match for_gpu.zip(gpu) {
+        Some((build, Err(backend::Error::NoLibdevice))) if !settings.gpu_demanded => {
             let message = "this file's kernels will run on the CPU only: their maths needs NVIDIA's libdevice";
-            let place = program.kernels.first().and_then(place_of);
+            let place = build.program.kernels.first().and_then(place_of);
             reporter.report(Diagnostic::new(Problem::MissingLibdevice, place, message).note(None, LIBDEVICE_ADVICE));
             None
         }
-        gpu => gpu.map_err(|error| failure(error, program, reporter))?,
+        Some((build, gpu)) => Some(gpu.map_err(|error| failure(error, &build.program, reporter))?),
+        None => None,
     };
-    for (kernel, remark) in program.kernels.iter().zip(&cpu.remarks) {
+    for (kernel, remark) in for_cpu.iter().flat_map(|build| &build.program.kernels).zip(&cpu.remarks) {
         let (wanted, flag) =
             if remark.vectorised { (settings.remarks, "-Rpass") } else { (settings.missed_remarks, "-Rpass-missed") };
         if wanted {
@@ -49,15 +53,39 @@ pub fn compile(
             reporter.remark(place_of(kernel).as_ref(), &format!("kernel '{name}': {} [{flag}=kernel]", remark.message));
         }
     }
-    let entry = |(index, named): (usize, &Named)| attrrt_abi::Kernel {
+    let mut table =
+        table(for_cpu.map(|build| (build, &cpu.codes[..])), for_gpu.zip(gpu.as_ref().map(|gpu| &gpu.codes[..])));
+    for (kernel, index) in table.kernels.iter_mut().zip(cpu.functions.len() as u32..) {
+        kernel.anchor = Some(index);
+    }
+    let image = Image { table, ptx: gpu.map(|gpu| gpu.ptx), cpu_functions: cpu.functions };
+    Ok(builds().next().map(|_| (image, cpu.objects)))
+}
+
+/// One entry for each name, with the code that either device has for it.
+fn table(cpu: Option<(&Build, &[abi::cpu::Code])>, gpu: Option<(&Build, &[abi::gpu::Code])>) -> Table {
+    let entry = |build: &Build, named: &Named| abi::Kernel {
         naming: named.naming.clone(),
-        cpu: cpu.codes.get(named.code).cloned(),
-        gpu: gpu.as_ref().and_then(|gpu| gpu.codes.get(named.code).cloned()),
-        anchor: Some((cpu.functions.len() + index) as u32),
-        ..program.kernels[named.code].entry.clone()
+        ..build.program.kernels[named.code].entry.clone()
     };
-    let table = Table { kernels: names.iter().enumerate().map(entry).collect() };
-    Ok((Image { table, ptx: gpu.map(|gpu| gpu.ptx), cpu_functions: cpu.functions }, cpu.objects))
+    let mut kernels = Vec::new();
+    if let Some((build, codes)) = cpu {
+        let with_code = |named: &Named| abi::Kernel { cpu: Some(codes[named.code].clone()), ..entry(build, named) };
+        kernels.extend(build.names.iter().map(with_code));
+    }
+    let known: HashMap<String, usize> = kernels.iter().map(|each| each.naming.symbol.clone()).zip(0..).collect();
+    for (build, codes, named) in
+        gpu.iter().flat_map(|&(build, codes)| build.names.iter().map(move |each| (build, codes, each)))
+    {
+        let own = abi::Kernel { gpu: Some(codes[named.code].clone()), ..entry(build, named) };
+        match known.get(&named.naming.symbol).map(|&index| &mut kernels[index]) {
+            Some(both) => {
+                (both.gpu, both.gpu_limits) = (own.gpu, Some(own.limits).filter(|limits| *limits != both.limits))
+            }
+            None => kernels.push(own),
+        }
+    }
+    Table { kernels }
 }
 
 /// Reports a back end's error.

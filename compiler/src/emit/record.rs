@@ -1,9 +1,13 @@
 //! What an object file tells attrcc's link step.
 //!
-//! Each object has one record in a section that is not loaded. The linker strings together those of the objects and
+//! Each object has a record for each text that its devices have, in a section that is not loaded. The linker strings together those of the objects and
 //! archive members that it takes, so the linked file says exactly what is in the program. This is a stored format.
 
-use crate::{backend, check::names::Query, driver::Settings};
+use crate::{
+    backend::{self, Devices},
+    check::names::Query,
+    driver::Settings,
+};
 use attrrt_abi::{FORMAT, Naming};
 use object::{Object, ObjectSection};
 use serde::{Deserialize, Serialize};
@@ -26,6 +30,12 @@ pub struct Record {
     pub settings: Settings,
     /// The symbols of the functions that the bitcode calls and does not define.
     pub imports: Vec<String>,
+    /// The devices that the code is for.
+    #[serde(default)]
+    pub devices: Devices,
+    /// Whether the file has no record for the CPU, since its text for the CPU did not compile.
+    #[serde(default)]
+    pub lacks_cpu: bool,
     /// The waiting kernels and the file's `SYCL_EXTERNAL` functions; empty if there are none.
     #[serde(skip)]
     pub bitcode: Vec<u8>,

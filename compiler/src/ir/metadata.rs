@@ -139,9 +139,13 @@ const SUBPROGRAM_TYPE: usize = 4;
 const SUBPROGRAM_UNIT: usize = 5;
 const SUBPROGRAM_TEMPLATE_PARAMS: usize = 9;
 const TEMPLATE_PARAM_TYPE: usize = 1;
+const TEMPLATE_PARAM_VALUE: usize = 2;
 const BASE_TYPE: usize = 5;
 const ELEMENTS: usize = 6;
 const COMPOSITE_TEMPLATE_PARAMS: usize = 8;
+
+/// `DW_TAG_GNU_template_parameter_pack`.
+const TEMPLATE_PACK_TAG: u16 = 0x4107;
 
 impl<'c> Node<'c> {
     fn wrap(context: LLVMContextRef, raw: LLVMMetadataRef) -> Self {
@@ -211,6 +215,23 @@ impl<'c> Node<'c> {
             matches!(unsafe { LLVMGetMetadataKind(self.raw()) }, LLVMMetadataKind::LLVMDISubprogramMetadataKind);
         let params = self.list(if is_function { SUBPROGRAM_TEMPLATE_PARAMS } else { COMPOSITE_TEMPLATE_PARAMS });
         params.get(index)?.operand(TEMPLATE_PARAM_TYPE)
+    }
+
+    /// The types among a function's or a class's template arguments, those in packs too.
+    pub fn template_types(self) -> Vec<Self> {
+        use LLVMMetadataKind::*;
+        let kind = |node: Self| unsafe { LLVMGetMetadataKind(node.raw()) };
+        let mut params = match kind(self) {
+            LLVMDISubprogramMetadataKind => self.list(SUBPROGRAM_TEMPLATE_PARAMS),
+            LLVMDICompositeTypeMetadataKind => self.list(COMPOSITE_TEMPLATE_PARAMS),
+            _ => Vec::new(),
+        };
+        let is_pack = |param: &Self| param.tag() == TEMPLATE_PACK_TAG;
+        let in_packs: Vec<Self> =
+            params.iter().copied().filter(is_pack).flat_map(|pack| pack.list(TEMPLATE_PARAM_VALUE)).collect();
+        params.extend(in_packs);
+        params.retain(|&param| matches!(kind(param), LLVMDITemplateTypeParameterMetadataKind));
+        params.into_iter().filter_map(|param| param.operand(TEMPLATE_PARAM_TYPE)).collect()
     }
 
     /// The type of a member or base, or the type that another is made from.

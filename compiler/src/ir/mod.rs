@@ -12,6 +12,7 @@
 #![allow(unsafe_code)]
 
 mod address;
+mod assembly;
 mod builder;
 mod constant;
 mod function;

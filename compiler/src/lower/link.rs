@@ -1,8 +1,12 @@
 //! Device linking: kernels that call `SYCL_EXTERNAL` functions of other files.
 
-use super::{extract::keep_only, library, portable};
+use super::{
+    builds::{self, Build, Draft},
+    extract::keep_only,
+    library,
+};
 use crate::{
-    backend::Program,
+    backend::{Devices, Kernel},
     check::{
         describe::{demangle, function_name},
         recursive_calls,
@@ -16,12 +20,45 @@ use generated::Problem;
 use std::collections::HashSet;
 
 /// Joins the device code of a program's files, and finishes the kernels that waited for it.
-pub fn link(records: &[Record], reporter: &Reporter) -> Result<(Program, Vec<portable::Named>)> {
-    let context = Context::create();
-    let (module, machine) = (Module::new(&context, "linked"), Machine::x86("x86-64", "")?);
-    module.retarget(&machine);
-    for record in records.iter().filter(|record| !record.bitcode.is_empty()) {
-        module.link(Module::parse(&context, &record.bitcode)?)?;
+pub fn link(records: &[Record], wants_gpu: bool, reporter: &Reporter) -> Result<Vec<Build>> {
+    let (context, machine) = (Context::create(), Machine::x86("x86-64", "")?);
+    let records: Vec<&Record> = records.iter().filter(|record| !record.bitcode.is_empty()).collect();
+    let count = |devices| records.iter().filter(|record| record.devices == devices).count();
+    let targets = match (count(Devices::GPU), count(Devices::CPU)) {
+        (0, 0) => vec![Devices { cpu: true, gpu: wants_gpu }],
+        _ if !wants_gpu => vec![Devices::CPU],
+        // A file had no text for the CPU that compiled, and said so.
+        _ if records.iter().any(|record| record.lacks_cpu) => vec![Devices::GPU],
+        _ => vec![Devices::GPU, Devices::CPU],
+    };
+    let mut joined = Vec::new();
+    for &devices in &targets {
+        let own: Vec<&Record> =
+            records.iter().copied().filter(|each| each.devices.with(devices) == each.devices).collect();
+        joined.push(join(&context, &own, &machine, reporter)?);
+    }
+    let names = joined.iter().flat_map(|(_, kernels)| kernels).map(|kernel| &*kernel.function);
+    let tag = crate::check::digest(&names.collect::<String>());
+    let drafts = joined.iter().zip(targets).map(|((module, kernels), devices)| Draft {
+        context: &context,
+        module,
+        kernels: kernels.clone(),
+        devices,
+    });
+    Ok(builds::finish(drafts.collect(), &tag, &machine)?)
+}
+
+/// The waiting kernels of some records, in a module with all that they call.
+fn join<'c>(
+    context: &'c Context,
+    records: &[&Record],
+    machine: &Machine,
+    reporter: &Reporter,
+) -> Result<(Module<'c>, Vec<Kernel>)> {
+    let module = Module::new(context, "linked");
+    module.retarget(machine);
+    for record in records {
+        module.link(Module::parse(context, &record.bitcode)?)?;
     }
     let mut seen = HashSet::new();
     let kernels: Vec<_> = records
@@ -31,7 +68,7 @@ pub fn link(records: &[Record], reporter: &Reporter) -> Result<(Program, Vec<por
         .cloned()
         .collect();
     let entries: Vec<Value> = kernels.iter().filter_map(|kernel| module.function(&kernel.function)).collect();
-    keep_only(&module, &entries, &machine)?;
+    keep_only(&module, &entries, machine)?;
 
     let place = |function: Value| {
         let mut callers = vec![function];
@@ -63,8 +100,7 @@ pub fn link(records: &[Record], reporter: &Reporter) -> Result<(Program, Vec<por
         reporter.report(Diagnostic::new(Problem::DeviceRecursion, place(function), message));
     }
     reporter.checkpoint()?;
-    let tag = crate::check::digest(&kernels.iter().map(|kernel| &*kernel.function).collect::<String>());
-    Ok(portable::finish(&context, &module, kernels, &tag, &machine)?)
+    Ok((module, kernels))
 }
 
 fn direct_calls(function: Value) -> Vec<(Value, Value)> {

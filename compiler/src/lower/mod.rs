@@ -1,5 +1,6 @@
 //! Step 4, lower: splits a checked file into the host's code and portable device code, with an entry for each kernel.
 
+mod builds;
 mod constants;
 mod copies;
 pub mod default_arithmetic;
@@ -10,49 +11,115 @@ mod host;
 pub mod library;
 mod link;
 mod portable;
+pub mod ptx;
 mod table;
 
+pub use builds::Build;
 pub use effects::Effects;
-pub use host::host_bitcode;
+pub use host::{define_as_trap, host_bitcode};
 pub use link::link;
 pub use portable::Named;
 pub use table::params;
 
 use crate::{
-    backend::{self, Program},
-    check::Checked,
+    backend::{self, Devices},
+    check::{Checked, Kernel, names::idle_identity},
     driver::Settings,
     emit::record::Record,
     ir::{Context, Machine, Module, Value},
 };
+use attrrt_abi::Naming;
+use builds::Draft;
 use generated::Options;
+use std::collections::{HashMap, HashSet};
+
+/// Device code that is legal, and the devices that it is for.
+pub struct Code<'c, 'a> {
+    pub context: &'c Context,
+    pub module: &'a Module<'c>,
+    pub checked: Checked<'c, 'a>,
+    pub devices: Devices,
+}
+
+impl<'c> Code<'c, '_> {
+    /// The `SYCL_EXTERNAL` functions that other files define, and those that this one does.
+    fn external(&self) -> (Vec<Value<'c>>, Vec<Value<'c>>) {
+        let own = self.checked.external.iter().filter(|&&function| !library::provides(function));
+        own.partition(|function| function.is_declaration())
+    }
+
+    /// The symbols of the kernels that call a function of another file.
+    fn waiting(&self) -> Vec<String> {
+        let (imported, graph) = (self.external().0, &self.checked.graph);
+        let waits = |kernel: &&Kernel<'c>| {
+            !imported.is_empty() && graph.reach(&kernel.roots()).functions.iter().any(|each| imported.contains(each))
+        };
+        self.kernels().filter(waits).map(|kernel| kernel.naming.symbol.clone()).collect()
+    }
+
+    fn kernels(&self) -> impl Iterator<Item = &Kernel<'c>> {
+        self.checked.kernels.iter().map(|(kernel, _)| kernel)
+    }
+}
 
 /// A file's device code.
 pub struct Lowered {
     /// The kernels that need nothing from another file.
-    pub program: Program,
-    pub names: Vec<Named>,
-    /// The rest, and all else that the link step needs.
-    pub record: Record,
+    pub builds: Vec<Build>,
+    /// The rest, and all else that the link step needs. There is one for each build.
+    pub records: Vec<Record>,
 }
 
-/// Consumes the module's code: what is left afterwards is the program's.
-pub fn lower<'c>(
-    context: &'c Context,
-    module: &Module<'c>,
-    checked: Checked<'c, '_>,
+/// Lowers the texts that devices have of one file. Consumes their modules' code: what is left is the programs'.
+pub fn lower(mut codes: Vec<Code>, tag: &str, options: &Options, settings: &Settings) -> Result<Lowered, String> {
+    let machine = Machine::x86("x86-64", "")?;
+    agree_on_identities(&mut codes);
+    // A kernel is registered once, so it waits for the link step on all devices or on none.
+    let waiting: HashSet<String> = codes.iter().flat_map(Code::waiting).collect();
+    let (mut drafts, mut records, mut named) = (Vec::new(), Vec::new(), HashSet::new());
+    let is_only_text = codes.len() == 1;
+    for code in codes {
+        // Code for the CPU is portable, so it may serve a GPU's kernel of a file that was built with other flags.
+        let devices = if is_only_text && code.devices.cpu { Devices::ALL } else { code.devices };
+        let mut record = Record {
+            devices,
+            lacks_cpu: is_only_text && !devices.cpu,
+            settings: settings.clone(),
+            ..Record::default()
+        };
+        record.settings.backend.libdevice = None;
+        let names = code.kernels().map(|kernel| kernel.naming.clone());
+        record.names.extend(names.filter(|naming| !named.contains(&naming.symbol)));
+        named.extend(record.names.iter().map(|naming| naming.symbol.clone()));
+        drafts.push(draft(code, &waiting, &mut record, tag, options, &machine)?);
+        records.push(record);
+    }
+    Ok(Lowered { builds: builds::finish(drafts, tag, &machine)?, records })
+}
+
+/// A kernel counts as doing nothing only if it does nothing on every device.
+fn agree_on_identities(codes: &mut [Code]) {
+    let busy = codes.iter().flat_map(Code::kernels).map(|kernel| &kernel.naming);
+    let busy = busy.filter(|naming| codes.len() > 1 && naming.identity != idle_identity(naming));
+    let busy: HashMap<String, Naming> = busy.map(|naming| (naming.symbol.clone(), naming.clone())).collect();
+    for (kernel, _) in codes.iter_mut().flat_map(|code| &mut code.checked.kernels) {
+        if let Some(naming) = busy.get(&kernel.naming.symbol) {
+            kernel.naming = naming.clone();
+        }
+    }
+}
+
+/// Builds the kernels' entries and cuts the module down to device code. What the link step needs goes into `record`.
+fn draft<'c, 'm>(
+    code: Code<'c, 'm>,
+    waiting: &HashSet<String>,
+    record: &mut Record,
     tag: &str,
     options: &Options,
-    settings: &Settings,
-) -> Result<Lowered, String> {
-    let Checked { annotations, graph, kernels, queries, external } = checked;
-    let machine = Machine::x86("x86-64", "")?;
-    let (imported, exported): (Vec<Value>, Vec<Value>) = external
-        .into_iter()
-        .filter(|&function| !library::provides(function))
-        .partition(|function| function.is_declaration());
-    let mut record = Record { queries, settings: settings.clone(), ..Record::default() };
-    record.settings.backend.libdevice = None;
+    machine: &Machine,
+) -> Result<Draft<'c, 'm>, String> {
+    let (imported, exported) = code.external();
+    let Code { context, module, checked: Checked { annotations, graph, kernels, .. }, devices } = code;
     host::define_keys(module, &annotations, tag);
 
     let (mut ready, mut roots, mut linkable) = (Vec::new(), exported.clone(), exported);
@@ -61,7 +128,6 @@ pub fn lower<'c>(
         let function = entry::build(module, kernel, &function_name(&kernel.naming), effects.noalias);
         effects.attach_metadata(module, function);
         roots.push(function);
-        record.names.push(kernel.naming.clone());
         let entry = table::entry(kernel, collected, effects.limits);
         let lowered = backend::Kernel {
             function: function.name(),
@@ -69,7 +135,7 @@ pub fn lower<'c>(
             nvptx_attributes: effects.nvptx_attributes,
             sees_sub_group: false,
         };
-        if !imported.is_empty() && graph.reach(&[function]).functions.iter().any(|callee| imported.contains(callee)) {
+        if waiting.contains(&kernel.naming.symbol) {
             linkable.push(function);
             record.waiting.push(lowered);
         } else {
@@ -81,23 +147,20 @@ pub fn lower<'c>(
         imported.iter().filter(|function| called.contains(function)).map(|function| function.name()).collect();
     let linkable: Vec<String> = linkable.into_iter().map(Value::name).collect();
 
-    extract::extract(module, &roots, &graph, settings.backend.debug, &machine)?;
-    default_arithmetic::keep_precise(module, &settings.backend);
+    extract::extract(module, &roots, &graph, record.settings.backend.debug, machine)?;
+    ptx::restore(module);
+    default_arithmetic::keep_precise(module, &record.settings.backend);
     if !linkable.is_empty() {
         let copy = module.duplicate();
-        extract::keep_only(
-            &copy,
-            &linkable.iter().filter_map(|name| copy.function(name)).collect::<Vec<_>>(),
-            &machine,
-        )?;
+        let kept: Vec<Value> = linkable.iter().filter_map(|name| copy.function(name)).collect();
+        extract::keep_only(&copy, &kept, machine)?;
         record.bitcode = copy.bitcode();
     }
-    let (program, names) = portable::finish(context, module, ready, tag, &machine)?;
-    Ok(Lowered { program, names, record })
+    Ok(Draft { context, module, kernels: ready, devices })
 }
 
 /// A name that a profiler's user recognises, and that no other kernel has.
-fn function_name(naming: &attrrt_abi::Naming) -> String {
+fn function_name(naming: &Naming) -> String {
     let name = if naming.name.starts_with("(lambda") { "lambda" } else { &naming.name };
     let words = name.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let readable: String = words.flat_map(|word| word.chars().chain(['_'])).take(48).collect();

@@ -2,7 +2,7 @@
 
 mod restricted;
 
-use super::{constants, copies, entry::INLINE_LATE, extract, library};
+use super::{constants, copies, entry::INLINE_LATE, extract, library, ptx};
 use crate::{
     backend::{Kernel, Program},
     ir::{Attribute, Context, Linkage, Machine, Module, Slot, Value},
@@ -35,6 +35,7 @@ pub fn finish<'c>(
     module: &Module<'c>,
     mut kernels: Vec<Kernel>,
     tag: &str,
+    may_share_code: bool,
     machine: &Machine,
 ) -> Result<(Program, Vec<Named>), String> {
     let function =
@@ -43,7 +44,11 @@ pub fn finish<'c>(
     library::link(context, module)?;
     extract::keep_only(module, &entries, machine)?;
     take_sub_group_marks(module, &mut kernels, &entries);
-    let seeing = |sees| callers_of(module, |builtin| builtin.sees() == sees);
+    let seeing = |sees| {
+        let mut functions = module.functions();
+        functions.retain(|each| sees == BuiltinSees::Group && each.instructions().into_iter().any(ptx::may_see_groups));
+        with_callers(functions.into_iter().chain(callers_of(module, |builtin| builtin.sees() == sees)))
+    };
     let (sees_items, sees_groups) = (seeing(BuiltinSees::Item), seeing(BuiltinSees::Group));
     let mut late = Vec::new();
     for function in module.functions().into_iter().filter(|function| !function.is_declaration()) {
@@ -80,9 +85,9 @@ pub fn finish<'c>(
     }
     let sees_groups = seeing(BuiltinSees::Group);
     for (kernel, function) in kernels.iter_mut().zip(&entries) {
-        kernel.entry.uses_groups = sees_groups.contains(function);
+        kernel.entry.uses_groups |= sees_groups.contains(function);
     }
-    let (kernels, names) = share_code(kernels, &entries);
+    let (kernels, names) = share_code(kernels, &entries, may_share_code);
     module.run_passes("globaldce", machine)?;
     module.verify().map_err(|error| format!("attrcc built invalid device code: {error}"))?;
     Ok((Program { bitcode: module.bitcode(), tag: tag.to_owned(), kernels }, names))
@@ -103,18 +108,23 @@ fn take_sub_group_marks<'c>(module: &Module<'c>, kernels: &mut [Kernel], entries
 
 /// The functions that call, at any depth, one of the chosen built-ins.
 fn callers_of<'c>(module: &Module<'c>, is_chosen: impl Fn(Builtin) -> bool) -> HashSet<Value<'c>> {
-    let mut pending = module.functions();
-    pending.retain(|&function| builtin(function).is_some_and(&is_chosen));
-    let mut callers = HashSet::new();
-    while let Some(callee) = pending.pop() {
-        pending
-            .extend(callee.calls().iter().map(|call| call.block().function()).filter(|&caller| callers.insert(caller)));
+    let chosen = module.functions().into_iter().filter(|&function| builtin(function).is_some_and(&is_chosen));
+    with_callers(chosen.flat_map(Value::calls).map(|call| call.block().function()))
+}
+
+/// Some functions, and those that call them at any depth.
+fn with_callers<'c>(functions: impl Iterator<Item = Value<'c>>) -> HashSet<Value<'c>> {
+    let (mut found, mut pending): (HashSet<Value>, Vec<Value>) = (HashSet::new(), functions.collect());
+    while let Some(function) = pending.pop() {
+        if found.insert(function) {
+            pending.extend(function.calls().iter().map(|call| call.block().function()));
+        }
     }
-    callers
+    found
 }
 
 /// Keeps one function for the kernels that differ only in name.
-fn share_code<'c>(kernels: Vec<Kernel>, functions: &[Value<'c>]) -> (Vec<Kernel>, Vec<Named>) {
+fn share_code<'c>(kernels: Vec<Kernel>, functions: &[Value<'c>], is_allowed: bool) -> (Vec<Kernel>, Vec<Named>) {
     let (mut distinct, mut names) = (Vec::new(), Vec::new());
     let mut alike: HashMap<(String, usize), Vec<(Value, usize)>> = HashMap::new();
     for (kernel, &function) in kernels.into_iter().zip(functions) {
@@ -125,7 +135,7 @@ fn share_code<'c>(kernels: Vec<Kernel>, functions: &[Value<'c>]) -> (Vec<Kernel>
             function.instructions().len(),
         );
         let earlier = alike.entry(outline).or_default();
-        let code = match earlier.iter().find(|(other, _)| same_code(*other, function)) {
+        let code = match earlier.iter().find(|(other, _)| is_allowed && same_code(*other, function)) {
             Some(&(_, code)) => {
                 function.erase();
                 code

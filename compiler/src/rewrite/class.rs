@@ -43,6 +43,11 @@ pub fn special(tokens: &Tokens, end: usize, attribute: &Occurrence, record: Vec<
     pieces
 }
 
+/// For a text that no device has: says only that the class is rebuilt in a kernel, and so need not be copyable.
+pub fn special_elsewhere(attribute: &Occurrence) -> Vec<Piece> {
+    vec![Piece::new(attribute.token, "public: ::__attrcc::has_plain_values<true> __attrcc_describe();")]
+}
+
 /// Has Clang check the call operator, and emit it.
 pub fn callable(attribute: &Occurrence) -> Vec<Piece> {
     let needs = |text: &str, what: &str| {

@@ -8,6 +8,7 @@ mod editor;
 mod entry;
 mod opaque;
 mod printer;
+pub mod ptx;
 
 pub use editor::{Detail, Piece, Rewritten};
 pub use entry::mentions_older_launch;
@@ -16,7 +17,7 @@ pub use opaque::Capture;
 use crate::{
     diagnostic::Reporter,
     scan::{Scan, Target, identity::class_definition},
-    source::Source,
+    source::{Author, Source},
 };
 use editor::Editor;
 use generated::Role;
@@ -29,12 +30,18 @@ pub struct Extras<'a> {
     pub newer_launch_only: bool,
     /// The captures whose values Clang must not work out in advance.
     pub opaque: &'a [Capture],
+    /// Whether devices have other texts. A special class may then leave its `__init` out of this one.
+    pub is_hosts_only: bool,
+    pub reads_ptx: bool,
 }
 
 pub fn rewrite(source: &Source, scan: &Scan, extras: &Extras, reporter: &Reporter) -> Rewritten {
     let (tokens, mut editor) = (&source.tokens, Editor::new(source));
     scan.written.iter().chain(&scan.hiding).for_each(|written| editor.erase(written.clone()));
     opaque::hide_values(&mut editor, source, extras.opaque, reporter);
+    if extras.reads_ptx {
+        ptx::disguise(&mut editor, source);
+    }
     let mut entries = entry::Entries::new(source, !extras.newer_launch_only && mentions_older_launch(tokens));
     // Several declarations of a class may be marked, and its definition gets each member once.
     let mut classes = HashSet::new();
@@ -50,16 +57,20 @@ pub fn rewrite(source: &Source, scan: &Scan, extras: &Extras, reporter: &Reporte
                 Some(Role::Entry) => entries.rewrite(&mut editor, declaration.target, attribute, reporter),
                 Some(role @ Role::InitialisedClass) => {
                     if let Some(end) = end_of_class(declaration.target, role) {
-                        let record = carrier::record(tokens, site, declaration);
-                        editor.before(end, class::special(tokens, end, attribute, record));
+                        let is_programs = source.lines.stretch(end).author == Author::Program;
+                        let members = match is_programs && extras.is_hosts_only {
+                            true => class::special_elsewhere(attribute),
+                            false => class::special(tokens, end, attribute, carrier::record(tokens, site, declaration)),
+                        };
+                        editor.before(end, members);
                     }
                 }
-                Some(role @ Role::CallableClass) => {
+                Some(role @ Role::CallableClass) if !extras.is_hosts_only => {
                     if let Some(end) = end_of_class(declaration.target, role) {
                         editor.before(end, class::callable(attribute));
                     }
                 }
-                Some(Role::OwnParameter) | None => {}
+                Some(Role::CallableClass | Role::OwnParameter) | None => {}
             }
         }
     }

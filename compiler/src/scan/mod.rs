@@ -26,10 +26,10 @@ pub struct Scan {
     pub written: Vec<Range<usize>>,
     /// In source order. A declaration's index is its *site*, by which the IR refers to it.
     pub declarations: Vec<Declaration>,
-    /// The tokens of each attribute that keeps a declaration out of the debug information, which attrcc reads.
+    /// The tokens of each of Clang's attributes that is taken out. See [`UNWANTED`].
     pub hiding: Vec<Range<usize>>,
     /// Whether any function is declared `SYCL_EXTERNAL`.
-    has_external: bool,
+    pub has_external: bool,
 }
 
 /// Something that has attributes of ours.
@@ -92,8 +92,18 @@ impl Scan {
     }
 }
 
-/// Clang's attribute that leaves a declaration without debug information.
-const NO_DEBUG: &str = "nodebug";
+/// `nodebug` leaves a declaration without the debug information that attrcc reads. Programs give a device's pointers and
+/// format strings OpenCL's address spaces, which would make them types of their own, while ours reach all memory.
+const UNWANTED: [&str; 8] = [
+    "nodebug",
+    "opencl_constant",
+    "opencl_generic",
+    "opencl_global",
+    "opencl_global_device",
+    "opencl_global_host",
+    "opencl_local",
+    "opencl_private",
+];
 
 /// Every spelling's name, for passing over the many specifiers that have none.
 static NAMES: LazyLock<HashSet<&str>> =
@@ -127,8 +137,8 @@ pub fn scan(source: &Source, options: &Options, reporter: &Reporter) -> Scan {
         let Some(last) = last else { continue };
         scan.has_external |= is_external(tokens, first);
         let words = || (first..last).map(|at| without_underscores(tokens.get(at)));
-        if words().any(|word| word == NO_DEBUG) && source.lines.stretch(first).author != Author::Toolchain {
-            let hides = |written: &Written| without_underscores(written.name) == NO_DEBUG;
+        if words().any(|word| UNWANTED.contains(&word)) && source.lines.stretch(first).author != Author::Toolchain {
+            let hides = |written: &Written| UNWANTED.contains(&without_underscores(written.name));
             scan.hiding.extend(specifier::parse(tokens, first, last).into_iter().filter(hides).map(|each| each.tokens));
         }
         if !words().any(|word| NAMES.contains(word)) {

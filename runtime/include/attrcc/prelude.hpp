@@ -8,6 +8,16 @@
 
 #define SYCL_EXTERNAL __attribute__((annotate("attrcc.external")))
 
+// In what `-E` prints, this stands for the texts of devices, where those differ from the host's.
+#ifdef __attrcc_mark
+struct __attrcc_mark;
+#endif
+
+// Defined in the pass for NVIDIA GPUs.
+#ifdef __attrcc_nvvm
+#include "nvvm.hpp"
+#endif
+
 #if __cplusplus >= 201703L
 namespace __attrcc {
 

@@ -1,5 +1,6 @@
-// __has_cpp_attribute and __has_attribute know the specs' spellings, and testing for a device pass draws a warning.
+// __has_cpp_attribute and __has_attribute know the specs' spellings, and with one pass a test for a device draws a warning.
 // modes: 2020
+// flags: -fsycl-single-pass
 #define HAS(name) __has_cpp_attribute(name)
 #if !__has_cpp_attribute(sycl::reqd_work_group_size) || !HAS(intel::loop_fuse) || \
     !__has_attribute(sycl_special_class) || !__has_cpp_attribute(nodiscard)

@@ -138,9 +138,18 @@ fn find<'c>(module: &Module<'c>, kernel: &Kernel) -> Result<Value<'c>, Error> {
 }
 
 /// The newest known GPU that is no newer than the one asked for, or else the oldest.
-fn machine(program: &Program, options: &Options) -> Result<(u32, Machine), Error> {
+fn target(options: &Options) -> (u32, u32) {
     let wanted = options.sm.unwrap_or(DEFAULT_SM);
-    let (sm, version) = TARGETS.into_iter().rfind(|(sm, _)| *sm <= wanted).unwrap_or(TARGETS[0]);
+    TARGETS.into_iter().rfind(|(sm, _)| *sm <= wanted).unwrap_or(TARGETS[0])
+}
+
+/// The GPU that code is built for, such as 80 for `sm_80`.
+pub fn architecture(options: &Options) -> u32 {
+    target(options).0
+}
+
+fn machine(program: &Program, options: &Options) -> Result<(u32, Machine), Error> {
+    let (sm, version) = target(options);
     let parameters = |kernel: &Kernel| kernel.entry.block_size.next_multiple_of(8) as usize + size_of::<Geometry>();
     let large = program.kernels.iter().any(|kernel| parameters(kernel) > CLASSIC_PARAMETERS);
     let version = if large { version.max(81) } else { version };

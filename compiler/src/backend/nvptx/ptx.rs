@@ -14,11 +14,11 @@ pub fn arrange(assembly: &str, codes: &mut [Code]) -> String {
             continue;
         };
         let text: &mut String = entries.entry(name).or_insert_with(|| line.to_owned());
-        let mut depth = 0;
+        let mut depth = 0_usize;
         for line in lines.by_ref() {
             text.push_str(line);
             let code = line.split("//").next().unwrap_or_default();
-            depth = depth + code.matches('{').count() - code.matches('}').count();
+            depth = (depth + code.matches('{').count()).saturating_sub(code.matches('}').count());
             if depth == 0 && code.contains('}') {
                 break;
             }

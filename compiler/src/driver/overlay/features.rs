@@ -1,11 +1,9 @@
 //! Feature tests in the program's files, which the preprocessor answers before anything is scanned.
 
 use crate::{
-    diagnostic::{Diagnostic, Reporter},
     scan::is_spelling,
-    source::{Author, Place, Source, Spot, Tokens, Written},
+    source::{Author, Source, Tokens, Written},
 };
-use generated::Problem;
 use std::{
     collections::{HashMap, HashSet},
     ops::Range,
@@ -14,8 +12,6 @@ use std::{
 
 /// An attribute that Clang knows in both syntaxes.
 const KNOWN: &str = "annotate";
-
-const DEVICE_MACRO: &str = "__SYCL_DEVICE_ONLY__";
 
 /// Returns each file that asks whether one of our attributes exists, changed to ask about one that Clang has.
 pub fn answer_tests(source: &Source) -> Vec<(Arc<str>, Vec<u8>)> {
@@ -36,25 +32,8 @@ pub fn answer_tests(source: &Source) -> Vec<(Arc<str>, Vec<u8>)> {
     source.lines.files_of(Author::Program).into_iter().filter_map(answer_file).collect()
 }
 
-/// Warns of the tests that a single-pass compiler cannot satisfy.
-pub fn warn_of_device_macro(source: &Source, reporter: &Reporter) {
-    let message = format!("'{DEVICE_MACRO}' is never defined, so kernels use the code that is meant for the host");
-    let note = "attrcc compiles host and device code in one pass, and defines '__SYCL_SINGLE_SOURCE__'";
-    for file in source.lines.files_of(Author::Program) {
-        let mentions = |text: &Vec<u8>| String::from_utf8_lossy(text).contains(DEVICE_MACRO);
-        let Some(text) = Written::load(file).filter(mentions) else { continue };
-        let written = Written::new(&text);
-        for (words, _) in written.directives().filter(|(words, _)| is_condition(words)) {
-            for at in words.indices().filter(|&at| words.get(at) == DEVICE_MACRO) {
-                let Spot { line, column } = written.spot_of(words.span(at).start);
-                let place = Place { file: file.clone(), line, column };
-                reporter.report(Diagnostic::new(Problem::DeviceOnlyMacro, place, &message).note(None, note));
-            }
-        }
-    }
-}
-
-fn is_condition(directive: &Tokens) -> bool {
+/// Whether a directive is `#if` or one of its kin.
+pub fn is_condition(directive: &Tokens) -> bool {
     directive.get(0).starts_with("if") || directive.get(0).starts_with("elif")
 }
 

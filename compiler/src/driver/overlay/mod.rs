@@ -3,14 +3,14 @@
 mod features;
 mod shield;
 
-pub use features::warn_of_device_macro;
+pub use features::is_condition;
 
 use super::scratch::Scratch;
 use crate::source::Source;
 use std::{collections::HashSet, sync::Arc};
 
 /// The files that have been replaced so far.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Overlay {
     files: HashSet<Arc<str>>,
     /// What tells Clang about them.

@@ -1,0 +1,48 @@
+//! Makes a portable program of each text that devices have, such that one table entry describes a kernel in all of them.
+
+use super::portable::{self, Named};
+use crate::{
+    backend::{Devices, Kernel, Program},
+    ir::{Context, Machine, Module},
+};
+use std::collections::HashMap;
+
+/// A program, and the devices that it is compiled for.
+pub struct Build {
+    pub program: Program,
+    pub names: Vec<Named>,
+    pub devices: Devices,
+}
+
+/// A module that has an entry for each of `kernels`.
+pub struct Draft<'c, 'm> {
+    pub context: &'c Context,
+    pub module: &'m Module<'c>,
+    pub kernels: Vec<Kernel>,
+    pub devices: Devices,
+}
+
+/// A kernel has one argument block on every device. So each text adds its slots behind those of the texts before it,
+/// and in the end all take the last one's layout.
+pub fn finish(drafts: Vec<Draft>, tag: &str, machine: &Machine) -> Result<Vec<Build>, String> {
+    // Two kernels that have the same code in one text may not in another.
+    let may_share_code = drafts.len() == 1;
+    let (mut builds, mut latest) = (Vec::new(), HashMap::new());
+    for Draft { context, module, mut kernels, devices } in drafts {
+        kernels.iter_mut().for_each(|kernel| take_layout(kernel, &latest));
+        let (program, names) = portable::finish(context, module, kernels, tag, may_share_code, machine)?;
+        latest.extend(program.kernels.iter().map(|kernel| (kernel.entry.naming.symbol.clone(), kernel.clone())));
+        builds.push(Build { program, names, devices });
+    }
+    builds.iter_mut().flat_map(|build| &mut build.program.kernels).for_each(|kernel| take_layout(kernel, &latest));
+    Ok(builds)
+}
+
+fn take_layout(kernel: &mut Kernel, latest: &HashMap<String, Kernel>) {
+    let Some(other) = latest.get(&kernel.entry.naming.symbol) else { return };
+    let entry = &mut kernel.entry;
+    (entry.block_size, entry.block_align) = (other.entry.block_size, other.entry.block_align);
+    entry.constants.clone_from(&other.entry.constants);
+    entry.variables.clone_from(&other.entry.variables);
+    entry.uses_groups |= other.entry.uses_groups;
+}
