@@ -12,113 +12,143 @@
 // kernel K10: reqd_work_group_size(1,1,1)
 // kernel K11: reqd_work_group_size(1,1,1)
 // kernel K12: reqd_work_group_size(1,1,1)
-// kernel K13: reqd_work_group_size(4294967296)
-// kernel K14: reqd_work_group_size(1,4294967296)
-// kernel K15: reqd_work_group_size(1,1,4294967296)
-// kernel K17: work_group_size_hint(1)
-// kernel K18: work_group_size_hint(1,1)
-// kernel K19: work_group_size_hint(1,1,1)
-// kernel K20: work_group_size_hint(1)
-// kernel K21: work_group_size_hint(1)
-// kernel K22: work_group_size_hint(1,1,1)
-// kernel K23: work_group_size_hint(1,1,1)
+// kernel K13: reqd_work_group_size(1)
+// kernel K14: reqd_work_group_size(1,1)
+// kernel K15: reqd_work_group_size(1,1,1)
+// kernel K16: reqd_work_group_size(1)
+// kernel K17: reqd_work_group_size(1)
+// kernel K18: reqd_work_group_size(4294967296)
+// kernel K19: reqd_work_group_size(1,4294967296)
+// kernel K20: reqd_work_group_size(1,1,4294967296)
+// kernel K22: work_group_size_hint(1)
+// kernel K23: work_group_size_hint(1,1)
 // kernel K24: work_group_size_hint(1,1,1)
-// kernel K25: work_group_size_hint(4294967296)
-// kernel K26: work_group_size_hint(1,4294967296)
-// kernel K27: work_group_size_hint(1,1,4294967296)
-// kernel K29: max_work_group_size(1,1,1)
-// kernel K30: max_work_group_size(1,1,1)
-// kernel K31: max_work_group_size(1,1,1)
-// kernel K32: max_work_group_size(4294967296,1,1)
-// kernel K33: max_work_group_size(1,4294967296,1)
-// kernel K34: max_work_group_size(1,1,4294967296)
-// kernel K36: min_work_groups_per_cu(1) max_work_group_size(1,1,1)
-// kernel K37: min_work_groups_per_cu(1) max_work_group_size(1,1,1)
-// kernel K38: min_work_groups_per_cu(1) max_work_group_size(1,1,1)
-// kernel K39: min_work_groups_per_cu(0) max_work_group_size(1,1,1)
-// kernel K40: min_work_groups_per_cu(4294967295) max_work_group_size(1,1,1)
-// kernel K41: none
-// kernel K43: reqd_sub_group_size(1)
-// kernel K44: reqd_sub_group_size(1)
-// kernel K45: reqd_sub_group_size(1)
-// kernel K46: reqd_sub_group_size(1)
-// kernel K47: reqd_sub_group_size(1)
-// kernel K48: reqd_sub_group_size(1)
-// kernel K49: reqd_sub_group_size(1)
-// kernel K50: reqd_sub_group_size(1)
-// kernel K51: reqd_sub_group_size(1)
-// kernel K52: reqd_sub_group_size(1)
-// kernel K53: reqd_sub_group_size(1)
-// kernel K54: reqd_sub_group_size(1)
-// kernel K55: reqd_sub_group_size(4294967296)
-// kernel K56: none
-// kernel K62: sycl_explicit_simd
-// kernel K63: sycl_explicit_simd
-// kernel K64: sycl_explicit_simd
-// kernel K65: sycl_explicit_simd
-// kernel K66: sycl_explicit_simd
-// kernel K67: sycl_explicit_simd
-// kernel K69: num_simd_work_items(1)
-// kernel K70: num_simd_work_items(1)
-// kernel K71: num_simd_work_items(1)
-// kernel K72: num_simd_work_items(4294967296)
-// kernel K74: vec_type_hint(*)
-// kernel K75: vec_type_hint(*)
-// kernel K76: vec_type_hint(*)
-// kernel K77: vec_type_hint(*)
-// kernel K78: vec_type_hint(*)
-// kernel K79: vec_type_hint(*)
-// kernel K81: device_has
-// kernel K82: device_has(*)
-// kernel K83: device_has(*)
-// kernel K84: none
-// kernel K85: none
-// kernel K87: kernel_args_restrict
-// kernel K88: kernel_args_restrict
-// kernel K89: kernel_args_restrict
-// kernel K91: no_global_work_offset
-// kernel K92: no_global_work_offset(1)
-// kernel K93: no_global_work_offset
-// kernel K94: no_global_work_offset
-// kernel K95: no_global_work_offset(-1)
-// kernel K96: no_global_work_offset(4294967296)
-// kernel K98: max_global_work_dim(1)
-// kernel K99: max_global_work_dim(1)
-// kernel K100: max_global_work_dim(1)
-// kernel K101: max_global_work_dim(0)
-// kernel K102: max_global_work_dim(3)
-// kernel K104: scheduler_target_fmax_mhz(1)
-// kernel K105: scheduler_target_fmax_mhz(1)
-// kernel K106: scheduler_target_fmax_mhz(1)
-// kernel K107: scheduler_target_fmax_mhz(0)
-// kernel K108: scheduler_target_fmax_mhz(4294967296)
-// kernel K111: max_concurrency(1)
+// kernel K25: work_group_size_hint(1)
+// kernel K26: work_group_size_hint(1)
+// kernel K27: work_group_size_hint(1,1,1)
+// kernel K28: work_group_size_hint(1,1,1)
+// kernel K29: work_group_size_hint(1,1,1)
+// kernel K30: work_group_size_hint(1)
+// kernel K31: work_group_size_hint(1,1)
+// kernel K32: work_group_size_hint(1,1,1)
+// kernel K33: work_group_size_hint(1)
+// kernel K34: work_group_size_hint(1)
+// kernel K35: work_group_size_hint(4294967296)
+// kernel K36: work_group_size_hint(1,4294967296)
+// kernel K37: work_group_size_hint(1,1,4294967296)
+// kernel K39: max_work_group_size(1,1,1)
+// kernel K40: max_work_group_size(1,1,1)
+// kernel K41: max_work_group_size(1,1,1)
+// kernel K42: max_work_group_size(4294967296,1,1)
+// kernel K43: max_work_group_size(1,4294967296,1)
+// kernel K44: max_work_group_size(1,1,4294967296)
+// kernel K46: max_group_shape(1)
+// kernel K47: max_group_shape(1,1)
+// kernel K48: max_group_shape(1,1,1)
+// kernel K49: max_group_shape(1)
+// kernel K50: max_group_shape(1)
+// kernel K51: max_group_shape(4294967296)
+// kernel K52: max_group_shape(1,4294967296)
+// kernel K53: max_group_shape(1,1,4294967296)
+// kernel K55: max_linear_work_group_size(1)
+// kernel K56: max_linear_work_group_size(1)
+// kernel K57: max_linear_work_group_size(1)
+// kernel K58: max_linear_work_group_size(4294967296)
+// kernel K60: min_work_groups_per_cu(1) max_work_group_size(1,1,1)
+// kernel K61: min_work_groups_per_cu(1) max_work_group_size(1,1,1)
+// kernel K62: min_work_groups_per_cu(1) max_work_group_size(1,1,1)
+// kernel K63: min_work_groups_per_cu(0) max_work_group_size(1,1,1)
+// kernel K64: min_work_groups_per_cu(4294967295) max_work_group_size(1,1,1)
+// kernel K65: none
+// kernel K67: reqd_sub_group_size(1)
+// kernel K68: reqd_sub_group_size(1)
+// kernel K69: reqd_sub_group_size(1)
+// kernel K70: reqd_sub_group_size(1)
+// kernel K71: reqd_sub_group_size(1)
+// kernel K72: reqd_sub_group_size(1)
+// kernel K73: reqd_sub_group_size(1)
+// kernel K74: reqd_sub_group_size(1)
+// kernel K75: reqd_sub_group_size(1)
+// kernel K76: reqd_sub_group_size(1)
+// kernel K77: reqd_sub_group_size(1)
+// kernel K78: reqd_sub_group_size(1)
+// kernel K79: reqd_sub_group_size(1)
+// kernel K80: reqd_sub_group_size(1)
+// kernel K81: reqd_sub_group_size(1)
+// kernel K82: reqd_sub_group_size(4294967296)
+// kernel K83: none
+// kernel K89: sycl_explicit_simd
+// kernel K90: sycl_explicit_simd
+// kernel K91: sycl_explicit_simd
+// kernel K92: sycl_explicit_simd
+// kernel K93: sycl_explicit_simd
+// kernel K94: sycl_explicit_simd
+// kernel K96: num_simd_work_items(1)
+// kernel K97: num_simd_work_items(1)
+// kernel K98: num_simd_work_items(1)
+// kernel K99: num_simd_work_items(4294967296)
+// kernel K101: vec_type_hint(*)
+// kernel K102: vec_type_hint(*)
+// kernel K103: vec_type_hint(*)
+// kernel K104: vec_type_hint(*)
+// kernel K105: vec_type_hint(*)
+// kernel K106: vec_type_hint(*)
+// kernel K108: device_has
+// kernel K109: device_has(*)
+// kernel K110: device_has(*)
+// kernel K111: none
 // kernel K112: none
-// kernel K113: none
-// kernel K114: max_concurrency(0)
-// kernel K115: max_concurrency(4294967296)
-// kernel K118: initiation_interval(1)
-// kernel K119: none
-// kernel K120: none
-// kernel K121: initiation_interval(1)
-// kernel K122: none
-// kernel K123: none
-// kernel K124: initiation_interval(4294967296)
-// kernel K127: disable_loop_pipelining
-// kernel K128: none
-// kernel K129: none
-// kernel K131: loop_fuse
-// kernel K132: loop_fuse(1)
-// kernel K133: none
-// kernel K134: none
-// kernel K135: loop_fuse(0)
-// kernel K136: loop_fuse(4294967296)
-// kernel K138: loop_fuse_independent
-// kernel K139: loop_fuse_independent(1)
-// kernel K140: none
-// kernel K141: none
-// kernel K142: loop_fuse_independent(0)
-// kernel K143: loop_fuse_independent(4294967296)
+// kernel K113: device_has
+// kernel K114: device_has(*)
+// kernel K115: device_has(*)
+// kernel K116: none
+// kernel K117: none
+// kernel K119: kernel_args_restrict
+// kernel K120: kernel_args_restrict
+// kernel K121: kernel_args_restrict
+// kernel K123: no_global_work_offset
+// kernel K124: no_global_work_offset(1)
+// kernel K125: no_global_work_offset
+// kernel K126: no_global_work_offset
+// kernel K127: no_global_work_offset(-1)
+// kernel K128: no_global_work_offset(4294967296)
+// kernel K130: max_global_work_dim(1)
+// kernel K131: max_global_work_dim(1)
+// kernel K132: max_global_work_dim(1)
+// kernel K133: max_global_work_dim(0)
+// kernel K134: max_global_work_dim(3)
+// kernel K136: scheduler_target_fmax_mhz(1)
+// kernel K137: scheduler_target_fmax_mhz(1)
+// kernel K138: scheduler_target_fmax_mhz(1)
+// kernel K139: scheduler_target_fmax_mhz(0)
+// kernel K140: scheduler_target_fmax_mhz(4294967296)
+// kernel K143: max_concurrency(1)
+// kernel K144: none
+// kernel K145: none
+// kernel K146: max_concurrency(0)
+// kernel K147: max_concurrency(4294967296)
+// kernel K150: initiation_interval(1)
+// kernel K151: none
+// kernel K152: none
+// kernel K153: initiation_interval(1)
+// kernel K154: none
+// kernel K155: none
+// kernel K156: initiation_interval(4294967296)
+// kernel K159: disable_loop_pipelining
+// kernel K160: none
+// kernel K161: none
+// kernel K163: loop_fuse
+// kernel K164: loop_fuse(1)
+// kernel K165: none
+// kernel K166: none
+// kernel K167: loop_fuse(0)
+// kernel K168: loop_fuse(4294967296)
+// kernel K170: loop_fuse_independent
+// kernel K171: loop_fuse_independent(1)
+// kernel K172: none
+// kernel K173: none
+// kernel K174: loop_fuse_independent(0)
+// kernel K175: loop_fuse_independent(4294967296)
 #include <sycl/sycl.hpp>
 
 // reqd_work_group_size: subject
@@ -166,470 +196,584 @@ __attribute__((reqd_work_group_size(1, 1, 1))) void far12() {}
 void near12() { far12(); }
 struct Work12 { void operator()() const { near12(); } };
 
-// reqd_work_group_size: value
-struct Work13 { [[sycl::reqd_work_group_size(4294967296)]] void operator()() const {} };  // warning
+// reqd_work_group_size: count
+struct Work13 { [[oneapi_property::work_group_size(1)]] void operator()() const {} };
+
+// reqd_work_group_size: count
+struct Work14 { [[oneapi_property::work_group_size(1, 1)]] void operator()() const {} };
+
+// reqd_work_group_size: count
+struct Work15 { [[oneapi_property::work_group_size(1, 1, 1)]] void operator()() const {} };
+
+// reqd_work_group_size: propagation
+[[oneapi_property::work_group_size(1)]] void far16() {}
+struct Work16 { void operator()() const { far16(); } };
+
+// reqd_work_group_size: propagation
+[[oneapi_property::work_group_size(1)]] void far17() {}
+void near17() { far17(); }
+struct Work17 { void operator()() const { near17(); } };
 
 // reqd_work_group_size: value
-struct Work14 { [[sycl::reqd_work_group_size(1, 4294967296)]] void operator()() const {} };  // warning
+struct Work18 { [[sycl::reqd_work_group_size(4294967296)]] void operator()() const {} };  // warning
 
 // reqd_work_group_size: value
-struct Work15 { [[sycl::reqd_work_group_size(1, 1, 4294967296)]] void operator()() const {} };  // warning
+struct Work19 { [[sycl::reqd_work_group_size(1, 4294967296)]] void operator()() const {} };  // warning
+
+// reqd_work_group_size: value
+struct Work20 { [[sycl::reqd_work_group_size(1, 1, 4294967296)]] void operator()() const {} };  // warning
 
 // work_group_size_hint: subject
-namespace case16 { [[sycl::work_group_size_hint(1)]] void f(); }  // warning
+namespace case21 { [[sycl::work_group_size_hint(1)]] void f(); }  // warning
 
 // work_group_size_hint: count
-struct Work17 { [[sycl::work_group_size_hint(1)]] void operator()() const {} };  // warning
+struct Work22 { [[sycl::work_group_size_hint(1)]] void operator()() const {} };  // warning
 
 // work_group_size_hint: count
-struct Work18 { [[sycl::work_group_size_hint(1, 1)]] void operator()() const {} };  // warning
+struct Work23 { [[sycl::work_group_size_hint(1, 1)]] void operator()() const {} };  // warning
 
 // work_group_size_hint: count
-struct Work19 { [[sycl::work_group_size_hint(1, 1, 1)]] void operator()() const {} };  // warning
+struct Work24 { [[sycl::work_group_size_hint(1, 1, 1)]] void operator()() const {} };  // warning
 
 // work_group_size_hint: propagation
-[[sycl::work_group_size_hint(1)]] void far20() {}  // warning
-struct Work20 { void operator()() const { far20(); } };
+[[sycl::work_group_size_hint(1)]] void far25() {}  // warning
+struct Work25 { void operator()() const { far25(); } };
 
 // work_group_size_hint: propagation
-[[sycl::work_group_size_hint(1)]] void far21() {}  // warning
-void near21() { far21(); }
-struct Work21 { void operator()() const { near21(); } };
+[[sycl::work_group_size_hint(1)]] void far26() {}  // warning
+void near26() { far26(); }
+struct Work26 { void operator()() const { near26(); } };
 
 // work_group_size_hint: count
-struct Work22 { __attribute__((work_group_size_hint(1, 1, 1))) void operator()() const {} };
+struct Work27 { __attribute__((work_group_size_hint(1, 1, 1))) void operator()() const {} };
 
 // work_group_size_hint: propagation
-__attribute__((work_group_size_hint(1, 1, 1))) void far23() {}
-struct Work23 { void operator()() const { far23(); } };
+__attribute__((work_group_size_hint(1, 1, 1))) void far28() {}
+struct Work28 { void operator()() const { far28(); } };
 
 // work_group_size_hint: propagation
-__attribute__((work_group_size_hint(1, 1, 1))) void far24() {}
-void near24() { far24(); }
-struct Work24 { void operator()() const { near24(); } };
+__attribute__((work_group_size_hint(1, 1, 1))) void far29() {}
+void near29() { far29(); }
+struct Work29 { void operator()() const { near29(); } };
+
+// work_group_size_hint: count
+struct Work30 { [[oneapi_property::work_group_size_hint(1)]] void operator()() const {} };
+
+// work_group_size_hint: count
+struct Work31 { [[oneapi_property::work_group_size_hint(1, 1)]] void operator()() const {} };
+
+// work_group_size_hint: count
+struct Work32 { [[oneapi_property::work_group_size_hint(1, 1, 1)]] void operator()() const {} };
+
+// work_group_size_hint: propagation
+[[oneapi_property::work_group_size_hint(1)]] void far33() {}
+struct Work33 { void operator()() const { far33(); } };
+
+// work_group_size_hint: propagation
+[[oneapi_property::work_group_size_hint(1)]] void far34() {}
+void near34() { far34(); }
+struct Work34 { void operator()() const { near34(); } };
 
 // work_group_size_hint: value
-struct Work25 { [[sycl::work_group_size_hint(4294967296)]] void operator()() const {} };  // warning
+struct Work35 { [[sycl::work_group_size_hint(4294967296)]] void operator()() const {} };  // warning
 
 // work_group_size_hint: value
-struct Work26 { [[sycl::work_group_size_hint(1, 4294967296)]] void operator()() const {} };  // warning
+struct Work36 { [[sycl::work_group_size_hint(1, 4294967296)]] void operator()() const {} };  // warning
 
 // work_group_size_hint: value
-struct Work27 { [[sycl::work_group_size_hint(1, 1, 4294967296)]] void operator()() const {} };  // warning
+struct Work37 { [[sycl::work_group_size_hint(1, 1, 4294967296)]] void operator()() const {} };  // warning
 
 // max_work_group_size: subject
-namespace case28 { [[intel::max_work_group_size(1, 1, 1)]] void f(); }
+namespace case38 { [[intel::max_work_group_size(1, 1, 1)]] void f(); }
 
 // max_work_group_size: count
-struct Work29 { [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
+struct Work39 { [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
 
 // max_work_group_size: propagation
-[[intel::max_work_group_size(1, 1, 1)]] void far30() {}
-struct Work30 { void operator()() const { far30(); } };
+[[intel::max_work_group_size(1, 1, 1)]] void far40() {}
+struct Work40 { void operator()() const { far40(); } };
 
 // max_work_group_size: propagation
-[[intel::max_work_group_size(1, 1, 1)]] void far31() {}
-void near31() { far31(); }
-struct Work31 { void operator()() const { near31(); } };
+[[intel::max_work_group_size(1, 1, 1)]] void far41() {}
+void near41() { far41(); }
+struct Work41 { void operator()() const { near41(); } };
 
 // max_work_group_size: value
-struct Work32 { [[intel::max_work_group_size(4294967296, 1, 1)]] void operator()() const {} };
+struct Work42 { [[intel::max_work_group_size(4294967296, 1, 1)]] void operator()() const {} };
 
 // max_work_group_size: value
-struct Work33 { [[intel::max_work_group_size(1, 4294967296, 1)]] void operator()() const {} };
+struct Work43 { [[intel::max_work_group_size(1, 4294967296, 1)]] void operator()() const {} };
 
 // max_work_group_size: value
-struct Work34 { [[intel::max_work_group_size(1, 1, 4294967296)]] void operator()() const {} };
+struct Work44 { [[intel::max_work_group_size(1, 1, 4294967296)]] void operator()() const {} };
+
+// max_group_shape: subject
+namespace case45 { [[oneapi_property::max_work_group_size(1)]] void f(); }
+
+// max_group_shape: count
+struct Work46 { [[oneapi_property::max_work_group_size(1)]] void operator()() const {} };
+
+// max_group_shape: count
+struct Work47 { [[oneapi_property::max_work_group_size(1, 1)]] void operator()() const {} };
+
+// max_group_shape: count
+struct Work48 { [[oneapi_property::max_work_group_size(1, 1, 1)]] void operator()() const {} };
+
+// max_group_shape: propagation
+[[oneapi_property::max_work_group_size(1)]] void far49() {}
+struct Work49 { void operator()() const { far49(); } };
+
+// max_group_shape: propagation
+[[oneapi_property::max_work_group_size(1)]] void far50() {}
+void near50() { far50(); }
+struct Work50 { void operator()() const { near50(); } };
+
+// max_group_shape: value
+struct Work51 { [[oneapi_property::max_work_group_size(4294967296)]] void operator()() const {} };
+
+// max_group_shape: value
+struct Work52 { [[oneapi_property::max_work_group_size(1, 4294967296)]] void operator()() const {} };
+
+// max_group_shape: value
+struct Work53 { [[oneapi_property::max_work_group_size(1, 1, 4294967296)]] void operator()() const {} };
+
+// max_linear_work_group_size: subject
+namespace case54 { [[oneapi_property::max_linear_work_group_size(1)]] void f(); }
+
+// max_linear_work_group_size: count
+struct Work55 { [[oneapi_property::max_linear_work_group_size(1)]] void operator()() const {} };
+
+// max_linear_work_group_size: propagation
+[[oneapi_property::max_linear_work_group_size(1)]] void far56() {}
+struct Work56 { void operator()() const { far56(); } };
+
+// max_linear_work_group_size: propagation
+[[oneapi_property::max_linear_work_group_size(1)]] void far57() {}
+void near57() { far57(); }
+struct Work57 { void operator()() const { near57(); } };
+
+// max_linear_work_group_size: value
+struct Work58 { [[oneapi_property::max_linear_work_group_size(4294967296)]] void operator()() const {} };
 
 // min_work_groups_per_cu: subject
-namespace case35 { [[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void f(); }
+namespace case59 { [[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void f(); }
 
 // min_work_groups_per_cu: count
-struct Work36 { [[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
+struct Work60 { [[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
 
 // min_work_groups_per_cu: propagation
-[[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void far37() {}
-struct Work37 { void operator()() const { far37(); } };
+[[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void far61() {}
+struct Work61 { void operator()() const { far61(); } };
 
 // min_work_groups_per_cu: propagation
-[[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void far38() {}
-void near38() { far38(); }
-struct Work38 { void operator()() const { near38(); } };
+[[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void far62() {}
+void near62() { far62(); }
+struct Work62 { void operator()() const { near62(); } };
 
 // min_work_groups_per_cu: value
-struct Work39 { [[intel::min_work_groups_per_cu(0)]] [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
+struct Work63 { [[intel::min_work_groups_per_cu(0)]] [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
 
 // min_work_groups_per_cu: value
-struct Work40 { [[intel::min_work_groups_per_cu(4294967295)]] [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
+struct Work64 { [[intel::min_work_groups_per_cu(4294967295)]] [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
 
 // max_work_groups_per_mp: ignored
-struct Work41 { [[intel::max_work_groups_per_mp(1)]] void operator()() const {} };  // warning
+struct Work65 { [[intel::max_work_groups_per_mp(1)]] void operator()() const {} };  // warning
 
 // reqd_sub_group_size: subject
-namespace case42 { [[sycl::reqd_sub_group_size(1)]] void f(); }  // warning
+namespace case66 { [[sycl::reqd_sub_group_size(1)]] void f(); }  // warning
 
 // reqd_sub_group_size: count
-struct Work43 { [[sycl::reqd_sub_group_size(1)]] void operator()() const {} };  // warning
+struct Work67 { [[sycl::reqd_sub_group_size(1)]] void operator()() const {} };  // warning
 
 // reqd_sub_group_size: propagation
-[[sycl::reqd_sub_group_size(1)]] void far44() {}  // warning
-struct Work44 { void operator()() const { far44(); } };
+[[sycl::reqd_sub_group_size(1)]] void far68() {}  // warning
+struct Work68 { void operator()() const { far68(); } };
 
 // reqd_sub_group_size: propagation
-[[sycl::reqd_sub_group_size(1)]] void far45() {}  // warning
-void near45() { far45(); }
-struct Work45 { void operator()() const { near45(); } };
+[[sycl::reqd_sub_group_size(1)]] void far69() {}  // warning
+void near69() { far69(); }
+struct Work69 { void operator()() const { near69(); } };
 
 // reqd_sub_group_size: count
-struct Work46 { [[intel::reqd_sub_group_size(1)]] void operator()() const {} };  // warning
+struct Work70 { [[intel::reqd_sub_group_size(1)]] void operator()() const {} };  // warning
 
 // reqd_sub_group_size: propagation
-[[intel::reqd_sub_group_size(1)]] void far47() {}  // warning
-struct Work47 { void operator()() const { far47(); } };
+[[intel::reqd_sub_group_size(1)]] void far71() {}  // warning
+struct Work71 { void operator()() const { far71(); } };
 
 // reqd_sub_group_size: propagation
-[[intel::reqd_sub_group_size(1)]] void far48() {}  // warning
-void near48() { far48(); }
-struct Work48 { void operator()() const { near48(); } };
+[[intel::reqd_sub_group_size(1)]] void far72() {}  // warning
+void near72() { far72(); }
+struct Work72 { void operator()() const { near72(); } };
 
 // reqd_sub_group_size: count
-struct Work49 { [[intel::sub_group_size(1)]] void operator()() const {} };  // warning
+struct Work73 { [[intel::sub_group_size(1)]] void operator()() const {} };  // warning
 
 // reqd_sub_group_size: propagation
-[[intel::sub_group_size(1)]] void far50() {}  // warning
-struct Work50 { void operator()() const { far50(); } };
+[[intel::sub_group_size(1)]] void far74() {}  // warning
+struct Work74 { void operator()() const { far74(); } };
 
 // reqd_sub_group_size: propagation
-[[intel::sub_group_size(1)]] void far51() {}  // warning
-void near51() { far51(); }
-struct Work51 { void operator()() const { near51(); } };
+[[intel::sub_group_size(1)]] void far75() {}  // warning
+void near75() { far75(); }
+struct Work75 { void operator()() const { near75(); } };
 
 // reqd_sub_group_size: count
-struct Work52 { __attribute__((intel_reqd_sub_group_size(1))) void operator()() const {} };  // warning
+struct Work76 { __attribute__((intel_reqd_sub_group_size(1))) void operator()() const {} };  // warning
 
 // reqd_sub_group_size: propagation
-__attribute__((intel_reqd_sub_group_size(1))) void far53() {}  // warning
-struct Work53 { void operator()() const { far53(); } };
+__attribute__((intel_reqd_sub_group_size(1))) void far77() {}  // warning
+struct Work77 { void operator()() const { far77(); } };
 
 // reqd_sub_group_size: propagation
-__attribute__((intel_reqd_sub_group_size(1))) void far54() {}  // warning
-void near54() { far54(); }
-struct Work54 { void operator()() const { near54(); } };
+__attribute__((intel_reqd_sub_group_size(1))) void far78() {}  // warning
+void near78() { far78(); }
+struct Work78 { void operator()() const { near78(); } };
+
+// reqd_sub_group_size: count
+struct Work79 { [[oneapi_property::sub_group_size(1)]] void operator()() const {} };  // warning
+
+// reqd_sub_group_size: propagation
+[[oneapi_property::sub_group_size(1)]] void far80() {}  // warning
+struct Work80 { void operator()() const { far80(); } };
+
+// reqd_sub_group_size: propagation
+[[oneapi_property::sub_group_size(1)]] void far81() {}  // warning
+void near81() { far81(); }
+struct Work81 { void operator()() const { near81(); } };
 
 // reqd_sub_group_size: value
-struct Work55 { [[sycl::reqd_sub_group_size(4294967296)]] void operator()() const {} };  // warning
+struct Work82 { [[sycl::reqd_sub_group_size(4294967296)]] void operator()() const {} };  // warning
 
 // named_sub_group_size: ignored
-struct Work56 { [[intel::named_sub_group_size(primary)]] void operator()() const {} };  // warning
+struct Work83 { [[intel::named_sub_group_size(primary)]] void operator()() const {} };  // warning
 
 // sycl_explicit_simd: subject
-namespace case57 { [[intel::sycl_explicit_simd]] void f(); }
+namespace case84 { [[intel::sycl_explicit_simd]] void f(); }
 
 // sycl_explicit_simd: subject
-namespace case58 { [[intel::sycl_explicit_simd]] int v; }
+namespace case85 { [[intel::sycl_explicit_simd]] int v; }
 
 // sycl_explicit_simd: subject
-namespace case59 { struct [[intel::sycl_explicit_simd]] S {}; }  // warning
+namespace case86 { struct [[intel::sycl_explicit_simd]] S {}; }  // warning
 
 // sycl_explicit_simd: subject
-namespace case60 { struct S { [[intel::sycl_explicit_simd]] int m; }; }  // warning
+namespace case87 { struct S { [[intel::sycl_explicit_simd]] int m; }; }  // warning
 
 // sycl_explicit_simd: subject
-namespace case61 { void f([[intel::sycl_explicit_simd]] int p); }  // warning
+namespace case88 { void f([[intel::sycl_explicit_simd]] int p); }  // warning
 
 // sycl_explicit_simd: count
-struct Work62 { [[intel::sycl_explicit_simd]] void operator()() const {} };
+struct Work89 { [[intel::sycl_explicit_simd]] void operator()() const {} };
 
 // sycl_explicit_simd: propagation
-[[intel::sycl_explicit_simd]] void far63() {}
-struct Work63 { void operator()() const { far63(); } };
+[[intel::sycl_explicit_simd]] void far90() {}
+struct Work90 { void operator()() const { far90(); } };
 
 // sycl_explicit_simd: propagation
-[[intel::sycl_explicit_simd]] void far64() {}
-void near64() { far64(); }
-struct Work64 { void operator()() const { near64(); } };
+[[intel::sycl_explicit_simd]] void far91() {}
+void near91() { far91(); }
+struct Work91 { void operator()() const { near91(); } };
 
 // sycl_explicit_simd: count
-struct Work65 { __attribute__((sycl_explicit_simd)) void operator()() const {} };
+struct Work92 { __attribute__((sycl_explicit_simd)) void operator()() const {} };
 
 // sycl_explicit_simd: propagation
-__attribute__((sycl_explicit_simd)) void far66() {}
-struct Work66 { void operator()() const { far66(); } };
-
-// sycl_explicit_simd: propagation
-__attribute__((sycl_explicit_simd)) void far67() {}
-void near67() { far67(); }
-struct Work67 { void operator()() const { near67(); } };
-
-// num_simd_work_items: subject
-namespace case68 { [[intel::num_simd_work_items(1)]] void f(); }
-
-// num_simd_work_items: count
-struct Work69 { [[intel::num_simd_work_items(1)]] void operator()() const {} };
-
-// num_simd_work_items: propagation
-[[intel::num_simd_work_items(1)]] void far70() {}
-struct Work70 { void operator()() const { far70(); } };
-
-// num_simd_work_items: propagation
-[[intel::num_simd_work_items(1)]] void far71() {}
-void near71() { far71(); }
-struct Work71 { void operator()() const { near71(); } };
-
-// num_simd_work_items: value
-struct Work72 { [[intel::num_simd_work_items(4294967296)]] void operator()() const {} };
-
-// vec_type_hint: subject
-namespace case73 { [[sycl::vec_type_hint(int)]] void f(); }  // warning
-
-// vec_type_hint: count
-struct Work74 { [[sycl::vec_type_hint(int)]] void operator()() const {} };  // warning
-
-// vec_type_hint: propagation
-[[sycl::vec_type_hint(int)]] void far75() {}  // warning
-struct Work75 { void operator()() const { far75(); } };
-
-// vec_type_hint: propagation
-[[sycl::vec_type_hint(int)]] void far76() {}  // warning
-void near76() { far76(); }
-struct Work76 { void operator()() const { near76(); } };
-
-// vec_type_hint: count
-struct Work77 { __attribute__((vec_type_hint(int))) void operator()() const {} };
-
-// vec_type_hint: propagation
-__attribute__((vec_type_hint(int))) void far78() {}
-struct Work78 { void operator()() const { far78(); } };
-
-// vec_type_hint: propagation
-__attribute__((vec_type_hint(int))) void far79() {}
-void near79() { far79(); }
-struct Work79 { void operator()() const { near79(); } };
-
-// device_has: subject
-namespace case80 { [[sycl::device_has]] void f(); }  // warning
-
-// device_has: count
-struct Work81 { [[sycl::device_has]] void operator()() const {} };  // warning
-
-// device_has: count
-struct Work82 { [[sycl::device_has(::sycl::aspect(1))]] void operator()() const {} };  // warning
-
-// device_has: count
-struct Work83 { [[sycl::device_has(::sycl::aspect(1), ::sycl::aspect(1))]] void operator()() const {} };  // warning
-
-// device_has: propagation
-[[sycl::device_has]] void far84() {}  // warning
-struct Work84 { void operator()() const { far84(); } };
-
-// device_has: propagation
-[[sycl::device_has]] void far85() {}  // warning
-void near85() { far85(); }
-struct Work85 { void operator()() const { near85(); } };
-
-// kernel_args_restrict: subject
-namespace case86 { [[intel::kernel_args_restrict]] void f(); }
-
-// kernel_args_restrict: count
-struct Work87 { [[intel::kernel_args_restrict]] void operator()() const {} };
-
-// kernel_args_restrict: propagation
-[[intel::kernel_args_restrict]] void far88() {}
-struct Work88 { void operator()() const { far88(); } };
-
-// kernel_args_restrict: propagation
-[[intel::kernel_args_restrict]] void far89() {}
-void near89() { far89(); }
-struct Work89 { void operator()() const { near89(); } };
-
-// no_global_work_offset: subject
-namespace case90 { [[intel::no_global_work_offset]] void f(); }
-
-// no_global_work_offset: count
-struct Work91 { [[intel::no_global_work_offset]] void operator()() const {} };
-
-// no_global_work_offset: count
-struct Work92 { [[intel::no_global_work_offset(1)]] void operator()() const {} };
-
-// no_global_work_offset: propagation
-[[intel::no_global_work_offset]] void far93() {}
+__attribute__((sycl_explicit_simd)) void far93() {}
 struct Work93 { void operator()() const { far93(); } };
 
-// no_global_work_offset: propagation
-[[intel::no_global_work_offset]] void far94() {}
+// sycl_explicit_simd: propagation
+__attribute__((sycl_explicit_simd)) void far94() {}
 void near94() { far94(); }
 struct Work94 { void operator()() const { near94(); } };
 
-// no_global_work_offset: value
-struct Work95 { [[intel::no_global_work_offset(-1)]] void operator()() const {} };
+// num_simd_work_items: subject
+namespace case95 { [[intel::num_simd_work_items(1)]] void f(); }
 
-// no_global_work_offset: value
-struct Work96 { [[intel::no_global_work_offset(4294967296)]] void operator()() const {} };
+// num_simd_work_items: count
+struct Work96 { [[intel::num_simd_work_items(1)]] void operator()() const {} };
 
-// max_global_work_dim: subject
-namespace case97 { [[intel::max_global_work_dim(1)]] void f(); }
+// num_simd_work_items: propagation
+[[intel::num_simd_work_items(1)]] void far97() {}
+struct Work97 { void operator()() const { far97(); } };
 
-// max_global_work_dim: count
-struct Work98 { [[intel::max_global_work_dim(1)]] void operator()() const {} };
+// num_simd_work_items: propagation
+[[intel::num_simd_work_items(1)]] void far98() {}
+void near98() { far98(); }
+struct Work98 { void operator()() const { near98(); } };
 
-// max_global_work_dim: propagation
-[[intel::max_global_work_dim(1)]] void far99() {}
-struct Work99 { void operator()() const { far99(); } };
+// num_simd_work_items: value
+struct Work99 { [[intel::num_simd_work_items(4294967296)]] void operator()() const {} };
 
-// max_global_work_dim: propagation
-[[intel::max_global_work_dim(1)]] void far100() {}
-void near100() { far100(); }
-struct Work100 { void operator()() const { near100(); } };
+// vec_type_hint: subject
+namespace case100 { [[sycl::vec_type_hint(int)]] void f(); }  // warning
 
-// max_global_work_dim: value
-struct Work101 { [[intel::max_global_work_dim(0)]] void operator()() const {} };
+// vec_type_hint: count
+struct Work101 { [[sycl::vec_type_hint(int)]] void operator()() const {} };  // warning
 
-// max_global_work_dim: value
-struct Work102 { [[intel::max_global_work_dim(3)]] void operator()() const {} };
+// vec_type_hint: propagation
+[[sycl::vec_type_hint(int)]] void far102() {}  // warning
+struct Work102 { void operator()() const { far102(); } };
 
-// scheduler_target_fmax_mhz: subject
-namespace case103 { [[intel::scheduler_target_fmax_mhz(1)]] void f(); }
+// vec_type_hint: propagation
+[[sycl::vec_type_hint(int)]] void far103() {}  // warning
+void near103() { far103(); }
+struct Work103 { void operator()() const { near103(); } };
 
-// scheduler_target_fmax_mhz: count
-struct Work104 { [[intel::scheduler_target_fmax_mhz(1)]] void operator()() const {} };
+// vec_type_hint: count
+struct Work104 { __attribute__((vec_type_hint(int))) void operator()() const {} };
 
-// scheduler_target_fmax_mhz: propagation
-[[intel::scheduler_target_fmax_mhz(1)]] void far105() {}
+// vec_type_hint: propagation
+__attribute__((vec_type_hint(int))) void far105() {}
 struct Work105 { void operator()() const { far105(); } };
 
-// scheduler_target_fmax_mhz: propagation
-[[intel::scheduler_target_fmax_mhz(1)]] void far106() {}
+// vec_type_hint: propagation
+__attribute__((vec_type_hint(int))) void far106() {}
 void near106() { far106(); }
 struct Work106 { void operator()() const { near106(); } };
 
-// scheduler_target_fmax_mhz: value
-struct Work107 { [[intel::scheduler_target_fmax_mhz(0)]] void operator()() const {} };
+// device_has: subject
+namespace case107 { [[sycl::device_has]] void f(); }  // warning
+
+// device_has: count
+struct Work108 { [[sycl::device_has]] void operator()() const {} };  // warning
+
+// device_has: count
+struct Work109 { [[sycl::device_has(::sycl::aspect(1))]] void operator()() const {} };  // warning
+
+// device_has: count
+struct Work110 { [[sycl::device_has(::sycl::aspect(1), ::sycl::aspect(1))]] void operator()() const {} };  // warning
+
+// device_has: propagation
+[[sycl::device_has]] void far111() {}  // warning
+struct Work111 { void operator()() const { far111(); } };
+
+// device_has: propagation
+[[sycl::device_has]] void far112() {}  // warning
+void near112() { far112(); }
+struct Work112 { void operator()() const { near112(); } };
+
+// device_has: count
+struct Work113 { [[oneapi_property::device_has]] void operator()() const {} };
+
+// device_has: count
+struct Work114 { [[oneapi_property::device_has(::sycl::aspect(1))]] void operator()() const {} };
+
+// device_has: count
+struct Work115 { [[oneapi_property::device_has(::sycl::aspect(1), ::sycl::aspect(1))]] void operator()() const {} };
+
+// device_has: propagation
+[[oneapi_property::device_has]] void far116() {}
+struct Work116 { void operator()() const { far116(); } };
+
+// device_has: propagation
+[[oneapi_property::device_has]] void far117() {}
+void near117() { far117(); }
+struct Work117 { void operator()() const { near117(); } };
+
+// kernel_args_restrict: subject
+namespace case118 { [[intel::kernel_args_restrict]] void f(); }
+
+// kernel_args_restrict: count
+struct Work119 { [[intel::kernel_args_restrict]] void operator()() const {} };
+
+// kernel_args_restrict: propagation
+[[intel::kernel_args_restrict]] void far120() {}
+struct Work120 { void operator()() const { far120(); } };
+
+// kernel_args_restrict: propagation
+[[intel::kernel_args_restrict]] void far121() {}
+void near121() { far121(); }
+struct Work121 { void operator()() const { near121(); } };
+
+// no_global_work_offset: subject
+namespace case122 { [[intel::no_global_work_offset]] void f(); }
+
+// no_global_work_offset: count
+struct Work123 { [[intel::no_global_work_offset]] void operator()() const {} };
+
+// no_global_work_offset: count
+struct Work124 { [[intel::no_global_work_offset(1)]] void operator()() const {} };
+
+// no_global_work_offset: propagation
+[[intel::no_global_work_offset]] void far125() {}
+struct Work125 { void operator()() const { far125(); } };
+
+// no_global_work_offset: propagation
+[[intel::no_global_work_offset]] void far126() {}
+void near126() { far126(); }
+struct Work126 { void operator()() const { near126(); } };
+
+// no_global_work_offset: value
+struct Work127 { [[intel::no_global_work_offset(-1)]] void operator()() const {} };
+
+// no_global_work_offset: value
+struct Work128 { [[intel::no_global_work_offset(4294967296)]] void operator()() const {} };
+
+// max_global_work_dim: subject
+namespace case129 { [[intel::max_global_work_dim(1)]] void f(); }
+
+// max_global_work_dim: count
+struct Work130 { [[intel::max_global_work_dim(1)]] void operator()() const {} };
+
+// max_global_work_dim: propagation
+[[intel::max_global_work_dim(1)]] void far131() {}
+struct Work131 { void operator()() const { far131(); } };
+
+// max_global_work_dim: propagation
+[[intel::max_global_work_dim(1)]] void far132() {}
+void near132() { far132(); }
+struct Work132 { void operator()() const { near132(); } };
+
+// max_global_work_dim: value
+struct Work133 { [[intel::max_global_work_dim(0)]] void operator()() const {} };
+
+// max_global_work_dim: value
+struct Work134 { [[intel::max_global_work_dim(3)]] void operator()() const {} };
+
+// scheduler_target_fmax_mhz: subject
+namespace case135 { [[intel::scheduler_target_fmax_mhz(1)]] void f(); }
+
+// scheduler_target_fmax_mhz: count
+struct Work136 { [[intel::scheduler_target_fmax_mhz(1)]] void operator()() const {} };
+
+// scheduler_target_fmax_mhz: propagation
+[[intel::scheduler_target_fmax_mhz(1)]] void far137() {}
+struct Work137 { void operator()() const { far137(); } };
+
+// scheduler_target_fmax_mhz: propagation
+[[intel::scheduler_target_fmax_mhz(1)]] void far138() {}
+void near138() { far138(); }
+struct Work138 { void operator()() const { near138(); } };
 
 // scheduler_target_fmax_mhz: value
-struct Work108 { [[intel::scheduler_target_fmax_mhz(4294967296)]] void operator()() const {} };
+struct Work139 { [[intel::scheduler_target_fmax_mhz(0)]] void operator()() const {} };
+
+// scheduler_target_fmax_mhz: value
+struct Work140 { [[intel::scheduler_target_fmax_mhz(4294967296)]] void operator()() const {} };
 
 // max_concurrency: subject
-namespace case109 { [[intel::max_concurrency(1)]] void f(); }
+namespace case141 { [[intel::max_concurrency(1)]] void f(); }
 
 // max_concurrency: subject
-namespace case110 { void f() { [[intel::max_concurrency(1)]] for (int i = 0; i < 2; ++i) {} } }
+namespace case142 { void f() { [[intel::max_concurrency(1)]] for (int i = 0; i < 2; ++i) {} } }
 
 // max_concurrency: count
-struct Work111 { [[intel::max_concurrency(1)]] void operator()() const {} };
+struct Work143 { [[intel::max_concurrency(1)]] void operator()() const {} };
 
 // max_concurrency: propagation
-[[intel::max_concurrency(1)]] void far112() {}
-struct Work112 { void operator()() const { far112(); } };
+[[intel::max_concurrency(1)]] void far144() {}
+struct Work144 { void operator()() const { far144(); } };
 
 // max_concurrency: propagation
-[[intel::max_concurrency(1)]] void far113() {}
-void near113() { far113(); }
-struct Work113 { void operator()() const { near113(); } };
+[[intel::max_concurrency(1)]] void far145() {}
+void near145() { far145(); }
+struct Work145 { void operator()() const { near145(); } };
 
 // max_concurrency: value
-struct Work114 { [[intel::max_concurrency(0)]] void operator()() const {} };
+struct Work146 { [[intel::max_concurrency(0)]] void operator()() const {} };
 
 // max_concurrency: value
-struct Work115 { [[intel::max_concurrency(4294967296)]] void operator()() const {} };
+struct Work147 { [[intel::max_concurrency(4294967296)]] void operator()() const {} };
 
 // initiation_interval: subject
-namespace case116 { [[intel::initiation_interval(1)]] void f(); }
+namespace case148 { [[intel::initiation_interval(1)]] void f(); }
 
 // initiation_interval: subject
-namespace case117 { void f() { [[intel::initiation_interval(1)]] for (int i = 0; i < 2; ++i) {} } }
+namespace case149 { void f() { [[intel::initiation_interval(1)]] for (int i = 0; i < 2; ++i) {} } }
 
 // initiation_interval: count
-struct Work118 { [[intel::initiation_interval(1)]] void operator()() const {} };
+struct Work150 { [[intel::initiation_interval(1)]] void operator()() const {} };
 
 // initiation_interval: propagation
-[[intel::initiation_interval(1)]] void far119() {}
-struct Work119 { void operator()() const { far119(); } };
+[[intel::initiation_interval(1)]] void far151() {}
+struct Work151 { void operator()() const { far151(); } };
 
 // initiation_interval: propagation
-[[intel::initiation_interval(1)]] void far120() {}
-void near120() { far120(); }
-struct Work120 { void operator()() const { near120(); } };
+[[intel::initiation_interval(1)]] void far152() {}
+void near152() { far152(); }
+struct Work152 { void operator()() const { near152(); } };
 
 // initiation_interval: count
-struct Work121 { [[intel::ii(1)]] void operator()() const {} };  // warning
+struct Work153 { [[intel::ii(1)]] void operator()() const {} };  // warning
 
 // initiation_interval: propagation
-[[intel::ii(1)]] void far122() {}  // warning
-struct Work122 { void operator()() const { far122(); } };
+[[intel::ii(1)]] void far154() {}  // warning
+struct Work154 { void operator()() const { far154(); } };
 
 // initiation_interval: propagation
-[[intel::ii(1)]] void far123() {}  // warning
-void near123() { far123(); }
-struct Work123 { void operator()() const { near123(); } };
+[[intel::ii(1)]] void far155() {}  // warning
+void near155() { far155(); }
+struct Work155 { void operator()() const { near155(); } };
 
 // initiation_interval: value
-struct Work124 { [[intel::initiation_interval(4294967296)]] void operator()() const {} };
+struct Work156 { [[intel::initiation_interval(4294967296)]] void operator()() const {} };
 
 // disable_loop_pipelining: subject
-namespace case125 { [[intel::disable_loop_pipelining]] void f(); }
+namespace case157 { [[intel::disable_loop_pipelining]] void f(); }
 
 // disable_loop_pipelining: subject
-namespace case126 { void f() { [[intel::disable_loop_pipelining]] for (int i = 0; i < 2; ++i) {} } }
+namespace case158 { void f() { [[intel::disable_loop_pipelining]] for (int i = 0; i < 2; ++i) {} } }
 
 // disable_loop_pipelining: count
-struct Work127 { [[intel::disable_loop_pipelining]] void operator()() const {} };
+struct Work159 { [[intel::disable_loop_pipelining]] void operator()() const {} };
 
 // disable_loop_pipelining: propagation
-[[intel::disable_loop_pipelining]] void far128() {}
-struct Work128 { void operator()() const { far128(); } };
+[[intel::disable_loop_pipelining]] void far160() {}
+struct Work160 { void operator()() const { far160(); } };
 
 // disable_loop_pipelining: propagation
-[[intel::disable_loop_pipelining]] void far129() {}
-void near129() { far129(); }
-struct Work129 { void operator()() const { near129(); } };
+[[intel::disable_loop_pipelining]] void far161() {}
+void near161() { far161(); }
+struct Work161 { void operator()() const { near161(); } };
 
 // loop_fuse: subject
-namespace case130 { [[intel::loop_fuse]] void f(); }
+namespace case162 { [[intel::loop_fuse]] void f(); }
 
 // loop_fuse: count
-struct Work131 { [[intel::loop_fuse]] void operator()() const {} };
+struct Work163 { [[intel::loop_fuse]] void operator()() const {} };
 
 // loop_fuse: count
-struct Work132 { [[intel::loop_fuse(1)]] void operator()() const {} };
+struct Work164 { [[intel::loop_fuse(1)]] void operator()() const {} };
 
 // loop_fuse: propagation
-[[intel::loop_fuse]] void far133() {}
-struct Work133 { void operator()() const { far133(); } };
+[[intel::loop_fuse]] void far165() {}
+struct Work165 { void operator()() const { far165(); } };
 
 // loop_fuse: propagation
-[[intel::loop_fuse]] void far134() {}
-void near134() { far134(); }
-struct Work134 { void operator()() const { near134(); } };
+[[intel::loop_fuse]] void far166() {}
+void near166() { far166(); }
+struct Work166 { void operator()() const { near166(); } };
 
 // loop_fuse: value
-struct Work135 { [[intel::loop_fuse(0)]] void operator()() const {} };
+struct Work167 { [[intel::loop_fuse(0)]] void operator()() const {} };
 
 // loop_fuse: value
-struct Work136 { [[intel::loop_fuse(4294967296)]] void operator()() const {} };
+struct Work168 { [[intel::loop_fuse(4294967296)]] void operator()() const {} };
 
 // loop_fuse_independent: subject
-namespace case137 { [[intel::loop_fuse_independent]] void f(); }
+namespace case169 { [[intel::loop_fuse_independent]] void f(); }
 
 // loop_fuse_independent: count
-struct Work138 { [[intel::loop_fuse_independent]] void operator()() const {} };
+struct Work170 { [[intel::loop_fuse_independent]] void operator()() const {} };
 
 // loop_fuse_independent: count
-struct Work139 { [[intel::loop_fuse_independent(1)]] void operator()() const {} };
+struct Work171 { [[intel::loop_fuse_independent(1)]] void operator()() const {} };
 
 // loop_fuse_independent: propagation
-[[intel::loop_fuse_independent]] void far140() {}
-struct Work140 { void operator()() const { far140(); } };
+[[intel::loop_fuse_independent]] void far172() {}
+struct Work172 { void operator()() const { far172(); } };
 
 // loop_fuse_independent: propagation
-[[intel::loop_fuse_independent]] void far141() {}
-void near141() { far141(); }
-struct Work141 { void operator()() const { near141(); } };
+[[intel::loop_fuse_independent]] void far173() {}
+void near173() { far173(); }
+struct Work173 { void operator()() const { near173(); } };
 
 // loop_fuse_independent: value
-struct Work142 { [[intel::loop_fuse_independent(0)]] void operator()() const {} };
+struct Work174 { [[intel::loop_fuse_independent(0)]] void operator()() const {} };
 
 // loop_fuse_independent: value
-struct Work143 { [[intel::loop_fuse_independent(4294967296)]] void operator()() const {} };
+struct Work175 { [[intel::loop_fuse_independent(4294967296)]] void operator()() const {} };
 
 void launch(sycl::handler &handler) {
   handler.single_task<class K2>(Work2{});
@@ -646,32 +790,33 @@ void launch(sycl::handler &handler) {
   handler.single_task<class K13>(Work13{});
   handler.single_task<class K14>(Work14{});
   handler.single_task<class K15>(Work15{});
+  handler.single_task<class K16>(Work16{});
   handler.single_task<class K17>(Work17{});
   handler.single_task<class K18>(Work18{});
   handler.single_task<class K19>(Work19{});
   handler.single_task<class K20>(Work20{});
-  handler.single_task<class K21>(Work21{});
   handler.single_task<class K22>(Work22{});
   handler.single_task<class K23>(Work23{});
   handler.single_task<class K24>(Work24{});
   handler.single_task<class K25>(Work25{});
   handler.single_task<class K26>(Work26{});
   handler.single_task<class K27>(Work27{});
+  handler.single_task<class K28>(Work28{});
   handler.single_task<class K29>(Work29{});
   handler.single_task<class K30>(Work30{});
   handler.single_task<class K31>(Work31{});
   handler.single_task<class K32>(Work32{});
   handler.single_task<class K33>(Work33{});
   handler.single_task<class K34>(Work34{});
+  handler.single_task<class K35>(Work35{});
   handler.single_task<class K36>(Work36{});
   handler.single_task<class K37>(Work37{});
-  handler.single_task<class K38>(Work38{});
   handler.single_task<class K39>(Work39{});
   handler.single_task<class K40>(Work40{});
   handler.single_task<class K41>(Work41{});
+  handler.single_task<class K42>(Work42{});
   handler.single_task<class K43>(Work43{});
   handler.single_task<class K44>(Work44{});
-  handler.single_task<class K45>(Work45{});
   handler.single_task<class K46>(Work46{});
   handler.single_task<class K47>(Work47{});
   handler.single_task<class K48>(Work48{});
@@ -680,76 +825,105 @@ void launch(sycl::handler &handler) {
   handler.single_task<class K51>(Work51{});
   handler.single_task<class K52>(Work52{});
   handler.single_task<class K53>(Work53{});
-  handler.single_task<class K54>(Work54{});
   handler.single_task<class K55>(Work55{});
   handler.single_task<class K56>(Work56{});
+  handler.single_task<class K57>(Work57{});
+  handler.single_task<class K58>(Work58{});
+  handler.single_task<class K60>(Work60{});
+  handler.single_task<class K61>(Work61{});
   handler.single_task<class K62>(Work62{});
   handler.single_task<class K63>(Work63{});
   handler.single_task<class K64>(Work64{});
   handler.single_task<class K65>(Work65{});
-  handler.single_task<class K66>(Work66{});
   handler.single_task<class K67>(Work67{});
+  handler.single_task<class K68>(Work68{});
   handler.single_task<class K69>(Work69{});
   handler.single_task<class K70>(Work70{});
   handler.single_task<class K71>(Work71{});
   handler.single_task<class K72>(Work72{});
+  handler.single_task<class K73>(Work73{});
   handler.single_task<class K74>(Work74{});
   handler.single_task<class K75>(Work75{});
   handler.single_task<class K76>(Work76{});
   handler.single_task<class K77>(Work77{});
   handler.single_task<class K78>(Work78{});
   handler.single_task<class K79>(Work79{});
+  handler.single_task<class K80>(Work80{});
   handler.single_task<class K81>(Work81{});
   handler.single_task<class K82>(Work82{});
   handler.single_task<class K83>(Work83{});
-  handler.single_task<class K84>(Work84{});
-  handler.single_task<class K85>(Work85{});
-  handler.single_task<class K87>(Work87{});
-  handler.single_task<class K88>(Work88{});
   handler.single_task<class K89>(Work89{});
+  handler.single_task<class K90>(Work90{});
   handler.single_task<class K91>(Work91{});
   handler.single_task<class K92>(Work92{});
   handler.single_task<class K93>(Work93{});
   handler.single_task<class K94>(Work94{});
-  handler.single_task<class K95>(Work95{});
   handler.single_task<class K96>(Work96{});
+  handler.single_task<class K97>(Work97{});
   handler.single_task<class K98>(Work98{});
   handler.single_task<class K99>(Work99{});
-  handler.single_task<class K100>(Work100{});
   handler.single_task<class K101>(Work101{});
   handler.single_task<class K102>(Work102{});
+  handler.single_task<class K103>(Work103{});
   handler.single_task<class K104>(Work104{});
   handler.single_task<class K105>(Work105{});
   handler.single_task<class K106>(Work106{});
-  handler.single_task<class K107>(Work107{});
   handler.single_task<class K108>(Work108{});
+  handler.single_task<class K109>(Work109{});
+  handler.single_task<class K110>(Work110{});
   handler.single_task<class K111>(Work111{});
   handler.single_task<class K112>(Work112{});
   handler.single_task<class K113>(Work113{});
   handler.single_task<class K114>(Work114{});
   handler.single_task<class K115>(Work115{});
-  handler.single_task<class K118>(Work118{});
+  handler.single_task<class K116>(Work116{});
+  handler.single_task<class K117>(Work117{});
   handler.single_task<class K119>(Work119{});
   handler.single_task<class K120>(Work120{});
   handler.single_task<class K121>(Work121{});
-  handler.single_task<class K122>(Work122{});
   handler.single_task<class K123>(Work123{});
   handler.single_task<class K124>(Work124{});
+  handler.single_task<class K125>(Work125{});
+  handler.single_task<class K126>(Work126{});
   handler.single_task<class K127>(Work127{});
   handler.single_task<class K128>(Work128{});
-  handler.single_task<class K129>(Work129{});
+  handler.single_task<class K130>(Work130{});
   handler.single_task<class K131>(Work131{});
   handler.single_task<class K132>(Work132{});
   handler.single_task<class K133>(Work133{});
   handler.single_task<class K134>(Work134{});
-  handler.single_task<class K135>(Work135{});
   handler.single_task<class K136>(Work136{});
+  handler.single_task<class K137>(Work137{});
   handler.single_task<class K138>(Work138{});
   handler.single_task<class K139>(Work139{});
   handler.single_task<class K140>(Work140{});
-  handler.single_task<class K141>(Work141{});
-  handler.single_task<class K142>(Work142{});
   handler.single_task<class K143>(Work143{});
+  handler.single_task<class K144>(Work144{});
+  handler.single_task<class K145>(Work145{});
+  handler.single_task<class K146>(Work146{});
+  handler.single_task<class K147>(Work147{});
+  handler.single_task<class K150>(Work150{});
+  handler.single_task<class K151>(Work151{});
+  handler.single_task<class K152>(Work152{});
+  handler.single_task<class K153>(Work153{});
+  handler.single_task<class K154>(Work154{});
+  handler.single_task<class K155>(Work155{});
+  handler.single_task<class K156>(Work156{});
+  handler.single_task<class K159>(Work159{});
+  handler.single_task<class K160>(Work160{});
+  handler.single_task<class K161>(Work161{});
+  handler.single_task<class K163>(Work163{});
+  handler.single_task<class K164>(Work164{});
+  handler.single_task<class K165>(Work165{});
+  handler.single_task<class K166>(Work166{});
+  handler.single_task<class K167>(Work167{});
+  handler.single_task<class K168>(Work168{});
+  handler.single_task<class K170>(Work170{});
+  handler.single_task<class K171>(Work171{});
+  handler.single_task<class K172>(Work172{});
+  handler.single_task<class K173>(Work173{});
+  handler.single_task<class K174>(Work174{});
+  handler.single_task<class K175>(Work175{});
 }
 
 int main() {}

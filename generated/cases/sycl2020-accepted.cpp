@@ -12,115 +12,145 @@
 // kernel K10: reqd_work_group_size(1,1,1)
 // kernel K11: none
 // kernel K12: none
-// kernel K13: reqd_work_group_size(4294967296)
-// kernel K14: reqd_work_group_size(1,4294967296)
-// kernel K15: reqd_work_group_size(1,1,4294967296)
-// kernel K17: work_group_size_hint(1)
-// kernel K18: work_group_size_hint(1,1)
-// kernel K19: work_group_size_hint(1,1,1)
-// kernel K20: none
-// kernel K21: none
-// kernel K22: work_group_size_hint(1,1,1)
-// kernel K23: none
-// kernel K24: none
-// kernel K25: work_group_size_hint(4294967296)
-// kernel K26: work_group_size_hint(1,4294967296)
-// kernel K27: work_group_size_hint(1,1,4294967296)
-// kernel K29: max_work_group_size(1,1,1)
-// kernel K30: none
-// kernel K31: none
-// kernel K32: max_work_group_size(4294967296,1,1)
-// kernel K33: max_work_group_size(1,4294967296,1)
-// kernel K34: max_work_group_size(1,1,4294967296)
-// kernel K36: min_work_groups_per_cu(1) max_work_group_size(1,1,1)
-// kernel K37: none
-// kernel K38: none
-// kernel K39: min_work_groups_per_cu(0) max_work_group_size(1,1,1)
-// kernel K40: min_work_groups_per_cu(4294967295) max_work_group_size(1,1,1)
+// kernel K13: reqd_work_group_size(1)
+// kernel K14: reqd_work_group_size(1,1)
+// kernel K15: reqd_work_group_size(1,1,1)
+// kernel K16: none
+// kernel K17: none
+// kernel K18: reqd_work_group_size(4294967296)
+// kernel K19: reqd_work_group_size(1,4294967296)
+// kernel K20: reqd_work_group_size(1,1,4294967296)
+// kernel K22: work_group_size_hint(1)
+// kernel K23: work_group_size_hint(1,1)
+// kernel K24: work_group_size_hint(1,1,1)
+// kernel K25: none
+// kernel K26: none
+// kernel K27: work_group_size_hint(1,1,1)
+// kernel K28: none
+// kernel K29: none
+// kernel K30: work_group_size_hint(1)
+// kernel K31: work_group_size_hint(1,1)
+// kernel K32: work_group_size_hint(1,1,1)
+// kernel K33: none
+// kernel K34: none
+// kernel K35: work_group_size_hint(4294967296)
+// kernel K36: work_group_size_hint(1,4294967296)
+// kernel K37: work_group_size_hint(1,1,4294967296)
+// kernel K39: max_work_group_size(1,1,1)
+// kernel K40: none
 // kernel K41: none
-// kernel K43: reqd_sub_group_size(1)
-// kernel K44: none
-// kernel K45: none
-// kernel K46: reqd_sub_group_size(1)
-// kernel K47: none
-// kernel K48: none
-// kernel K49: reqd_sub_group_size(1)
-// kernel K50: reqd_sub_group_size(1)
-// kernel K51: none
-// kernel K52: none
-// kernel K53: reqd_sub_group_size(4294967295)
-// kernel K55: named_sub_group_size(primary)
-// kernel K56: named_sub_group_size(automatic)
+// kernel K42: max_work_group_size(4294967296,1,1)
+// kernel K43: max_work_group_size(1,4294967296,1)
+// kernel K44: max_work_group_size(1,1,4294967296)
+// kernel K46: max_group_shape(1)
+// kernel K47: max_group_shape(1,1)
+// kernel K48: max_group_shape(1,1,1)
+// kernel K49: none
+// kernel K50: none
+// kernel K51: max_group_shape(4294967296)
+// kernel K52: max_group_shape(1,4294967296)
+// kernel K53: max_group_shape(1,1,4294967296)
+// kernel K55: max_linear_work_group_size(1)
+// kernel K56: none
 // kernel K57: none
-// kernel K63: sycl_explicit_simd
-// kernel K64: none
+// kernel K58: max_linear_work_group_size(4294967296)
+// kernel K60: min_work_groups_per_cu(1) max_work_group_size(1,1,1)
+// kernel K61: none
+// kernel K62: none
+// kernel K63: min_work_groups_per_cu(0) max_work_group_size(1,1,1)
+// kernel K64: min_work_groups_per_cu(4294967295) max_work_group_size(1,1,1)
 // kernel K65: none
-// kernel K66: sycl_explicit_simd
-// kernel K67: none
+// kernel K67: reqd_sub_group_size(1)
 // kernel K68: none
-// kernel K70: num_simd_work_items(1)
+// kernel K69: none
+// kernel K70: reqd_sub_group_size(1)
 // kernel K71: none
 // kernel K72: none
-// kernel K73: num_simd_work_items(4294967296)
+// kernel K73: reqd_sub_group_size(1)
+// kernel K74: reqd_sub_group_size(1)
 // kernel K75: none
 // kernel K76: none
-// kernel K77: none
+// kernel K77: reqd_sub_group_size(1)
 // kernel K78: none
 // kernel K79: none
-// kernel K80: none
-// kernel K82: device_has
-// kernel K83: device_has(*)
-// kernel K84: device_has(*)
-// kernel K85: none
-// kernel K86: none
-// kernel K87: device_has(*)
-// kernel K88: device_has(*)
-// kernel K90: kernel_args_restrict
+// kernel K80: reqd_sub_group_size(4294967295)
+// kernel K82: named_sub_group_size(primary)
+// kernel K83: named_sub_group_size(automatic)
+// kernel K84: none
+// kernel K90: sycl_explicit_simd
 // kernel K91: none
 // kernel K92: none
-// kernel K94: no_global_work_offset
-// kernel K95: no_global_work_offset(1)
-// kernel K96: none
-// kernel K97: none
-// kernel K98: no_global_work_offset(-1)
-// kernel K99: no_global_work_offset(4294967296)
-// kernel K101: max_global_work_dim(1)
+// kernel K93: sycl_explicit_simd
+// kernel K94: none
+// kernel K95: none
+// kernel K97: num_simd_work_items(1)
+// kernel K98: none
+// kernel K99: none
+// kernel K100: num_simd_work_items(4294967296)
 // kernel K102: none
 // kernel K103: none
-// kernel K104: max_global_work_dim(0)
-// kernel K105: max_global_work_dim(3)
-// kernel K107: scheduler_target_fmax_mhz(1)
-// kernel K108: none
-// kernel K109: none
-// kernel K110: scheduler_target_fmax_mhz(0)
-// kernel K111: scheduler_target_fmax_mhz(4294967296)
-// kernel K114: max_concurrency(1)
-// kernel K115: none
-// kernel K116: none
-// kernel K117: max_concurrency(0)
-// kernel K118: max_concurrency(4294967296)
-// kernel K121: initiation_interval(1)
-// kernel K122: none
+// kernel K104: none
+// kernel K105: none
+// kernel K106: none
+// kernel K107: none
+// kernel K109: device_has
+// kernel K110: device_has(*)
+// kernel K111: device_has(*)
+// kernel K112: none
+// kernel K113: none
+// kernel K114: device_has
+// kernel K115: device_has(*)
+// kernel K116: device_has(*)
+// kernel K117: none
+// kernel K118: none
+// kernel K119: device_has(*)
+// kernel K120: device_has(*)
+// kernel K122: kernel_args_restrict
 // kernel K123: none
-// kernel K124: initiation_interval(1)
-// kernel K125: none
-// kernel K126: none
-// kernel K127: initiation_interval(4294967296)
-// kernel K130: disable_loop_pipelining
-// kernel K131: none
-// kernel K132: none
-// kernel K134: loop_fuse
-// kernel K135: loop_fuse(1)
-// kernel K136: none
-// kernel K137: none
-// kernel K138: loop_fuse(0)
-// kernel K139: loop_fuse(4294967296)
-// kernel K141: loop_fuse_independent
-// kernel K142: loop_fuse_independent(1)
-// kernel K143: none
-// kernel K144: none
-// kernel K145: loop_fuse_independent(0)
-// kernel K146: loop_fuse_independent(4294967296)
+// kernel K124: none
+// kernel K126: no_global_work_offset
+// kernel K127: no_global_work_offset(1)
+// kernel K128: none
+// kernel K129: none
+// kernel K130: no_global_work_offset(-1)
+// kernel K131: no_global_work_offset(4294967296)
+// kernel K133: max_global_work_dim(1)
+// kernel K134: none
+// kernel K135: none
+// kernel K136: max_global_work_dim(0)
+// kernel K137: max_global_work_dim(3)
+// kernel K139: scheduler_target_fmax_mhz(1)
+// kernel K140: none
+// kernel K141: none
+// kernel K142: scheduler_target_fmax_mhz(0)
+// kernel K143: scheduler_target_fmax_mhz(4294967296)
+// kernel K146: max_concurrency(1)
+// kernel K147: none
+// kernel K148: none
+// kernel K149: max_concurrency(0)
+// kernel K150: max_concurrency(4294967296)
+// kernel K153: initiation_interval(1)
+// kernel K154: none
+// kernel K155: none
+// kernel K156: initiation_interval(1)
+// kernel K157: none
+// kernel K158: none
+// kernel K159: initiation_interval(4294967296)
+// kernel K162: disable_loop_pipelining
+// kernel K163: none
+// kernel K164: none
+// kernel K166: loop_fuse
+// kernel K167: loop_fuse(1)
+// kernel K168: none
+// kernel K169: none
+// kernel K170: loop_fuse(0)
+// kernel K171: loop_fuse(4294967296)
+// kernel K173: loop_fuse_independent
+// kernel K174: loop_fuse_independent(1)
+// kernel K175: none
+// kernel K176: none
+// kernel K177: loop_fuse_independent(0)
+// kernel K178: loop_fuse_independent(4294967296)
 #include <sycl/sycl.hpp>
 
 // reqd_work_group_size: subject
@@ -168,476 +198,590 @@ __attribute__((reqd_work_group_size(1, 1, 1))) void far12() {}  // warning
 void near12() { far12(); }
 struct Work12 { void operator()() const { near12(); } };
 
-// reqd_work_group_size: value
-struct Work13 { [[sycl::reqd_work_group_size(4294967296)]] void operator()() const {} };
+// reqd_work_group_size: count
+struct Work13 { [[oneapi_property::work_group_size(1)]] void operator()() const {} };
+
+// reqd_work_group_size: count
+struct Work14 { [[oneapi_property::work_group_size(1, 1)]] void operator()() const {} };
+
+// reqd_work_group_size: count
+struct Work15 { [[oneapi_property::work_group_size(1, 1, 1)]] void operator()() const {} };
+
+// reqd_work_group_size: propagation
+[[oneapi_property::work_group_size(1)]] void far16() {}  // warning
+struct Work16 { void operator()() const { far16(); } };
+
+// reqd_work_group_size: propagation
+[[oneapi_property::work_group_size(1)]] void far17() {}  // warning
+void near17() { far17(); }
+struct Work17 { void operator()() const { near17(); } };
 
 // reqd_work_group_size: value
-struct Work14 { [[sycl::reqd_work_group_size(1, 4294967296)]] void operator()() const {} };
+struct Work18 { [[sycl::reqd_work_group_size(4294967296)]] void operator()() const {} };
 
 // reqd_work_group_size: value
-struct Work15 { [[sycl::reqd_work_group_size(1, 1, 4294967296)]] void operator()() const {} };
+struct Work19 { [[sycl::reqd_work_group_size(1, 4294967296)]] void operator()() const {} };
+
+// reqd_work_group_size: value
+struct Work20 { [[sycl::reqd_work_group_size(1, 1, 4294967296)]] void operator()() const {} };
 
 // work_group_size_hint: subject
-namespace case16 { [[sycl::work_group_size_hint(1)]] void f(); }
+namespace case21 { [[sycl::work_group_size_hint(1)]] void f(); }
 
 // work_group_size_hint: count
-struct Work17 { [[sycl::work_group_size_hint(1)]] void operator()() const {} };
+struct Work22 { [[sycl::work_group_size_hint(1)]] void operator()() const {} };
 
 // work_group_size_hint: count
-struct Work18 { [[sycl::work_group_size_hint(1, 1)]] void operator()() const {} };
+struct Work23 { [[sycl::work_group_size_hint(1, 1)]] void operator()() const {} };
 
 // work_group_size_hint: count
-struct Work19 { [[sycl::work_group_size_hint(1, 1, 1)]] void operator()() const {} };
+struct Work24 { [[sycl::work_group_size_hint(1, 1, 1)]] void operator()() const {} };
 
 // work_group_size_hint: propagation
-[[sycl::work_group_size_hint(1)]] void far20() {}  // warning
-struct Work20 { void operator()() const { far20(); } };
+[[sycl::work_group_size_hint(1)]] void far25() {}  // warning
+struct Work25 { void operator()() const { far25(); } };
 
 // work_group_size_hint: propagation
-[[sycl::work_group_size_hint(1)]] void far21() {}  // warning
-void near21() { far21(); }
-struct Work21 { void operator()() const { near21(); } };
+[[sycl::work_group_size_hint(1)]] void far26() {}  // warning
+void near26() { far26(); }
+struct Work26 { void operator()() const { near26(); } };
 
 // work_group_size_hint: count
-struct Work22 { __attribute__((work_group_size_hint(1, 1, 1))) void operator()() const {} };  // warning
+struct Work27 { __attribute__((work_group_size_hint(1, 1, 1))) void operator()() const {} };  // warning
 
 // work_group_size_hint: propagation
-__attribute__((work_group_size_hint(1, 1, 1))) void far23() {}  // warning
-struct Work23 { void operator()() const { far23(); } };
+__attribute__((work_group_size_hint(1, 1, 1))) void far28() {}  // warning
+struct Work28 { void operator()() const { far28(); } };
 
 // work_group_size_hint: propagation
-__attribute__((work_group_size_hint(1, 1, 1))) void far24() {}  // warning
-void near24() { far24(); }
-struct Work24 { void operator()() const { near24(); } };
+__attribute__((work_group_size_hint(1, 1, 1))) void far29() {}  // warning
+void near29() { far29(); }
+struct Work29 { void operator()() const { near29(); } };
+
+// work_group_size_hint: count
+struct Work30 { [[oneapi_property::work_group_size_hint(1)]] void operator()() const {} };
+
+// work_group_size_hint: count
+struct Work31 { [[oneapi_property::work_group_size_hint(1, 1)]] void operator()() const {} };
+
+// work_group_size_hint: count
+struct Work32 { [[oneapi_property::work_group_size_hint(1, 1, 1)]] void operator()() const {} };
+
+// work_group_size_hint: propagation
+[[oneapi_property::work_group_size_hint(1)]] void far33() {}  // warning
+struct Work33 { void operator()() const { far33(); } };
+
+// work_group_size_hint: propagation
+[[oneapi_property::work_group_size_hint(1)]] void far34() {}  // warning
+void near34() { far34(); }
+struct Work34 { void operator()() const { near34(); } };
 
 // work_group_size_hint: value
-struct Work25 { [[sycl::work_group_size_hint(4294967296)]] void operator()() const {} };
+struct Work35 { [[sycl::work_group_size_hint(4294967296)]] void operator()() const {} };
 
 // work_group_size_hint: value
-struct Work26 { [[sycl::work_group_size_hint(1, 4294967296)]] void operator()() const {} };
+struct Work36 { [[sycl::work_group_size_hint(1, 4294967296)]] void operator()() const {} };
 
 // work_group_size_hint: value
-struct Work27 { [[sycl::work_group_size_hint(1, 1, 4294967296)]] void operator()() const {} };
+struct Work37 { [[sycl::work_group_size_hint(1, 1, 4294967296)]] void operator()() const {} };
 
 // max_work_group_size: subject
-namespace case28 { [[intel::max_work_group_size(1, 1, 1)]] void f(); }
+namespace case38 { [[intel::max_work_group_size(1, 1, 1)]] void f(); }
 
 // max_work_group_size: count
-struct Work29 { [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
+struct Work39 { [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
 
 // max_work_group_size: propagation
-[[intel::max_work_group_size(1, 1, 1)]] void far30() {}
-struct Work30 { void operator()() const { far30(); } };
+[[intel::max_work_group_size(1, 1, 1)]] void far40() {}
+struct Work40 { void operator()() const { far40(); } };
 
 // max_work_group_size: propagation
-[[intel::max_work_group_size(1, 1, 1)]] void far31() {}
-void near31() { far31(); }
-struct Work31 { void operator()() const { near31(); } };
+[[intel::max_work_group_size(1, 1, 1)]] void far41() {}
+void near41() { far41(); }
+struct Work41 { void operator()() const { near41(); } };
 
 // max_work_group_size: value
-struct Work32 { [[intel::max_work_group_size(4294967296, 1, 1)]] void operator()() const {} };
+struct Work42 { [[intel::max_work_group_size(4294967296, 1, 1)]] void operator()() const {} };
 
 // max_work_group_size: value
-struct Work33 { [[intel::max_work_group_size(1, 4294967296, 1)]] void operator()() const {} };
+struct Work43 { [[intel::max_work_group_size(1, 4294967296, 1)]] void operator()() const {} };
 
 // max_work_group_size: value
-struct Work34 { [[intel::max_work_group_size(1, 1, 4294967296)]] void operator()() const {} };
+struct Work44 { [[intel::max_work_group_size(1, 1, 4294967296)]] void operator()() const {} };
+
+// max_group_shape: subject
+namespace case45 { [[oneapi_property::max_work_group_size(1)]] void f(); }
+
+// max_group_shape: count
+struct Work46 { [[oneapi_property::max_work_group_size(1)]] void operator()() const {} };
+
+// max_group_shape: count
+struct Work47 { [[oneapi_property::max_work_group_size(1, 1)]] void operator()() const {} };
+
+// max_group_shape: count
+struct Work48 { [[oneapi_property::max_work_group_size(1, 1, 1)]] void operator()() const {} };
+
+// max_group_shape: propagation
+[[oneapi_property::max_work_group_size(1)]] void far49() {}  // warning
+struct Work49 { void operator()() const { far49(); } };
+
+// max_group_shape: propagation
+[[oneapi_property::max_work_group_size(1)]] void far50() {}  // warning
+void near50() { far50(); }
+struct Work50 { void operator()() const { near50(); } };
+
+// max_group_shape: value
+struct Work51 { [[oneapi_property::max_work_group_size(4294967296)]] void operator()() const {} };
+
+// max_group_shape: value
+struct Work52 { [[oneapi_property::max_work_group_size(1, 4294967296)]] void operator()() const {} };
+
+// max_group_shape: value
+struct Work53 { [[oneapi_property::max_work_group_size(1, 1, 4294967296)]] void operator()() const {} };
+
+// max_linear_work_group_size: subject
+namespace case54 { [[oneapi_property::max_linear_work_group_size(1)]] void f(); }
+
+// max_linear_work_group_size: count
+struct Work55 { [[oneapi_property::max_linear_work_group_size(1)]] void operator()() const {} };
+
+// max_linear_work_group_size: propagation
+[[oneapi_property::max_linear_work_group_size(1)]] void far56() {}  // warning
+struct Work56 { void operator()() const { far56(); } };
+
+// max_linear_work_group_size: propagation
+[[oneapi_property::max_linear_work_group_size(1)]] void far57() {}  // warning
+void near57() { far57(); }
+struct Work57 { void operator()() const { near57(); } };
+
+// max_linear_work_group_size: value
+struct Work58 { [[oneapi_property::max_linear_work_group_size(4294967296)]] void operator()() const {} };
 
 // min_work_groups_per_cu: subject
-namespace case35 { [[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void f(); }
+namespace case59 { [[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void f(); }
 
 // min_work_groups_per_cu: count
-struct Work36 { [[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
+struct Work60 { [[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
 
 // min_work_groups_per_cu: propagation
-[[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void far37() {}
-struct Work37 { void operator()() const { far37(); } };
+[[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void far61() {}
+struct Work61 { void operator()() const { far61(); } };
 
 // min_work_groups_per_cu: propagation
-[[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void far38() {}
-void near38() { far38(); }
-struct Work38 { void operator()() const { near38(); } };
+[[intel::min_work_groups_per_cu(1)]] [[intel::max_work_group_size(1, 1, 1)]] void far62() {}
+void near62() { far62(); }
+struct Work62 { void operator()() const { near62(); } };
 
 // min_work_groups_per_cu: value
-struct Work39 { [[intel::min_work_groups_per_cu(0)]] [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
+struct Work63 { [[intel::min_work_groups_per_cu(0)]] [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
 
 // min_work_groups_per_cu: value
-struct Work40 { [[intel::min_work_groups_per_cu(4294967295)]] [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
+struct Work64 { [[intel::min_work_groups_per_cu(4294967295)]] [[intel::max_work_group_size(1, 1, 1)]] void operator()() const {} };
 
 // max_work_groups_per_mp: ignored
-struct Work41 { [[intel::max_work_groups_per_mp(1)]] void operator()() const {} };  // warning
+struct Work65 { [[intel::max_work_groups_per_mp(1)]] void operator()() const {} };  // warning
 
 // reqd_sub_group_size: subject
-namespace case42 { [[sycl::reqd_sub_group_size(1)]] void f(); }  // warning
+namespace case66 { [[sycl::reqd_sub_group_size(1)]] void f(); }  // warning
 
 // reqd_sub_group_size: count
-struct Work43 { [[sycl::reqd_sub_group_size(1)]] void operator()() const {} };  // warning
+struct Work67 { [[sycl::reqd_sub_group_size(1)]] void operator()() const {} };  // warning
 
 // reqd_sub_group_size: propagation
-[[sycl::reqd_sub_group_size(1)]] void far44() {}  // warning
-struct Work44 { void operator()() const { far44(); } };
+[[sycl::reqd_sub_group_size(1)]] void far68() {}  // warning
+struct Work68 { void operator()() const { far68(); } };
 
 // reqd_sub_group_size: propagation
-[[sycl::reqd_sub_group_size(1)]] void far45() {}  // warning
-void near45() { far45(); }
-struct Work45 { void operator()() const { near45(); } };
+[[sycl::reqd_sub_group_size(1)]] void far69() {}  // warning
+void near69() { far69(); }
+struct Work69 { void operator()() const { near69(); } };
 
 // reqd_sub_group_size: count
-struct Work46 { [[intel::reqd_sub_group_size(1)]] void operator()() const {} };  // warning
+struct Work70 { [[intel::reqd_sub_group_size(1)]] void operator()() const {} };  // warning
 
 // reqd_sub_group_size: propagation
-[[intel::reqd_sub_group_size(1)]] void far47() {}  // warning
-struct Work47 { void operator()() const { far47(); } };
-
-// reqd_sub_group_size: propagation
-[[intel::reqd_sub_group_size(1)]] void far48() {}  // warning
-void near48() { far48(); }
-struct Work48 { void operator()() const { near48(); } };
-
-// reqd_sub_group_size: count
-struct Work49 { [[intel::sub_group_size(1)]] void operator()() const {} };  // warning
-
-// reqd_sub_group_size: count
-struct Work50 { __attribute__((intel_reqd_sub_group_size(1))) void operator()() const {} };  // warning
-
-// reqd_sub_group_size: propagation
-__attribute__((intel_reqd_sub_group_size(1))) void far51() {}  // warning
-struct Work51 { void operator()() const { far51(); } };
-
-// reqd_sub_group_size: propagation
-__attribute__((intel_reqd_sub_group_size(1))) void far52() {}  // warning
-void near52() { far52(); }
-struct Work52 { void operator()() const { near52(); } };
-
-// reqd_sub_group_size: value
-struct Work53 { [[sycl::reqd_sub_group_size(4294967295)]] void operator()() const {} };  // warning
-
-// named_sub_group_size: subject
-namespace case54 { [[intel::named_sub_group_size(primary)]] void f(); }
-
-// named_sub_group_size: count
-struct Work55 { [[intel::named_sub_group_size(primary)]] void operator()() const {} };
-
-// named_sub_group_size: value
-struct Work56 { [[intel::named_sub_group_size(automatic)]] void operator()() const {} };
-
-// named_sub_group_size: value
-struct Work57 { [[intel::named_sub_group_size(not_primaryautomatic)]] void operator()() const {} };  // warning
-
-// sycl_explicit_simd: subject
-namespace case58 { [[intel::sycl_explicit_simd]] void f(); }
-
-// sycl_explicit_simd: subject
-namespace case59 { [[intel::sycl_explicit_simd]] int v; }
-
-// sycl_explicit_simd: subject
-namespace case60 { struct [[intel::sycl_explicit_simd]] S {}; }  // warning
-
-// sycl_explicit_simd: subject
-namespace case61 { struct S { [[intel::sycl_explicit_simd]] int m; }; }  // warning
-
-// sycl_explicit_simd: subject
-namespace case62 { void f([[intel::sycl_explicit_simd]] int p); }  // warning
-
-// sycl_explicit_simd: count
-struct Work63 { [[intel::sycl_explicit_simd]] void operator()() const {} };
-
-// sycl_explicit_simd: propagation
-[[intel::sycl_explicit_simd]] void far64() {}
-struct Work64 { void operator()() const { far64(); } };
-
-// sycl_explicit_simd: propagation
-[[intel::sycl_explicit_simd]] void far65() {}
-void near65() { far65(); }
-struct Work65 { void operator()() const { near65(); } };
-
-// sycl_explicit_simd: count
-struct Work66 { __attribute__((sycl_explicit_simd)) void operator()() const {} };
-
-// sycl_explicit_simd: propagation
-__attribute__((sycl_explicit_simd)) void far67() {}
-struct Work67 { void operator()() const { far67(); } };
-
-// sycl_explicit_simd: propagation
-__attribute__((sycl_explicit_simd)) void far68() {}
-void near68() { far68(); }
-struct Work68 { void operator()() const { near68(); } };
-
-// num_simd_work_items: subject
-namespace case69 { [[intel::num_simd_work_items(1)]] void f(); }
-
-// num_simd_work_items: count
-struct Work70 { [[intel::num_simd_work_items(1)]] void operator()() const {} };
-
-// num_simd_work_items: propagation
-[[intel::num_simd_work_items(1)]] void far71() {}
+[[intel::reqd_sub_group_size(1)]] void far71() {}  // warning
 struct Work71 { void operator()() const { far71(); } };
 
-// num_simd_work_items: propagation
-[[intel::num_simd_work_items(1)]] void far72() {}
+// reqd_sub_group_size: propagation
+[[intel::reqd_sub_group_size(1)]] void far72() {}  // warning
 void near72() { far72(); }
 struct Work72 { void operator()() const { near72(); } };
 
-// num_simd_work_items: value
-struct Work73 { [[intel::num_simd_work_items(4294967296)]] void operator()() const {} };
+// reqd_sub_group_size: count
+struct Work73 { [[intel::sub_group_size(1)]] void operator()() const {} };  // warning
 
-// vec_type_hint: subject
-namespace case74 { [[sycl::vec_type_hint(int)]] void f(); }  // warning
+// reqd_sub_group_size: count
+struct Work74 { __attribute__((intel_reqd_sub_group_size(1))) void operator()() const {} };  // warning
 
-// vec_type_hint: count
-struct Work75 { [[sycl::vec_type_hint(int)]] void operator()() const {} };  // warning
+// reqd_sub_group_size: propagation
+__attribute__((intel_reqd_sub_group_size(1))) void far75() {}  // warning
+struct Work75 { void operator()() const { far75(); } };
 
-// vec_type_hint: propagation
-[[sycl::vec_type_hint(int)]] void far76() {}  // warning
-struct Work76 { void operator()() const { far76(); } };
+// reqd_sub_group_size: propagation
+__attribute__((intel_reqd_sub_group_size(1))) void far76() {}  // warning
+void near76() { far76(); }
+struct Work76 { void operator()() const { near76(); } };
 
-// vec_type_hint: propagation
-[[sycl::vec_type_hint(int)]] void far77() {}  // warning
-void near77() { far77(); }
-struct Work77 { void operator()() const { near77(); } };
+// reqd_sub_group_size: count
+struct Work77 { [[oneapi_property::sub_group_size(1)]] void operator()() const {} };  // warning
 
-// vec_type_hint: count
-struct Work78 { __attribute__((vec_type_hint(int))) void operator()() const {} };  // warning
+// reqd_sub_group_size: propagation
+[[oneapi_property::sub_group_size(1)]] void far78() {}  // warning
+struct Work78 { void operator()() const { far78(); } };
 
-// vec_type_hint: propagation
-__attribute__((vec_type_hint(int))) void far79() {}  // warning
-struct Work79 { void operator()() const { far79(); } };
+// reqd_sub_group_size: propagation
+[[oneapi_property::sub_group_size(1)]] void far79() {}  // warning
+void near79() { far79(); }
+struct Work79 { void operator()() const { near79(); } };
 
-// vec_type_hint: propagation
-__attribute__((vec_type_hint(int))) void far80() {}  // warning
-void near80() { far80(); }
-struct Work80 { void operator()() const { near80(); } };
+// reqd_sub_group_size: value
+struct Work80 { [[sycl::reqd_sub_group_size(4294967295)]] void operator()() const {} };  // warning
 
-// device_has: subject
-namespace case81 { [[sycl::device_has]] void f(); }
+// named_sub_group_size: subject
+namespace case81 { [[intel::named_sub_group_size(primary)]] void f(); }
 
-// device_has: count
-struct Work82 { [[sycl::device_has]] void operator()() const {} };
+// named_sub_group_size: count
+struct Work82 { [[intel::named_sub_group_size(primary)]] void operator()() const {} };
 
-// device_has: count
-struct Work83 { [[sycl::device_has(::sycl::aspect(1))]] void operator()() const {} };
+// named_sub_group_size: value
+struct Work83 { [[intel::named_sub_group_size(automatic)]] void operator()() const {} };
 
-// device_has: count
-struct Work84 { [[sycl::device_has(::sycl::aspect(1), ::sycl::aspect(1))]] void operator()() const {} };
+// named_sub_group_size: value
+struct Work84 { [[intel::named_sub_group_size(not_primaryautomatic)]] void operator()() const {} };  // warning
 
-// device_has: propagation
-[[sycl::device_has]] void far85() {}
-struct Work85 { void operator()() const { far85(); } };
+// sycl_explicit_simd: subject
+namespace case85 { [[intel::sycl_explicit_simd]] void f(); }
 
-// device_has: propagation
-[[sycl::device_has]] void far86() {}
-void near86() { far86(); }
-struct Work86 { void operator()() const { near86(); } };
+// sycl_explicit_simd: subject
+namespace case86 { [[intel::sycl_explicit_simd]] int v; }
 
-// device_has: value
-struct Work87 { [[sycl::device_has(::sycl::aspect(0))]] void operator()() const {} };
+// sycl_explicit_simd: subject
+namespace case87 { struct [[intel::sycl_explicit_simd]] S {}; }  // warning
 
-// device_has: value
-struct Work88 { [[sycl::device_has(::sycl::aspect(34))]] void operator()() const {} };
+// sycl_explicit_simd: subject
+namespace case88 { struct S { [[intel::sycl_explicit_simd]] int m; }; }  // warning
 
-// kernel_args_restrict: subject
-namespace case89 { [[intel::kernel_args_restrict]] void f(); }
+// sycl_explicit_simd: subject
+namespace case89 { void f([[intel::sycl_explicit_simd]] int p); }  // warning
 
-// kernel_args_restrict: count
-struct Work90 { [[intel::kernel_args_restrict]] void operator()() const {} };
+// sycl_explicit_simd: count
+struct Work90 { [[intel::sycl_explicit_simd]] void operator()() const {} };
 
-// kernel_args_restrict: propagation
-[[intel::kernel_args_restrict]] void far91() {}
+// sycl_explicit_simd: propagation
+[[intel::sycl_explicit_simd]] void far91() {}
 struct Work91 { void operator()() const { far91(); } };
 
-// kernel_args_restrict: propagation
-[[intel::kernel_args_restrict]] void far92() {}
+// sycl_explicit_simd: propagation
+[[intel::sycl_explicit_simd]] void far92() {}
 void near92() { far92(); }
 struct Work92 { void operator()() const { near92(); } };
 
+// sycl_explicit_simd: count
+struct Work93 { __attribute__((sycl_explicit_simd)) void operator()() const {} };
+
+// sycl_explicit_simd: propagation
+__attribute__((sycl_explicit_simd)) void far94() {}
+struct Work94 { void operator()() const { far94(); } };
+
+// sycl_explicit_simd: propagation
+__attribute__((sycl_explicit_simd)) void far95() {}
+void near95() { far95(); }
+struct Work95 { void operator()() const { near95(); } };
+
+// num_simd_work_items: subject
+namespace case96 { [[intel::num_simd_work_items(1)]] void f(); }
+
+// num_simd_work_items: count
+struct Work97 { [[intel::num_simd_work_items(1)]] void operator()() const {} };
+
+// num_simd_work_items: propagation
+[[intel::num_simd_work_items(1)]] void far98() {}
+struct Work98 { void operator()() const { far98(); } };
+
+// num_simd_work_items: propagation
+[[intel::num_simd_work_items(1)]] void far99() {}
+void near99() { far99(); }
+struct Work99 { void operator()() const { near99(); } };
+
+// num_simd_work_items: value
+struct Work100 { [[intel::num_simd_work_items(4294967296)]] void operator()() const {} };
+
+// vec_type_hint: subject
+namespace case101 { [[sycl::vec_type_hint(int)]] void f(); }  // warning
+
+// vec_type_hint: count
+struct Work102 { [[sycl::vec_type_hint(int)]] void operator()() const {} };  // warning
+
+// vec_type_hint: propagation
+[[sycl::vec_type_hint(int)]] void far103() {}  // warning
+struct Work103 { void operator()() const { far103(); } };
+
+// vec_type_hint: propagation
+[[sycl::vec_type_hint(int)]] void far104() {}  // warning
+void near104() { far104(); }
+struct Work104 { void operator()() const { near104(); } };
+
+// vec_type_hint: count
+struct Work105 { __attribute__((vec_type_hint(int))) void operator()() const {} };  // warning
+
+// vec_type_hint: propagation
+__attribute__((vec_type_hint(int))) void far106() {}  // warning
+struct Work106 { void operator()() const { far106(); } };
+
+// vec_type_hint: propagation
+__attribute__((vec_type_hint(int))) void far107() {}  // warning
+void near107() { far107(); }
+struct Work107 { void operator()() const { near107(); } };
+
+// device_has: subject
+namespace case108 { [[sycl::device_has]] void f(); }
+
+// device_has: count
+struct Work109 { [[sycl::device_has]] void operator()() const {} };
+
+// device_has: count
+struct Work110 { [[sycl::device_has(::sycl::aspect(1))]] void operator()() const {} };
+
+// device_has: count
+struct Work111 { [[sycl::device_has(::sycl::aspect(1), ::sycl::aspect(1))]] void operator()() const {} };
+
+// device_has: propagation
+[[sycl::device_has]] void far112() {}
+struct Work112 { void operator()() const { far112(); } };
+
+// device_has: propagation
+[[sycl::device_has]] void far113() {}
+void near113() { far113(); }
+struct Work113 { void operator()() const { near113(); } };
+
+// device_has: count
+struct Work114 { [[oneapi_property::device_has]] void operator()() const {} };
+
+// device_has: count
+struct Work115 { [[oneapi_property::device_has(::sycl::aspect(1))]] void operator()() const {} };
+
+// device_has: count
+struct Work116 { [[oneapi_property::device_has(::sycl::aspect(1), ::sycl::aspect(1))]] void operator()() const {} };
+
+// device_has: propagation
+[[oneapi_property::device_has]] void far117() {}
+struct Work117 { void operator()() const { far117(); } };
+
+// device_has: propagation
+[[oneapi_property::device_has]] void far118() {}
+void near118() { far118(); }
+struct Work118 { void operator()() const { near118(); } };
+
+// device_has: value
+struct Work119 { [[sycl::device_has(::sycl::aspect(0))]] void operator()() const {} };
+
+// device_has: value
+struct Work120 { [[sycl::device_has(::sycl::aspect(34))]] void operator()() const {} };
+
+// kernel_args_restrict: subject
+namespace case121 { [[intel::kernel_args_restrict]] void f(); }
+
+// kernel_args_restrict: count
+struct Work122 { [[intel::kernel_args_restrict]] void operator()() const {} };
+
+// kernel_args_restrict: propagation
+[[intel::kernel_args_restrict]] void far123() {}
+struct Work123 { void operator()() const { far123(); } };
+
+// kernel_args_restrict: propagation
+[[intel::kernel_args_restrict]] void far124() {}
+void near124() { far124(); }
+struct Work124 { void operator()() const { near124(); } };
+
 // no_global_work_offset: subject
-namespace case93 { [[intel::no_global_work_offset]] void f(); }
+namespace case125 { [[intel::no_global_work_offset]] void f(); }
 
 // no_global_work_offset: count
-struct Work94 { [[intel::no_global_work_offset]] void operator()() const {} };
+struct Work126 { [[intel::no_global_work_offset]] void operator()() const {} };
 
 // no_global_work_offset: count
-struct Work95 { [[intel::no_global_work_offset(1)]] void operator()() const {} };
+struct Work127 { [[intel::no_global_work_offset(1)]] void operator()() const {} };
 
 // no_global_work_offset: propagation
-[[intel::no_global_work_offset]] void far96() {}
-struct Work96 { void operator()() const { far96(); } };
+[[intel::no_global_work_offset]] void far128() {}
+struct Work128 { void operator()() const { far128(); } };
 
 // no_global_work_offset: propagation
-[[intel::no_global_work_offset]] void far97() {}
-void near97() { far97(); }
-struct Work97 { void operator()() const { near97(); } };
+[[intel::no_global_work_offset]] void far129() {}
+void near129() { far129(); }
+struct Work129 { void operator()() const { near129(); } };
 
 // no_global_work_offset: value
-struct Work98 { [[intel::no_global_work_offset(-1)]] void operator()() const {} };
+struct Work130 { [[intel::no_global_work_offset(-1)]] void operator()() const {} };
 
 // no_global_work_offset: value
-struct Work99 { [[intel::no_global_work_offset(4294967296)]] void operator()() const {} };
+struct Work131 { [[intel::no_global_work_offset(4294967296)]] void operator()() const {} };
 
 // max_global_work_dim: subject
-namespace case100 { [[intel::max_global_work_dim(1)]] void f(); }
+namespace case132 { [[intel::max_global_work_dim(1)]] void f(); }
 
 // max_global_work_dim: count
-struct Work101 { [[intel::max_global_work_dim(1)]] void operator()() const {} };
+struct Work133 { [[intel::max_global_work_dim(1)]] void operator()() const {} };
 
 // max_global_work_dim: propagation
-[[intel::max_global_work_dim(1)]] void far102() {}
-struct Work102 { void operator()() const { far102(); } };
+[[intel::max_global_work_dim(1)]] void far134() {}
+struct Work134 { void operator()() const { far134(); } };
 
 // max_global_work_dim: propagation
-[[intel::max_global_work_dim(1)]] void far103() {}
-void near103() { far103(); }
-struct Work103 { void operator()() const { near103(); } };
+[[intel::max_global_work_dim(1)]] void far135() {}
+void near135() { far135(); }
+struct Work135 { void operator()() const { near135(); } };
 
 // max_global_work_dim: value
-struct Work104 { [[intel::max_global_work_dim(0)]] void operator()() const {} };
+struct Work136 { [[intel::max_global_work_dim(0)]] void operator()() const {} };
 
 // max_global_work_dim: value
-struct Work105 { [[intel::max_global_work_dim(3)]] void operator()() const {} };
+struct Work137 { [[intel::max_global_work_dim(3)]] void operator()() const {} };
 
 // scheduler_target_fmax_mhz: subject
-namespace case106 { [[intel::scheduler_target_fmax_mhz(1)]] void f(); }
+namespace case138 { [[intel::scheduler_target_fmax_mhz(1)]] void f(); }
 
 // scheduler_target_fmax_mhz: count
-struct Work107 { [[intel::scheduler_target_fmax_mhz(1)]] void operator()() const {} };
+struct Work139 { [[intel::scheduler_target_fmax_mhz(1)]] void operator()() const {} };
 
 // scheduler_target_fmax_mhz: propagation
-[[intel::scheduler_target_fmax_mhz(1)]] void far108() {}
-struct Work108 { void operator()() const { far108(); } };
+[[intel::scheduler_target_fmax_mhz(1)]] void far140() {}
+struct Work140 { void operator()() const { far140(); } };
 
 // scheduler_target_fmax_mhz: propagation
-[[intel::scheduler_target_fmax_mhz(1)]] void far109() {}
-void near109() { far109(); }
-struct Work109 { void operator()() const { near109(); } };
+[[intel::scheduler_target_fmax_mhz(1)]] void far141() {}
+void near141() { far141(); }
+struct Work141 { void operator()() const { near141(); } };
 
 // scheduler_target_fmax_mhz: value
-struct Work110 { [[intel::scheduler_target_fmax_mhz(0)]] void operator()() const {} };
+struct Work142 { [[intel::scheduler_target_fmax_mhz(0)]] void operator()() const {} };
 
 // scheduler_target_fmax_mhz: value
-struct Work111 { [[intel::scheduler_target_fmax_mhz(4294967296)]] void operator()() const {} };
+struct Work143 { [[intel::scheduler_target_fmax_mhz(4294967296)]] void operator()() const {} };
 
 // max_concurrency: subject
-namespace case112 { [[intel::max_concurrency(1)]] void f(); }
+namespace case144 { [[intel::max_concurrency(1)]] void f(); }
 
 // max_concurrency: subject
-namespace case113 { void f() { [[intel::max_concurrency(1)]] for (int i = 0; i < 2; ++i) {} } }
+namespace case145 { void f() { [[intel::max_concurrency(1)]] for (int i = 0; i < 2; ++i) {} } }
 
 // max_concurrency: count
-struct Work114 { [[intel::max_concurrency(1)]] void operator()() const {} };
+struct Work146 { [[intel::max_concurrency(1)]] void operator()() const {} };
 
 // max_concurrency: propagation
-[[intel::max_concurrency(1)]] void far115() {}
-struct Work115 { void operator()() const { far115(); } };
+[[intel::max_concurrency(1)]] void far147() {}
+struct Work147 { void operator()() const { far147(); } };
 
 // max_concurrency: propagation
-[[intel::max_concurrency(1)]] void far116() {}
-void near116() { far116(); }
-struct Work116 { void operator()() const { near116(); } };
+[[intel::max_concurrency(1)]] void far148() {}
+void near148() { far148(); }
+struct Work148 { void operator()() const { near148(); } };
 
 // max_concurrency: value
-struct Work117 { [[intel::max_concurrency(0)]] void operator()() const {} };
+struct Work149 { [[intel::max_concurrency(0)]] void operator()() const {} };
 
 // max_concurrency: value
-struct Work118 { [[intel::max_concurrency(4294967296)]] void operator()() const {} };
+struct Work150 { [[intel::max_concurrency(4294967296)]] void operator()() const {} };
 
 // initiation_interval: subject
-namespace case119 { [[intel::initiation_interval(1)]] void f(); }
+namespace case151 { [[intel::initiation_interval(1)]] void f(); }
 
 // initiation_interval: subject
-namespace case120 { void f() { [[intel::initiation_interval(1)]] for (int i = 0; i < 2; ++i) {} } }
+namespace case152 { void f() { [[intel::initiation_interval(1)]] for (int i = 0; i < 2; ++i) {} } }
 
 // initiation_interval: count
-struct Work121 { [[intel::initiation_interval(1)]] void operator()() const {} };
+struct Work153 { [[intel::initiation_interval(1)]] void operator()() const {} };
 
 // initiation_interval: propagation
-[[intel::initiation_interval(1)]] void far122() {}
-struct Work122 { void operator()() const { far122(); } };
+[[intel::initiation_interval(1)]] void far154() {}
+struct Work154 { void operator()() const { far154(); } };
 
 // initiation_interval: propagation
-[[intel::initiation_interval(1)]] void far123() {}
-void near123() { far123(); }
-struct Work123 { void operator()() const { near123(); } };
+[[intel::initiation_interval(1)]] void far155() {}
+void near155() { far155(); }
+struct Work155 { void operator()() const { near155(); } };
 
 // initiation_interval: count
-struct Work124 { [[intel::ii(1)]] void operator()() const {} };  // warning
+struct Work156 { [[intel::ii(1)]] void operator()() const {} };  // warning
 
 // initiation_interval: propagation
-[[intel::ii(1)]] void far125() {}  // warning
-struct Work125 { void operator()() const { far125(); } };
+[[intel::ii(1)]] void far157() {}  // warning
+struct Work157 { void operator()() const { far157(); } };
 
 // initiation_interval: propagation
-[[intel::ii(1)]] void far126() {}  // warning
-void near126() { far126(); }
-struct Work126 { void operator()() const { near126(); } };
+[[intel::ii(1)]] void far158() {}  // warning
+void near158() { far158(); }
+struct Work158 { void operator()() const { near158(); } };
 
 // initiation_interval: value
-struct Work127 { [[intel::initiation_interval(4294967296)]] void operator()() const {} };
+struct Work159 { [[intel::initiation_interval(4294967296)]] void operator()() const {} };
 
 // disable_loop_pipelining: subject
-namespace case128 { [[intel::disable_loop_pipelining]] void f(); }
+namespace case160 { [[intel::disable_loop_pipelining]] void f(); }
 
 // disable_loop_pipelining: subject
-namespace case129 { void f() { [[intel::disable_loop_pipelining]] for (int i = 0; i < 2; ++i) {} } }
+namespace case161 { void f() { [[intel::disable_loop_pipelining]] for (int i = 0; i < 2; ++i) {} } }
 
 // disable_loop_pipelining: count
-struct Work130 { [[intel::disable_loop_pipelining]] void operator()() const {} };
+struct Work162 { [[intel::disable_loop_pipelining]] void operator()() const {} };
 
 // disable_loop_pipelining: propagation
-[[intel::disable_loop_pipelining]] void far131() {}
-struct Work131 { void operator()() const { far131(); } };
+[[intel::disable_loop_pipelining]] void far163() {}
+struct Work163 { void operator()() const { far163(); } };
 
 // disable_loop_pipelining: propagation
-[[intel::disable_loop_pipelining]] void far132() {}
-void near132() { far132(); }
-struct Work132 { void operator()() const { near132(); } };
+[[intel::disable_loop_pipelining]] void far164() {}
+void near164() { far164(); }
+struct Work164 { void operator()() const { near164(); } };
 
 // loop_fuse: subject
-namespace case133 { [[intel::loop_fuse]] void f(); }
+namespace case165 { [[intel::loop_fuse]] void f(); }
 
 // loop_fuse: count
-struct Work134 { [[intel::loop_fuse]] void operator()() const {} };
+struct Work166 { [[intel::loop_fuse]] void operator()() const {} };
 
 // loop_fuse: count
-struct Work135 { [[intel::loop_fuse(1)]] void operator()() const {} };
+struct Work167 { [[intel::loop_fuse(1)]] void operator()() const {} };
 
 // loop_fuse: propagation
-[[intel::loop_fuse]] void far136() {}
-struct Work136 { void operator()() const { far136(); } };
+[[intel::loop_fuse]] void far168() {}
+struct Work168 { void operator()() const { far168(); } };
 
 // loop_fuse: propagation
-[[intel::loop_fuse]] void far137() {}
-void near137() { far137(); }
-struct Work137 { void operator()() const { near137(); } };
+[[intel::loop_fuse]] void far169() {}
+void near169() { far169(); }
+struct Work169 { void operator()() const { near169(); } };
 
 // loop_fuse: value
-struct Work138 { [[intel::loop_fuse(0)]] void operator()() const {} };
+struct Work170 { [[intel::loop_fuse(0)]] void operator()() const {} };
 
 // loop_fuse: value
-struct Work139 { [[intel::loop_fuse(4294967296)]] void operator()() const {} };
+struct Work171 { [[intel::loop_fuse(4294967296)]] void operator()() const {} };
 
 // loop_fuse_independent: subject
-namespace case140 { [[intel::loop_fuse_independent]] void f(); }
+namespace case172 { [[intel::loop_fuse_independent]] void f(); }
 
 // loop_fuse_independent: count
-struct Work141 { [[intel::loop_fuse_independent]] void operator()() const {} };
+struct Work173 { [[intel::loop_fuse_independent]] void operator()() const {} };
 
 // loop_fuse_independent: count
-struct Work142 { [[intel::loop_fuse_independent(1)]] void operator()() const {} };
+struct Work174 { [[intel::loop_fuse_independent(1)]] void operator()() const {} };
 
 // loop_fuse_independent: propagation
-[[intel::loop_fuse_independent]] void far143() {}
-struct Work143 { void operator()() const { far143(); } };
+[[intel::loop_fuse_independent]] void far175() {}
+struct Work175 { void operator()() const { far175(); } };
 
 // loop_fuse_independent: propagation
-[[intel::loop_fuse_independent]] void far144() {}
-void near144() { far144(); }
-struct Work144 { void operator()() const { near144(); } };
+[[intel::loop_fuse_independent]] void far176() {}
+void near176() { far176(); }
+struct Work176 { void operator()() const { near176(); } };
 
 // loop_fuse_independent: value
-struct Work145 { [[intel::loop_fuse_independent(0)]] void operator()() const {} };
+struct Work177 { [[intel::loop_fuse_independent(0)]] void operator()() const {} };
 
 // loop_fuse_independent: value
-struct Work146 { [[intel::loop_fuse_independent(4294967296)]] void operator()() const {} };
+struct Work178 { [[intel::loop_fuse_independent(4294967296)]] void operator()() const {} };
 
 void launch(sycl::handler &handler) {
   handler.single_task<class K2>(Work2{});
@@ -654,32 +798,33 @@ void launch(sycl::handler &handler) {
   handler.single_task<class K13>(Work13{});
   handler.single_task<class K14>(Work14{});
   handler.single_task<class K15>(Work15{});
+  handler.single_task<class K16>(Work16{});
   handler.single_task<class K17>(Work17{});
   handler.single_task<class K18>(Work18{});
   handler.single_task<class K19>(Work19{});
   handler.single_task<class K20>(Work20{});
-  handler.single_task<class K21>(Work21{});
   handler.single_task<class K22>(Work22{});
   handler.single_task<class K23>(Work23{});
   handler.single_task<class K24>(Work24{});
   handler.single_task<class K25>(Work25{});
   handler.single_task<class K26>(Work26{});
   handler.single_task<class K27>(Work27{});
+  handler.single_task<class K28>(Work28{});
   handler.single_task<class K29>(Work29{});
   handler.single_task<class K30>(Work30{});
   handler.single_task<class K31>(Work31{});
   handler.single_task<class K32>(Work32{});
   handler.single_task<class K33>(Work33{});
   handler.single_task<class K34>(Work34{});
+  handler.single_task<class K35>(Work35{});
   handler.single_task<class K36>(Work36{});
   handler.single_task<class K37>(Work37{});
-  handler.single_task<class K38>(Work38{});
   handler.single_task<class K39>(Work39{});
   handler.single_task<class K40>(Work40{});
   handler.single_task<class K41>(Work41{});
+  handler.single_task<class K42>(Work42{});
   handler.single_task<class K43>(Work43{});
   handler.single_task<class K44>(Work44{});
-  handler.single_task<class K45>(Work45{});
   handler.single_task<class K46>(Work46{});
   handler.single_task<class K47>(Work47{});
   handler.single_task<class K48>(Work48{});
@@ -691,16 +836,21 @@ void launch(sycl::handler &handler) {
   handler.single_task<class K55>(Work55{});
   handler.single_task<class K56>(Work56{});
   handler.single_task<class K57>(Work57{});
+  handler.single_task<class K58>(Work58{});
+  handler.single_task<class K60>(Work60{});
+  handler.single_task<class K61>(Work61{});
+  handler.single_task<class K62>(Work62{});
   handler.single_task<class K63>(Work63{});
   handler.single_task<class K64>(Work64{});
   handler.single_task<class K65>(Work65{});
-  handler.single_task<class K66>(Work66{});
   handler.single_task<class K67>(Work67{});
   handler.single_task<class K68>(Work68{});
+  handler.single_task<class K69>(Work69{});
   handler.single_task<class K70>(Work70{});
   handler.single_task<class K71>(Work71{});
   handler.single_task<class K72>(Work72{});
   handler.single_task<class K73>(Work73{});
+  handler.single_task<class K74>(Work74{});
   handler.single_task<class K75>(Work75{});
   handler.single_task<class K76>(Work76{});
   handler.single_task<class K77>(Work77{});
@@ -710,56 +860,80 @@ void launch(sycl::handler &handler) {
   handler.single_task<class K82>(Work82{});
   handler.single_task<class K83>(Work83{});
   handler.single_task<class K84>(Work84{});
-  handler.single_task<class K85>(Work85{});
-  handler.single_task<class K86>(Work86{});
-  handler.single_task<class K87>(Work87{});
-  handler.single_task<class K88>(Work88{});
   handler.single_task<class K90>(Work90{});
   handler.single_task<class K91>(Work91{});
   handler.single_task<class K92>(Work92{});
+  handler.single_task<class K93>(Work93{});
   handler.single_task<class K94>(Work94{});
   handler.single_task<class K95>(Work95{});
-  handler.single_task<class K96>(Work96{});
   handler.single_task<class K97>(Work97{});
   handler.single_task<class K98>(Work98{});
   handler.single_task<class K99>(Work99{});
-  handler.single_task<class K101>(Work101{});
+  handler.single_task<class K100>(Work100{});
   handler.single_task<class K102>(Work102{});
   handler.single_task<class K103>(Work103{});
   handler.single_task<class K104>(Work104{});
   handler.single_task<class K105>(Work105{});
+  handler.single_task<class K106>(Work106{});
   handler.single_task<class K107>(Work107{});
-  handler.single_task<class K108>(Work108{});
   handler.single_task<class K109>(Work109{});
   handler.single_task<class K110>(Work110{});
   handler.single_task<class K111>(Work111{});
+  handler.single_task<class K112>(Work112{});
+  handler.single_task<class K113>(Work113{});
   handler.single_task<class K114>(Work114{});
   handler.single_task<class K115>(Work115{});
   handler.single_task<class K116>(Work116{});
   handler.single_task<class K117>(Work117{});
   handler.single_task<class K118>(Work118{});
-  handler.single_task<class K121>(Work121{});
+  handler.single_task<class K119>(Work119{});
+  handler.single_task<class K120>(Work120{});
   handler.single_task<class K122>(Work122{});
   handler.single_task<class K123>(Work123{});
   handler.single_task<class K124>(Work124{});
-  handler.single_task<class K125>(Work125{});
   handler.single_task<class K126>(Work126{});
   handler.single_task<class K127>(Work127{});
+  handler.single_task<class K128>(Work128{});
+  handler.single_task<class K129>(Work129{});
   handler.single_task<class K130>(Work130{});
   handler.single_task<class K131>(Work131{});
-  handler.single_task<class K132>(Work132{});
+  handler.single_task<class K133>(Work133{});
   handler.single_task<class K134>(Work134{});
   handler.single_task<class K135>(Work135{});
   handler.single_task<class K136>(Work136{});
   handler.single_task<class K137>(Work137{});
-  handler.single_task<class K138>(Work138{});
   handler.single_task<class K139>(Work139{});
+  handler.single_task<class K140>(Work140{});
   handler.single_task<class K141>(Work141{});
   handler.single_task<class K142>(Work142{});
   handler.single_task<class K143>(Work143{});
-  handler.single_task<class K144>(Work144{});
-  handler.single_task<class K145>(Work145{});
   handler.single_task<class K146>(Work146{});
+  handler.single_task<class K147>(Work147{});
+  handler.single_task<class K148>(Work148{});
+  handler.single_task<class K149>(Work149{});
+  handler.single_task<class K150>(Work150{});
+  handler.single_task<class K153>(Work153{});
+  handler.single_task<class K154>(Work154{});
+  handler.single_task<class K155>(Work155{});
+  handler.single_task<class K156>(Work156{});
+  handler.single_task<class K157>(Work157{});
+  handler.single_task<class K158>(Work158{});
+  handler.single_task<class K159>(Work159{});
+  handler.single_task<class K162>(Work162{});
+  handler.single_task<class K163>(Work163{});
+  handler.single_task<class K164>(Work164{});
+  handler.single_task<class K166>(Work166{});
+  handler.single_task<class K167>(Work167{});
+  handler.single_task<class K168>(Work168{});
+  handler.single_task<class K169>(Work169{});
+  handler.single_task<class K170>(Work170{});
+  handler.single_task<class K171>(Work171{});
+  handler.single_task<class K173>(Work173{});
+  handler.single_task<class K174>(Work174{});
+  handler.single_task<class K175>(Work175{});
+  handler.single_task<class K176>(Work176{});
+  handler.single_task<class K177>(Work177{});
+  handler.single_task<class K178>(Work178{});
 }
 
 int main() {}

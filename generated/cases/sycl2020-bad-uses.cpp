@@ -45,653 +45,812 @@ struct Work13 { __attribute__((reqd_work_group_size(1, 1))) void operator()() co
 // reqd_work_group_size: count
 struct Work14 { __attribute__((reqd_work_group_size(1, 1, 1, 1))) void operator()() const {} };  // error
 
-// work_group_size_hint: subject
-namespace case15 { void f() { [[sycl::work_group_size_hint(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
+// reqd_work_group_size: count
+struct Work15 { [[oneapi_property::work_group_size]] void operator()() const {} };  // error
+
+// reqd_work_group_size: count
+struct Work16 { [[oneapi_property::work_group_size(1, 1, 1, 1)]] void operator()() const {} };  // error
 
 // work_group_size_hint: subject
-namespace case16 { [[sycl::work_group_size_hint(1)]] int v; }  // error
+namespace case17 { void f() { [[sycl::work_group_size_hint(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // work_group_size_hint: subject
-namespace case17 { void f() { [[sycl::work_group_size_hint(1)]] int v; } }  // error
+namespace case18 { [[sycl::work_group_size_hint(1)]] int v; }  // error
 
 // work_group_size_hint: subject
-namespace case18 { struct [[sycl::work_group_size_hint(1)]] S {}; }  // error
+namespace case19 { void f() { [[sycl::work_group_size_hint(1)]] int v; } }  // error
 
 // work_group_size_hint: subject
-namespace case19 { struct S { [[sycl::work_group_size_hint(1)]] int m; }; }  // error
+namespace case20 { struct [[sycl::work_group_size_hint(1)]] S {}; }  // error
 
 // work_group_size_hint: subject
-namespace case20 { void f([[sycl::work_group_size_hint(1)]] int p); }  // error
+namespace case21 { struct S { [[sycl::work_group_size_hint(1)]] int m; }; }  // error
 
 // work_group_size_hint: subject
-namespace case21 { void f() { [[sycl::work_group_size_hint(1)]] return; } }  // error
+namespace case22 { void f([[sycl::work_group_size_hint(1)]] int p); }  // error
 
 // work_group_size_hint: subject
-namespace case22 { namespace [[sycl::work_group_size_hint(1)]] n {} }  // error
+namespace case23 { void f() { [[sycl::work_group_size_hint(1)]] return; } }  // error
+
+// work_group_size_hint: subject
+namespace case24 { namespace [[sycl::work_group_size_hint(1)]] n {} }  // error
 
 // work_group_size_hint: count
-struct Work23 { [[sycl::work_group_size_hint]] void operator()() const {} };  // error
+struct Work25 { [[sycl::work_group_size_hint]] void operator()() const {} };  // error
 
 // work_group_size_hint: count
-struct Work24 { [[sycl::work_group_size_hint(1, 1, 1, 1)]] void operator()() const {} };  // error
+struct Work26 { [[sycl::work_group_size_hint(1, 1, 1, 1)]] void operator()() const {} };  // error
 
 // work_group_size_hint: count
-struct Work25 { __attribute__((work_group_size_hint(1, 1))) void operator()() const {} };  // error
+struct Work27 { __attribute__((work_group_size_hint(1, 1))) void operator()() const {} };  // error
 
 // work_group_size_hint: count
-struct Work26 { __attribute__((work_group_size_hint(1, 1, 1, 1))) void operator()() const {} };  // error
+struct Work28 { __attribute__((work_group_size_hint(1, 1, 1, 1))) void operator()() const {} };  // error
+
+// work_group_size_hint: count
+struct Work29 { [[oneapi_property::work_group_size_hint]] void operator()() const {} };  // error
+
+// work_group_size_hint: count
+struct Work30 { [[oneapi_property::work_group_size_hint(1, 1, 1, 1)]] void operator()() const {} };  // error
 
 // max_work_group_size: subject
-namespace case27 { void f() { [[intel::max_work_group_size(1, 1, 1)]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case31 { void f() { [[intel::max_work_group_size(1, 1, 1)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // max_work_group_size: subject
-namespace case28 { [[intel::max_work_group_size(1, 1, 1)]] int v; }  // error
+namespace case32 { [[intel::max_work_group_size(1, 1, 1)]] int v; }  // error
 
 // max_work_group_size: subject
-namespace case29 { void f() { [[intel::max_work_group_size(1, 1, 1)]] int v; } }  // error
+namespace case33 { void f() { [[intel::max_work_group_size(1, 1, 1)]] int v; } }  // error
 
 // max_work_group_size: subject
-namespace case30 { struct [[intel::max_work_group_size(1, 1, 1)]] S {}; }  // error
+namespace case34 { struct [[intel::max_work_group_size(1, 1, 1)]] S {}; }  // error
 
 // max_work_group_size: subject
-namespace case31 { struct S { [[intel::max_work_group_size(1, 1, 1)]] int m; }; }  // error
+namespace case35 { struct S { [[intel::max_work_group_size(1, 1, 1)]] int m; }; }  // error
 
 // max_work_group_size: subject
-namespace case32 { void f([[intel::max_work_group_size(1, 1, 1)]] int p); }  // error
+namespace case36 { void f([[intel::max_work_group_size(1, 1, 1)]] int p); }  // error
 
 // max_work_group_size: subject
-namespace case33 { void f() { [[intel::max_work_group_size(1, 1, 1)]] return; } }  // error
+namespace case37 { void f() { [[intel::max_work_group_size(1, 1, 1)]] return; } }  // error
 
 // max_work_group_size: subject
-namespace case34 { namespace [[intel::max_work_group_size(1, 1, 1)]] n {} }  // error
+namespace case38 { namespace [[intel::max_work_group_size(1, 1, 1)]] n {} }  // error
 
 // max_work_group_size: count
-struct Work35 { [[intel::max_work_group_size(1, 1)]] void operator()() const {} };  // error
+struct Work39 { [[intel::max_work_group_size(1, 1)]] void operator()() const {} };  // error
 
 // max_work_group_size: count
-struct Work36 { [[intel::max_work_group_size(1, 1, 1, 1)]] void operator()() const {} };  // error
+struct Work40 { [[intel::max_work_group_size(1, 1, 1, 1)]] void operator()() const {} };  // error
+
+// max_group_shape: subject
+namespace case41 { void f() { [[oneapi_property::max_work_group_size(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
+
+// max_group_shape: subject
+namespace case42 { [[oneapi_property::max_work_group_size(1)]] int v; }  // error
+
+// max_group_shape: subject
+namespace case43 { void f() { [[oneapi_property::max_work_group_size(1)]] int v; } }  // error
+
+// max_group_shape: subject
+namespace case44 { struct [[oneapi_property::max_work_group_size(1)]] S {}; }  // error
+
+// max_group_shape: subject
+namespace case45 { struct S { [[oneapi_property::max_work_group_size(1)]] int m; }; }  // error
+
+// max_group_shape: subject
+namespace case46 { void f([[oneapi_property::max_work_group_size(1)]] int p); }  // error
+
+// max_group_shape: subject
+namespace case47 { void f() { [[oneapi_property::max_work_group_size(1)]] return; } }  // error
+
+// max_group_shape: subject
+namespace case48 { namespace [[oneapi_property::max_work_group_size(1)]] n {} }  // error
+
+// max_group_shape: count
+struct Work49 { [[oneapi_property::max_work_group_size]] void operator()() const {} };  // error
+
+// max_group_shape: count
+struct Work50 { [[oneapi_property::max_work_group_size(1, 1, 1, 1)]] void operator()() const {} };  // error
+
+// max_linear_work_group_size: subject
+namespace case51 { void f() { [[oneapi_property::max_linear_work_group_size(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
+
+// max_linear_work_group_size: subject
+namespace case52 { [[oneapi_property::max_linear_work_group_size(1)]] int v; }  // error
+
+// max_linear_work_group_size: subject
+namespace case53 { void f() { [[oneapi_property::max_linear_work_group_size(1)]] int v; } }  // error
+
+// max_linear_work_group_size: subject
+namespace case54 { struct [[oneapi_property::max_linear_work_group_size(1)]] S {}; }  // error
+
+// max_linear_work_group_size: subject
+namespace case55 { struct S { [[oneapi_property::max_linear_work_group_size(1)]] int m; }; }  // error
+
+// max_linear_work_group_size: subject
+namespace case56 { void f([[oneapi_property::max_linear_work_group_size(1)]] int p); }  // error
+
+// max_linear_work_group_size: subject
+namespace case57 { void f() { [[oneapi_property::max_linear_work_group_size(1)]] return; } }  // error
+
+// max_linear_work_group_size: subject
+namespace case58 { namespace [[oneapi_property::max_linear_work_group_size(1)]] n {} }  // error
+
+// max_linear_work_group_size: count
+struct Work59 { [[oneapi_property::max_linear_work_group_size]] void operator()() const {} };  // error
+
+// max_linear_work_group_size: count
+struct Work60 { [[oneapi_property::max_linear_work_group_size(1, 1)]] void operator()() const {} };  // error
 
 // min_work_groups_per_cu: subject
-namespace case37 { void f() { [[intel::min_work_groups_per_cu(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case61 { void f() { [[intel::min_work_groups_per_cu(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // min_work_groups_per_cu: subject
-namespace case38 { [[intel::min_work_groups_per_cu(1)]] int v; }  // error
+namespace case62 { [[intel::min_work_groups_per_cu(1)]] int v; }  // error
 
 // min_work_groups_per_cu: subject
-namespace case39 { void f() { [[intel::min_work_groups_per_cu(1)]] int v; } }  // error
+namespace case63 { void f() { [[intel::min_work_groups_per_cu(1)]] int v; } }  // error
 
 // min_work_groups_per_cu: subject
-namespace case40 { struct [[intel::min_work_groups_per_cu(1)]] S {}; }  // error
+namespace case64 { struct [[intel::min_work_groups_per_cu(1)]] S {}; }  // error
 
 // min_work_groups_per_cu: subject
-namespace case41 { struct S { [[intel::min_work_groups_per_cu(1)]] int m; }; }  // error
+namespace case65 { struct S { [[intel::min_work_groups_per_cu(1)]] int m; }; }  // error
 
 // min_work_groups_per_cu: subject
-namespace case42 { void f([[intel::min_work_groups_per_cu(1)]] int p); }  // error
+namespace case66 { void f([[intel::min_work_groups_per_cu(1)]] int p); }  // error
 
 // min_work_groups_per_cu: subject
-namespace case43 { void f() { [[intel::min_work_groups_per_cu(1)]] return; } }  // error
+namespace case67 { void f() { [[intel::min_work_groups_per_cu(1)]] return; } }  // error
 
 // min_work_groups_per_cu: subject
-namespace case44 { namespace [[intel::min_work_groups_per_cu(1)]] n {} }  // error
+namespace case68 { namespace [[intel::min_work_groups_per_cu(1)]] n {} }  // error
 
 // min_work_groups_per_cu: count
-struct Work45 { [[intel::min_work_groups_per_cu]] void operator()() const {} };  // error
+struct Work69 { [[intel::min_work_groups_per_cu]] void operator()() const {} };  // error
 
 // min_work_groups_per_cu: count
-struct Work46 { [[intel::min_work_groups_per_cu(1, 1)]] void operator()() const {} };  // error
+struct Work70 { [[intel::min_work_groups_per_cu(1, 1)]] void operator()() const {} };  // error
 
 // reqd_sub_group_size: subject
-namespace case47 { void f() { [[sycl::reqd_sub_group_size(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case71 { void f() { [[sycl::reqd_sub_group_size(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // reqd_sub_group_size: subject
-namespace case48 { [[sycl::reqd_sub_group_size(1)]] int v; }  // error
+namespace case72 { [[sycl::reqd_sub_group_size(1)]] int v; }  // error
 
 // reqd_sub_group_size: subject
-namespace case49 { void f() { [[sycl::reqd_sub_group_size(1)]] int v; } }  // error
+namespace case73 { void f() { [[sycl::reqd_sub_group_size(1)]] int v; } }  // error
 
 // reqd_sub_group_size: subject
-namespace case50 { struct [[sycl::reqd_sub_group_size(1)]] S {}; }  // error
+namespace case74 { struct [[sycl::reqd_sub_group_size(1)]] S {}; }  // error
 
 // reqd_sub_group_size: subject
-namespace case51 { struct S { [[sycl::reqd_sub_group_size(1)]] int m; }; }  // error
+namespace case75 { struct S { [[sycl::reqd_sub_group_size(1)]] int m; }; }  // error
 
 // reqd_sub_group_size: subject
-namespace case52 { void f([[sycl::reqd_sub_group_size(1)]] int p); }  // error
+namespace case76 { void f([[sycl::reqd_sub_group_size(1)]] int p); }  // error
 
 // reqd_sub_group_size: subject
-namespace case53 { void f() { [[sycl::reqd_sub_group_size(1)]] return; } }  // error
+namespace case77 { void f() { [[sycl::reqd_sub_group_size(1)]] return; } }  // error
 
 // reqd_sub_group_size: subject
-namespace case54 { namespace [[sycl::reqd_sub_group_size(1)]] n {} }  // error
+namespace case78 { namespace [[sycl::reqd_sub_group_size(1)]] n {} }  // error
 
 // reqd_sub_group_size: count
-struct Work55 { [[sycl::reqd_sub_group_size]] void operator()() const {} };  // error
+struct Work79 { [[sycl::reqd_sub_group_size]] void operator()() const {} };  // error
 
 // reqd_sub_group_size: count
-struct Work56 { [[sycl::reqd_sub_group_size(1, 1)]] void operator()() const {} };  // error
+struct Work80 { [[sycl::reqd_sub_group_size(1, 1)]] void operator()() const {} };  // error
 
 // reqd_sub_group_size: count
-struct Work57 { [[intel::reqd_sub_group_size]] void operator()() const {} };  // error
+struct Work81 { [[intel::reqd_sub_group_size]] void operator()() const {} };  // error
 
 // reqd_sub_group_size: count
-struct Work58 { [[intel::reqd_sub_group_size(1, 1)]] void operator()() const {} };  // error
+struct Work82 { [[intel::reqd_sub_group_size(1, 1)]] void operator()() const {} };  // error
 
 // reqd_sub_group_size: count
-struct Work59 { [[intel::sub_group_size]] void operator()() const {} };  // error
+struct Work83 { [[intel::sub_group_size]] void operator()() const {} };  // error
 
 // reqd_sub_group_size: count
-struct Work60 { [[intel::sub_group_size(1, 1)]] void operator()() const {} };  // error
+struct Work84 { [[intel::sub_group_size(1, 1)]] void operator()() const {} };  // error
 
 // reqd_sub_group_size: count
-struct Work61 { __attribute__((intel_reqd_sub_group_size)) void operator()() const {} };  // error
+struct Work85 { __attribute__((intel_reqd_sub_group_size)) void operator()() const {} };  // error
 
 // reqd_sub_group_size: count
-struct Work62 { __attribute__((intel_reqd_sub_group_size(1, 1))) void operator()() const {} };  // error
+struct Work86 { __attribute__((intel_reqd_sub_group_size(1, 1))) void operator()() const {} };  // error
+
+// reqd_sub_group_size: count
+struct Work87 { [[oneapi_property::sub_group_size]] void operator()() const {} };  // error
+
+// reqd_sub_group_size: count
+struct Work88 { [[oneapi_property::sub_group_size(1, 1)]] void operator()() const {} };  // error
 
 // named_sub_group_size: subject
-namespace case63 { void f() { [[intel::named_sub_group_size(primary)]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case89 { void f() { [[intel::named_sub_group_size(primary)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // named_sub_group_size: subject
-namespace case64 { [[intel::named_sub_group_size(primary)]] int v; }  // error
+namespace case90 { [[intel::named_sub_group_size(primary)]] int v; }  // error
 
 // named_sub_group_size: subject
-namespace case65 { void f() { [[intel::named_sub_group_size(primary)]] int v; } }  // error
+namespace case91 { void f() { [[intel::named_sub_group_size(primary)]] int v; } }  // error
 
 // named_sub_group_size: subject
-namespace case66 { struct [[intel::named_sub_group_size(primary)]] S {}; }  // error
+namespace case92 { struct [[intel::named_sub_group_size(primary)]] S {}; }  // error
 
 // named_sub_group_size: subject
-namespace case67 { struct S { [[intel::named_sub_group_size(primary)]] int m; }; }  // error
+namespace case93 { struct S { [[intel::named_sub_group_size(primary)]] int m; }; }  // error
 
 // named_sub_group_size: subject
-namespace case68 { void f([[intel::named_sub_group_size(primary)]] int p); }  // error
+namespace case94 { void f([[intel::named_sub_group_size(primary)]] int p); }  // error
 
 // named_sub_group_size: subject
-namespace case69 { void f() { [[intel::named_sub_group_size(primary)]] return; } }  // error
+namespace case95 { void f() { [[intel::named_sub_group_size(primary)]] return; } }  // error
 
 // named_sub_group_size: subject
-namespace case70 { namespace [[intel::named_sub_group_size(primary)]] n {} }  // error
+namespace case96 { namespace [[intel::named_sub_group_size(primary)]] n {} }  // error
 
 // named_sub_group_size: count
-struct Work71 { [[intel::named_sub_group_size]] void operator()() const {} };  // error
+struct Work97 { [[intel::named_sub_group_size]] void operator()() const {} };  // error
 
 // named_sub_group_size: count
-struct Work72 { [[intel::named_sub_group_size(primary, 1)]] void operator()() const {} };  // error
+struct Work98 { [[intel::named_sub_group_size(primary, 1)]] void operator()() const {} };  // error
 
 // sycl_explicit_simd: subject
-namespace case73 { void f() { [[intel::sycl_explicit_simd]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case99 { void f() { [[intel::sycl_explicit_simd]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // sycl_explicit_simd: subject
-namespace case74 { void f() { [[intel::sycl_explicit_simd]] int v; } }  // error
+namespace case100 { void f() { [[intel::sycl_explicit_simd]] int v; } }  // error
 
 // sycl_explicit_simd: subject
-namespace case75 { void f() { [[intel::sycl_explicit_simd]] return; } }  // error
+namespace case101 { void f() { [[intel::sycl_explicit_simd]] return; } }  // error
 
 // sycl_explicit_simd: subject
-namespace case76 { namespace [[intel::sycl_explicit_simd]] n {} }  // error
+namespace case102 { namespace [[intel::sycl_explicit_simd]] n {} }  // error
 
 // sycl_explicit_simd: count
-struct Work77 { [[intel::sycl_explicit_simd(1)]] void operator()() const {} };  // error
+struct Work103 { [[intel::sycl_explicit_simd(1)]] void operator()() const {} };  // error
 
 // sycl_explicit_simd: count
-struct Work78 { __attribute__((sycl_explicit_simd(1))) void operator()() const {} };  // error
+struct Work104 { __attribute__((sycl_explicit_simd(1))) void operator()() const {} };  // error
 
 // num_simd_work_items: subject
-namespace case79 { void f() { [[intel::num_simd_work_items(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case105 { void f() { [[intel::num_simd_work_items(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // num_simd_work_items: subject
-namespace case80 { [[intel::num_simd_work_items(1)]] int v; }  // error
+namespace case106 { [[intel::num_simd_work_items(1)]] int v; }  // error
 
 // num_simd_work_items: subject
-namespace case81 { void f() { [[intel::num_simd_work_items(1)]] int v; } }  // error
+namespace case107 { void f() { [[intel::num_simd_work_items(1)]] int v; } }  // error
 
 // num_simd_work_items: subject
-namespace case82 { struct [[intel::num_simd_work_items(1)]] S {}; }  // error
+namespace case108 { struct [[intel::num_simd_work_items(1)]] S {}; }  // error
 
 // num_simd_work_items: subject
-namespace case83 { struct S { [[intel::num_simd_work_items(1)]] int m; }; }  // error
+namespace case109 { struct S { [[intel::num_simd_work_items(1)]] int m; }; }  // error
 
 // num_simd_work_items: subject
-namespace case84 { void f([[intel::num_simd_work_items(1)]] int p); }  // error
+namespace case110 { void f([[intel::num_simd_work_items(1)]] int p); }  // error
 
 // num_simd_work_items: subject
-namespace case85 { void f() { [[intel::num_simd_work_items(1)]] return; } }  // error
+namespace case111 { void f() { [[intel::num_simd_work_items(1)]] return; } }  // error
 
 // num_simd_work_items: subject
-namespace case86 { namespace [[intel::num_simd_work_items(1)]] n {} }  // error
+namespace case112 { namespace [[intel::num_simd_work_items(1)]] n {} }  // error
 
 // num_simd_work_items: count
-struct Work87 { [[intel::num_simd_work_items]] void operator()() const {} };  // error
+struct Work113 { [[intel::num_simd_work_items]] void operator()() const {} };  // error
 
 // num_simd_work_items: count
-struct Work88 { [[intel::num_simd_work_items(1, 1)]] void operator()() const {} };  // error
+struct Work114 { [[intel::num_simd_work_items(1, 1)]] void operator()() const {} };  // error
 
 // vec_type_hint: subject
-namespace case89 { void f() { [[sycl::vec_type_hint(int)]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case115 { void f() { [[sycl::vec_type_hint(int)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // vec_type_hint: subject
-namespace case90 { [[sycl::vec_type_hint(int)]] int v; }  // error
+namespace case116 { [[sycl::vec_type_hint(int)]] int v; }  // error
 
 // vec_type_hint: subject
-namespace case91 { void f() { [[sycl::vec_type_hint(int)]] int v; } }  // error
+namespace case117 { void f() { [[sycl::vec_type_hint(int)]] int v; } }  // error
 
 // vec_type_hint: subject
-namespace case92 { struct [[sycl::vec_type_hint(int)]] S {}; }  // error
+namespace case118 { struct [[sycl::vec_type_hint(int)]] S {}; }  // error
 
 // vec_type_hint: subject
-namespace case93 { struct S { [[sycl::vec_type_hint(int)]] int m; }; }  // error
+namespace case119 { struct S { [[sycl::vec_type_hint(int)]] int m; }; }  // error
 
 // vec_type_hint: subject
-namespace case94 { void f([[sycl::vec_type_hint(int)]] int p); }  // error
+namespace case120 { void f([[sycl::vec_type_hint(int)]] int p); }  // error
 
 // vec_type_hint: subject
-namespace case95 { void f() { [[sycl::vec_type_hint(int)]] return; } }  // error
+namespace case121 { void f() { [[sycl::vec_type_hint(int)]] return; } }  // error
 
 // vec_type_hint: subject
-namespace case96 { namespace [[sycl::vec_type_hint(int)]] n {} }  // error
+namespace case122 { namespace [[sycl::vec_type_hint(int)]] n {} }  // error
 
 // vec_type_hint: count
-struct Work97 { [[sycl::vec_type_hint]] void operator()() const {} };  // error
+struct Work123 { [[sycl::vec_type_hint]] void operator()() const {} };  // error
 
 // vec_type_hint: count
-struct Work98 { [[sycl::vec_type_hint(int, 1)]] void operator()() const {} };  // error
+struct Work124 { [[sycl::vec_type_hint(int, 1)]] void operator()() const {} };  // error
 
 // vec_type_hint: count
-struct Work99 { __attribute__((vec_type_hint)) void operator()() const {} };  // error
+struct Work125 { __attribute__((vec_type_hint)) void operator()() const {} };  // error
 
 // vec_type_hint: count
-struct Work100 { __attribute__((vec_type_hint(int, 1))) void operator()() const {} };  // error
+struct Work126 { __attribute__((vec_type_hint(int, 1))) void operator()() const {} };  // error
 
 // device_has: subject
-namespace case101 { void f() { [[sycl::device_has]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case127 { void f() { [[sycl::device_has]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // device_has: subject
-namespace case102 { [[sycl::device_has]] int v; }  // error
+namespace case128 { [[sycl::device_has]] int v; }  // error
 
 // device_has: subject
-namespace case103 { void f() { [[sycl::device_has]] int v; } }  // error
+namespace case129 { void f() { [[sycl::device_has]] int v; } }  // error
 
 // device_has: subject
-namespace case104 { struct [[sycl::device_has]] S {}; }  // error
+namespace case130 { struct [[sycl::device_has]] S {}; }  // error
 
 // device_has: subject
-namespace case105 { struct S { [[sycl::device_has]] int m; }; }  // error
+namespace case131 { struct S { [[sycl::device_has]] int m; }; }  // error
 
 // device_has: subject
-namespace case106 { void f([[sycl::device_has]] int p); }  // error
+namespace case132 { void f([[sycl::device_has]] int p); }  // error
 
 // device_has: subject
-namespace case107 { void f() { [[sycl::device_has]] return; } }  // error
+namespace case133 { void f() { [[sycl::device_has]] return; } }  // error
 
 // device_has: subject
-namespace case108 { namespace [[sycl::device_has]] n {} }  // error
+namespace case134 { namespace [[sycl::device_has]] n {} }  // error
 
 // kernel_args_restrict: subject
-namespace case109 { void f() { [[intel::kernel_args_restrict]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case135 { void f() { [[intel::kernel_args_restrict]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel_args_restrict: subject
-namespace case110 { [[intel::kernel_args_restrict]] int v; }  // error
+namespace case136 { [[intel::kernel_args_restrict]] int v; }  // error
 
 // kernel_args_restrict: subject
-namespace case111 { void f() { [[intel::kernel_args_restrict]] int v; } }  // error
+namespace case137 { void f() { [[intel::kernel_args_restrict]] int v; } }  // error
 
 // kernel_args_restrict: subject
-namespace case112 { struct [[intel::kernel_args_restrict]] S {}; }  // error
+namespace case138 { struct [[intel::kernel_args_restrict]] S {}; }  // error
 
 // kernel_args_restrict: subject
-namespace case113 { struct S { [[intel::kernel_args_restrict]] int m; }; }  // error
+namespace case139 { struct S { [[intel::kernel_args_restrict]] int m; }; }  // error
 
 // kernel_args_restrict: subject
-namespace case114 { void f([[intel::kernel_args_restrict]] int p); }  // error
+namespace case140 { void f([[intel::kernel_args_restrict]] int p); }  // error
 
 // kernel_args_restrict: subject
-namespace case115 { void f() { [[intel::kernel_args_restrict]] return; } }  // error
+namespace case141 { void f() { [[intel::kernel_args_restrict]] return; } }  // error
 
 // kernel_args_restrict: subject
-namespace case116 { namespace [[intel::kernel_args_restrict]] n {} }  // error
+namespace case142 { namespace [[intel::kernel_args_restrict]] n {} }  // error
 
 // kernel_args_restrict: count
-struct Work117 { [[intel::kernel_args_restrict(1)]] void operator()() const {} };  // error
+struct Work143 { [[intel::kernel_args_restrict(1)]] void operator()() const {} };  // error
 
 // no_global_work_offset: subject
-namespace case118 { void f() { [[intel::no_global_work_offset]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case144 { void f() { [[intel::no_global_work_offset]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // no_global_work_offset: subject
-namespace case119 { [[intel::no_global_work_offset]] int v; }  // error
+namespace case145 { [[intel::no_global_work_offset]] int v; }  // error
 
 // no_global_work_offset: subject
-namespace case120 { void f() { [[intel::no_global_work_offset]] int v; } }  // error
+namespace case146 { void f() { [[intel::no_global_work_offset]] int v; } }  // error
 
 // no_global_work_offset: subject
-namespace case121 { struct [[intel::no_global_work_offset]] S {}; }  // error
+namespace case147 { struct [[intel::no_global_work_offset]] S {}; }  // error
 
 // no_global_work_offset: subject
-namespace case122 { struct S { [[intel::no_global_work_offset]] int m; }; }  // error
+namespace case148 { struct S { [[intel::no_global_work_offset]] int m; }; }  // error
 
 // no_global_work_offset: subject
-namespace case123 { void f([[intel::no_global_work_offset]] int p); }  // error
+namespace case149 { void f([[intel::no_global_work_offset]] int p); }  // error
 
 // no_global_work_offset: subject
-namespace case124 { void f() { [[intel::no_global_work_offset]] return; } }  // error
+namespace case150 { void f() { [[intel::no_global_work_offset]] return; } }  // error
 
 // no_global_work_offset: subject
-namespace case125 { namespace [[intel::no_global_work_offset]] n {} }  // error
+namespace case151 { namespace [[intel::no_global_work_offset]] n {} }  // error
 
 // no_global_work_offset: count
-struct Work126 { [[intel::no_global_work_offset(1, 1)]] void operator()() const {} };  // error
+struct Work152 { [[intel::no_global_work_offset(1, 1)]] void operator()() const {} };  // error
 
 // max_global_work_dim: subject
-namespace case127 { void f() { [[intel::max_global_work_dim(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case153 { void f() { [[intel::max_global_work_dim(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // max_global_work_dim: subject
-namespace case128 { [[intel::max_global_work_dim(1)]] int v; }  // error
+namespace case154 { [[intel::max_global_work_dim(1)]] int v; }  // error
 
 // max_global_work_dim: subject
-namespace case129 { void f() { [[intel::max_global_work_dim(1)]] int v; } }  // error
+namespace case155 { void f() { [[intel::max_global_work_dim(1)]] int v; } }  // error
 
 // max_global_work_dim: subject
-namespace case130 { struct [[intel::max_global_work_dim(1)]] S {}; }  // error
+namespace case156 { struct [[intel::max_global_work_dim(1)]] S {}; }  // error
 
 // max_global_work_dim: subject
-namespace case131 { struct S { [[intel::max_global_work_dim(1)]] int m; }; }  // error
+namespace case157 { struct S { [[intel::max_global_work_dim(1)]] int m; }; }  // error
 
 // max_global_work_dim: subject
-namespace case132 { void f([[intel::max_global_work_dim(1)]] int p); }  // error
+namespace case158 { void f([[intel::max_global_work_dim(1)]] int p); }  // error
 
 // max_global_work_dim: subject
-namespace case133 { void f() { [[intel::max_global_work_dim(1)]] return; } }  // error
+namespace case159 { void f() { [[intel::max_global_work_dim(1)]] return; } }  // error
 
 // max_global_work_dim: subject
-namespace case134 { namespace [[intel::max_global_work_dim(1)]] n {} }  // error
+namespace case160 { namespace [[intel::max_global_work_dim(1)]] n {} }  // error
 
 // max_global_work_dim: count
-struct Work135 { [[intel::max_global_work_dim]] void operator()() const {} };  // error
+struct Work161 { [[intel::max_global_work_dim]] void operator()() const {} };  // error
 
 // max_global_work_dim: count
-struct Work136 { [[intel::max_global_work_dim(1, 1)]] void operator()() const {} };  // error
+struct Work162 { [[intel::max_global_work_dim(1, 1)]] void operator()() const {} };  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case137 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case163 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case138 { [[intel::scheduler_target_fmax_mhz(1)]] int v; }  // error
+namespace case164 { [[intel::scheduler_target_fmax_mhz(1)]] int v; }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case139 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] int v; } }  // error
+namespace case165 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] int v; } }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case140 { struct [[intel::scheduler_target_fmax_mhz(1)]] S {}; }  // error
+namespace case166 { struct [[intel::scheduler_target_fmax_mhz(1)]] S {}; }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case141 { struct S { [[intel::scheduler_target_fmax_mhz(1)]] int m; }; }  // error
+namespace case167 { struct S { [[intel::scheduler_target_fmax_mhz(1)]] int m; }; }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case142 { void f([[intel::scheduler_target_fmax_mhz(1)]] int p); }  // error
+namespace case168 { void f([[intel::scheduler_target_fmax_mhz(1)]] int p); }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case143 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] return; } }  // error
+namespace case169 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] return; } }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case144 { namespace [[intel::scheduler_target_fmax_mhz(1)]] n {} }  // error
+namespace case170 { namespace [[intel::scheduler_target_fmax_mhz(1)]] n {} }  // error
 
 // scheduler_target_fmax_mhz: count
-struct Work145 { [[intel::scheduler_target_fmax_mhz]] void operator()() const {} };  // error
+struct Work171 { [[intel::scheduler_target_fmax_mhz]] void operator()() const {} };  // error
 
 // scheduler_target_fmax_mhz: count
-struct Work146 { [[intel::scheduler_target_fmax_mhz(1, 1)]] void operator()() const {} };  // error
+struct Work172 { [[intel::scheduler_target_fmax_mhz(1, 1)]] void operator()() const {} };  // error
 
 // max_concurrency: subject
-namespace case147 { [[intel::max_concurrency(1)]] int v; }  // error
+namespace case173 { [[intel::max_concurrency(1)]] int v; }  // error
 
 // max_concurrency: subject
-namespace case148 { void f() { [[intel::max_concurrency(1)]] int v; } }  // error
+namespace case174 { void f() { [[intel::max_concurrency(1)]] int v; } }  // error
 
 // max_concurrency: subject
-namespace case149 { struct [[intel::max_concurrency(1)]] S {}; }  // error
+namespace case175 { struct [[intel::max_concurrency(1)]] S {}; }  // error
 
 // max_concurrency: subject
-namespace case150 { struct S { [[intel::max_concurrency(1)]] int m; }; }  // error
+namespace case176 { struct S { [[intel::max_concurrency(1)]] int m; }; }  // error
 
 // max_concurrency: subject
-namespace case151 { void f([[intel::max_concurrency(1)]] int p); }  // error
+namespace case177 { void f([[intel::max_concurrency(1)]] int p); }  // error
 
 // max_concurrency: subject
-namespace case152 { void f() { [[intel::max_concurrency(1)]] return; } }  // error
+namespace case178 { void f() { [[intel::max_concurrency(1)]] return; } }  // error
 
 // max_concurrency: subject
-namespace case153 { namespace [[intel::max_concurrency(1)]] n {} }  // error
+namespace case179 { namespace [[intel::max_concurrency(1)]] n {} }  // error
 
 // max_concurrency: count
-struct Work154 { [[intel::max_concurrency]] void operator()() const {} };  // error
+struct Work180 { [[intel::max_concurrency]] void operator()() const {} };  // error
 
 // max_concurrency: count
-struct Work155 { [[intel::max_concurrency(1, 1)]] void operator()() const {} };  // error
+struct Work181 { [[intel::max_concurrency(1, 1)]] void operator()() const {} };  // error
 
 // initiation_interval: subject
-namespace case156 { [[intel::initiation_interval(1)]] int v; }  // error
+namespace case182 { [[intel::initiation_interval(1)]] int v; }  // error
 
 // initiation_interval: subject
-namespace case157 { void f() { [[intel::initiation_interval(1)]] int v; } }  // error
+namespace case183 { void f() { [[intel::initiation_interval(1)]] int v; } }  // error
 
 // initiation_interval: subject
-namespace case158 { struct [[intel::initiation_interval(1)]] S {}; }  // error
+namespace case184 { struct [[intel::initiation_interval(1)]] S {}; }  // error
 
 // initiation_interval: subject
-namespace case159 { struct S { [[intel::initiation_interval(1)]] int m; }; }  // error
+namespace case185 { struct S { [[intel::initiation_interval(1)]] int m; }; }  // error
 
 // initiation_interval: subject
-namespace case160 { void f([[intel::initiation_interval(1)]] int p); }  // error
+namespace case186 { void f([[intel::initiation_interval(1)]] int p); }  // error
 
 // initiation_interval: subject
-namespace case161 { void f() { [[intel::initiation_interval(1)]] return; } }  // error
+namespace case187 { void f() { [[intel::initiation_interval(1)]] return; } }  // error
 
 // initiation_interval: subject
-namespace case162 { namespace [[intel::initiation_interval(1)]] n {} }  // error
+namespace case188 { namespace [[intel::initiation_interval(1)]] n {} }  // error
 
 // initiation_interval: count
-struct Work163 { [[intel::initiation_interval]] void operator()() const {} };  // error
+struct Work189 { [[intel::initiation_interval]] void operator()() const {} };  // error
 
 // initiation_interval: count
-struct Work164 { [[intel::initiation_interval(1, 1)]] void operator()() const {} };  // error
+struct Work190 { [[intel::initiation_interval(1, 1)]] void operator()() const {} };  // error
 
 // initiation_interval: count
-struct Work165 { [[intel::ii]] void operator()() const {} };  // error
+struct Work191 { [[intel::ii]] void operator()() const {} };  // error
 
 // initiation_interval: count
-struct Work166 { [[intel::ii(1, 1)]] void operator()() const {} };  // error
+struct Work192 { [[intel::ii(1, 1)]] void operator()() const {} };  // error
 
 // disable_loop_pipelining: subject
-namespace case167 { [[intel::disable_loop_pipelining]] int v; }  // error
+namespace case193 { [[intel::disable_loop_pipelining]] int v; }  // error
 
 // disable_loop_pipelining: subject
-namespace case168 { void f() { [[intel::disable_loop_pipelining]] int v; } }  // error
+namespace case194 { void f() { [[intel::disable_loop_pipelining]] int v; } }  // error
 
 // disable_loop_pipelining: subject
-namespace case169 { struct [[intel::disable_loop_pipelining]] S {}; }  // error
+namespace case195 { struct [[intel::disable_loop_pipelining]] S {}; }  // error
 
 // disable_loop_pipelining: subject
-namespace case170 { struct S { [[intel::disable_loop_pipelining]] int m; }; }  // error
+namespace case196 { struct S { [[intel::disable_loop_pipelining]] int m; }; }  // error
 
 // disable_loop_pipelining: subject
-namespace case171 { void f([[intel::disable_loop_pipelining]] int p); }  // error
+namespace case197 { void f([[intel::disable_loop_pipelining]] int p); }  // error
 
 // disable_loop_pipelining: subject
-namespace case172 { void f() { [[intel::disable_loop_pipelining]] return; } }  // error
+namespace case198 { void f() { [[intel::disable_loop_pipelining]] return; } }  // error
 
 // disable_loop_pipelining: subject
-namespace case173 { namespace [[intel::disable_loop_pipelining]] n {} }  // error
+namespace case199 { namespace [[intel::disable_loop_pipelining]] n {} }  // error
 
 // disable_loop_pipelining: count
-struct Work174 { [[intel::disable_loop_pipelining(1)]] void operator()() const {} };  // error
+struct Work200 { [[intel::disable_loop_pipelining(1)]] void operator()() const {} };  // error
 
 // loop_fuse: subject
-namespace case175 { void f() { [[intel::loop_fuse]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case201 { void f() { [[intel::loop_fuse]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // loop_fuse: subject
-namespace case176 { [[intel::loop_fuse]] int v; }  // error
+namespace case202 { [[intel::loop_fuse]] int v; }  // error
 
 // loop_fuse: subject
-namespace case177 { void f() { [[intel::loop_fuse]] int v; } }  // error
+namespace case203 { void f() { [[intel::loop_fuse]] int v; } }  // error
 
 // loop_fuse: subject
-namespace case178 { struct [[intel::loop_fuse]] S {}; }  // error
+namespace case204 { struct [[intel::loop_fuse]] S {}; }  // error
 
 // loop_fuse: subject
-namespace case179 { struct S { [[intel::loop_fuse]] int m; }; }  // error
+namespace case205 { struct S { [[intel::loop_fuse]] int m; }; }  // error
 
 // loop_fuse: subject
-namespace case180 { void f([[intel::loop_fuse]] int p); }  // error
+namespace case206 { void f([[intel::loop_fuse]] int p); }  // error
 
 // loop_fuse: subject
-namespace case181 { void f() { [[intel::loop_fuse]] return; } }  // error
+namespace case207 { void f() { [[intel::loop_fuse]] return; } }  // error
 
 // loop_fuse: subject
-namespace case182 { namespace [[intel::loop_fuse]] n {} }  // error
+namespace case208 { namespace [[intel::loop_fuse]] n {} }  // error
 
 // loop_fuse: count
-struct Work183 { [[intel::loop_fuse(1, 1)]] void operator()() const {} };  // error
+struct Work209 { [[intel::loop_fuse(1, 1)]] void operator()() const {} };  // error
 
 // loop_fuse_independent: subject
-namespace case184 { void f() { [[intel::loop_fuse_independent]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case210 { void f() { [[intel::loop_fuse_independent]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // loop_fuse_independent: subject
-namespace case185 { [[intel::loop_fuse_independent]] int v; }  // error
+namespace case211 { [[intel::loop_fuse_independent]] int v; }  // error
 
 // loop_fuse_independent: subject
-namespace case186 { void f() { [[intel::loop_fuse_independent]] int v; } }  // error
+namespace case212 { void f() { [[intel::loop_fuse_independent]] int v; } }  // error
 
 // loop_fuse_independent: subject
-namespace case187 { struct [[intel::loop_fuse_independent]] S {}; }  // error
+namespace case213 { struct [[intel::loop_fuse_independent]] S {}; }  // error
 
 // loop_fuse_independent: subject
-namespace case188 { struct S { [[intel::loop_fuse_independent]] int m; }; }  // error
+namespace case214 { struct S { [[intel::loop_fuse_independent]] int m; }; }  // error
 
 // loop_fuse_independent: subject
-namespace case189 { void f([[intel::loop_fuse_independent]] int p); }  // error
+namespace case215 { void f([[intel::loop_fuse_independent]] int p); }  // error
 
 // loop_fuse_independent: subject
-namespace case190 { void f() { [[intel::loop_fuse_independent]] return; } }  // error
+namespace case216 { void f() { [[intel::loop_fuse_independent]] return; } }  // error
 
 // loop_fuse_independent: subject
-namespace case191 { namespace [[intel::loop_fuse_independent]] n {} }  // error
+namespace case217 { namespace [[intel::loop_fuse_independent]] n {} }  // error
 
 // loop_fuse_independent: count
-struct Work192 { [[intel::loop_fuse_independent(1, 1)]] void operator()() const {} };  // error
+struct Work218 { [[intel::loop_fuse_independent(1, 1)]] void operator()() const {} };  // error
 
 // sycl_kernel_entry_point: subject
-namespace case193 { void f() { [[clang::sycl_kernel_entry_point(int)]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case219 { void f() { [[clang::sycl_kernel_entry_point(int)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case194 { [[clang::sycl_kernel_entry_point(int)]] int v; }  // error
+namespace case220 { [[clang::sycl_kernel_entry_point(int)]] int v; }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case195 { void f() { [[clang::sycl_kernel_entry_point(int)]] int v; } }  // error
+namespace case221 { void f() { [[clang::sycl_kernel_entry_point(int)]] int v; } }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case196 { struct [[clang::sycl_kernel_entry_point(int)]] S {}; }  // error
+namespace case222 { struct [[clang::sycl_kernel_entry_point(int)]] S {}; }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case197 { struct S { [[clang::sycl_kernel_entry_point(int)]] int m; }; }  // error
+namespace case223 { struct S { [[clang::sycl_kernel_entry_point(int)]] int m; }; }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case198 { void f([[clang::sycl_kernel_entry_point(int)]] int p); }  // error
+namespace case224 { void f([[clang::sycl_kernel_entry_point(int)]] int p); }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case199 { void f() { [[clang::sycl_kernel_entry_point(int)]] return; } }  // error
+namespace case225 { void f() { [[clang::sycl_kernel_entry_point(int)]] return; } }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case200 { namespace [[clang::sycl_kernel_entry_point(int)]] n {} }  // error
+namespace case226 { namespace [[clang::sycl_kernel_entry_point(int)]] n {} }  // error
 
 // sycl_kernel_entry_point: count
-namespace case201 { [[clang::sycl_kernel_entry_point]] void f(); }  // error
+namespace case227 { [[clang::sycl_kernel_entry_point]] void f(); }  // error
 
 // sycl_kernel_entry_point: count
-namespace case202 { [[clang::sycl_kernel_entry_point(int, 1)]] void f(); }  // error
+namespace case228 { [[clang::sycl_kernel_entry_point(int, 1)]] void f(); }  // error
 
 // sycl_special_class: subject
-namespace case203 { [[clang::sycl_special_class]] void f(); }  // error
+namespace case229 { [[clang::sycl_special_class]] void f(); }  // error
 
 // sycl_special_class: subject
-namespace case204 { void f() { [[clang::sycl_special_class]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case230 { void f() { [[clang::sycl_special_class]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // sycl_special_class: subject
-namespace case205 { [[clang::sycl_special_class]] int v; }  // error
+namespace case231 { [[clang::sycl_special_class]] int v; }  // error
 
 // sycl_special_class: subject
-namespace case206 { void f() { [[clang::sycl_special_class]] int v; } }  // error
+namespace case232 { void f() { [[clang::sycl_special_class]] int v; } }  // error
 
 // sycl_special_class: subject
-namespace case207 { struct S { [[clang::sycl_special_class]] int m; }; }  // error
+namespace case233 { struct S { [[clang::sycl_special_class]] int m; }; }  // error
 
 // sycl_special_class: subject
-namespace case208 { void f([[clang::sycl_special_class]] int p); }  // error
+namespace case234 { void f([[clang::sycl_special_class]] int p); }  // error
 
 // sycl_special_class: subject
-namespace case209 { void f() { [[clang::sycl_special_class]] return; } }  // error
+namespace case235 { void f() { [[clang::sycl_special_class]] return; } }  // error
 
 // sycl_special_class: subject
-namespace case210 { namespace [[clang::sycl_special_class]] n {} }  // error
+namespace case236 { namespace [[clang::sycl_special_class]] n {} }  // error
 
 // sycl_special_class: count
-namespace case211 { struct [[clang::sycl_special_class(1, 1)]] S {}; }  // error
+namespace case237 { struct [[clang::sycl_special_class(1, 1)]] S {}; }  // error
 
 // sycl_special_class: count
-namespace case212 { struct __attribute__((sycl_special_class(1, 1))) S {}; }  // error
+namespace case238 { struct __attribute__((sycl_special_class(1, 1))) S {}; }  // error
 
 // kernel: subject
-namespace case213 { [[sycl::kernel]] void f(); }  // error
+namespace case239 { [[sycl::kernel]] void f(); }  // error
 
 // kernel: subject
-namespace case214 { void f() { [[sycl::kernel]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case240 { void f() { [[sycl::kernel]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel: subject
-namespace case215 { [[sycl::kernel]] int v; }  // error
+namespace case241 { [[sycl::kernel]] int v; }  // error
 
 // kernel: subject
-namespace case216 { void f() { [[sycl::kernel]] int v; } }  // error
+namespace case242 { void f() { [[sycl::kernel]] int v; } }  // error
 
 // kernel: subject
-namespace case217 { struct S { [[sycl::kernel]] int m; }; }  // error
+namespace case243 { struct S { [[sycl::kernel]] int m; }; }  // error
 
 // kernel: subject
-namespace case218 { void f([[sycl::kernel]] int p); }  // error
+namespace case244 { void f([[sycl::kernel]] int p); }  // error
 
 // kernel: subject
-namespace case219 { void f() { [[sycl::kernel]] return; } }  // error
+namespace case245 { void f() { [[sycl::kernel]] return; } }  // error
 
 // kernel: subject
-namespace case220 { namespace [[sycl::kernel]] n {} }  // error
+namespace case246 { namespace [[sycl::kernel]] n {} }  // error
 
 // kernel: count
-namespace case221 { struct [[sycl::kernel(1)]] S {}; }  // error
+namespace case247 { struct [[sycl::kernel(1)]] S {}; }  // error
 
 // kernel_parameter: subject
-namespace case222 { [[opencl::kernel_parameter]] void f(); }  // error
+namespace case248 { [[opencl::kernel_parameter]] void f(); }  // error
 
 // kernel_parameter: subject
-namespace case223 { void f() { [[opencl::kernel_parameter]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case249 { void f() { [[opencl::kernel_parameter]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel_parameter: subject
-namespace case224 { [[opencl::kernel_parameter]] int v; }  // error
+namespace case250 { [[opencl::kernel_parameter]] int v; }  // error
 
 // kernel_parameter: subject
-namespace case225 { void f() { [[opencl::kernel_parameter]] int v; } }  // error
+namespace case251 { void f() { [[opencl::kernel_parameter]] int v; } }  // error
 
 // kernel_parameter: subject
-namespace case226 { struct [[opencl::kernel_parameter]] S {}; }  // error
+namespace case252 { struct [[opencl::kernel_parameter]] S {}; }  // error
 
 // kernel_parameter: subject
-namespace case227 { void f([[opencl::kernel_parameter]] int p); }  // error
+namespace case253 { void f([[opencl::kernel_parameter]] int p); }  // error
 
 // kernel_parameter: subject
-namespace case228 { void f() { [[opencl::kernel_parameter]] return; } }  // error
+namespace case254 { void f() { [[opencl::kernel_parameter]] return; } }  // error
 
 // kernel_parameter: subject
-namespace case229 { namespace [[opencl::kernel_parameter]] n {} }  // error
+namespace case255 { namespace [[opencl::kernel_parameter]] n {} }  // error
 
 // kernel_parameter: count
-namespace case230 { struct S { [[opencl::kernel_parameter(1)]] int m; }; }  // error
+namespace case256 { struct S { [[opencl::kernel_parameter(1)]] int m; }; }  // error
+
+// kernel_part: subject
+namespace case257 { void f() { [[attrcc::kernel_part]] for (int i = 0; i < 2; ++i) {} } }  // error
+
+// kernel_part: subject
+namespace case258 { [[attrcc::kernel_part]] int v; }  // error
+
+// kernel_part: subject
+namespace case259 { void f() { [[attrcc::kernel_part]] int v; } }  // error
+
+// kernel_part: subject
+namespace case260 { struct [[attrcc::kernel_part]] S {}; }  // error
+
+// kernel_part: subject
+namespace case261 { struct S { [[attrcc::kernel_part]] int m; }; }  // error
+
+// kernel_part: subject
+namespace case262 { void f([[attrcc::kernel_part]] int p); }  // error
+
+// kernel_part: subject
+namespace case263 { void f() { [[attrcc::kernel_part]] return; } }  // error
+
+// kernel_part: subject
+namespace case264 { namespace [[attrcc::kernel_part]] n {} }  // error
+
+// kernel_part: count
+namespace case265 { [[attrcc::kernel_part(1)]] void f(); }  // error
+
+// device_variable: subject
+namespace case266 { [[attrcc::device_variable]] void f(); }  // error
+
+// device_variable: subject
+namespace case267 { void f() { [[attrcc::device_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
+
+// device_variable: subject
+namespace case268 { [[attrcc::device_variable]] int v; }  // error
+
+// device_variable: subject
+namespace case269 { void f() { [[attrcc::device_variable]] int v; } }  // error
+
+// device_variable: subject
+namespace case270 { struct S { [[attrcc::device_variable]] int m; }; }  // error
+
+// device_variable: subject
+namespace case271 { void f([[attrcc::device_variable]] int p); }  // error
+
+// device_variable: subject
+namespace case272 { void f() { [[attrcc::device_variable]] return; } }  // error
+
+// device_variable: subject
+namespace case273 { namespace [[attrcc::device_variable]] n {} }  // error
+
+// device_variable: count
+namespace case274 { struct [[attrcc::device_variable(1)]] S {}; }  // error
+
+// group_variable: subject
+namespace case275 { [[attrcc::group_variable]] void f(); }  // error
+
+// group_variable: subject
+namespace case276 { void f() { [[attrcc::group_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
+
+// group_variable: subject
+namespace case277 { [[attrcc::group_variable]] int v; }  // error
+
+// group_variable: subject
+namespace case278 { void f() { [[attrcc::group_variable]] int v; } }  // error
+
+// group_variable: subject
+namespace case279 { struct S { [[attrcc::group_variable]] int m; }; }  // error
+
+// group_variable: subject
+namespace case280 { void f([[attrcc::group_variable]] int p); }  // error
+
+// group_variable: subject
+namespace case281 { void f() { [[attrcc::group_variable]] return; } }  // error
+
+// group_variable: subject
+namespace case282 { namespace [[attrcc::group_variable]] n {} }  // error
+
+// group_variable: count
+namespace case283 { struct [[attrcc::group_variable(1)]] S {}; }  // error
 
 void launch(sycl::handler &handler) {
   handler.single_task<class K9>(Work9{});
@@ -700,47 +859,57 @@ void launch(sycl::handler &handler) {
   handler.single_task<class K12>(Work12{});
   handler.single_task<class K13>(Work13{});
   handler.single_task<class K14>(Work14{});
-  handler.single_task<class K23>(Work23{});
-  handler.single_task<class K24>(Work24{});
+  handler.single_task<class K15>(Work15{});
+  handler.single_task<class K16>(Work16{});
   handler.single_task<class K25>(Work25{});
   handler.single_task<class K26>(Work26{});
-  handler.single_task<class K35>(Work35{});
-  handler.single_task<class K36>(Work36{});
-  handler.single_task<class K45>(Work45{});
-  handler.single_task<class K46>(Work46{});
-  handler.single_task<class K55>(Work55{});
-  handler.single_task<class K56>(Work56{});
-  handler.single_task<class K57>(Work57{});
-  handler.single_task<class K58>(Work58{});
+  handler.single_task<class K27>(Work27{});
+  handler.single_task<class K28>(Work28{});
+  handler.single_task<class K29>(Work29{});
+  handler.single_task<class K30>(Work30{});
+  handler.single_task<class K39>(Work39{});
+  handler.single_task<class K40>(Work40{});
+  handler.single_task<class K49>(Work49{});
+  handler.single_task<class K50>(Work50{});
   handler.single_task<class K59>(Work59{});
   handler.single_task<class K60>(Work60{});
-  handler.single_task<class K61>(Work61{});
-  handler.single_task<class K62>(Work62{});
-  handler.single_task<class K71>(Work71{});
-  handler.single_task<class K72>(Work72{});
-  handler.single_task<class K77>(Work77{});
-  handler.single_task<class K78>(Work78{});
+  handler.single_task<class K69>(Work69{});
+  handler.single_task<class K70>(Work70{});
+  handler.single_task<class K79>(Work79{});
+  handler.single_task<class K80>(Work80{});
+  handler.single_task<class K81>(Work81{});
+  handler.single_task<class K82>(Work82{});
+  handler.single_task<class K83>(Work83{});
+  handler.single_task<class K84>(Work84{});
+  handler.single_task<class K85>(Work85{});
+  handler.single_task<class K86>(Work86{});
   handler.single_task<class K87>(Work87{});
   handler.single_task<class K88>(Work88{});
   handler.single_task<class K97>(Work97{});
   handler.single_task<class K98>(Work98{});
-  handler.single_task<class K99>(Work99{});
-  handler.single_task<class K100>(Work100{});
-  handler.single_task<class K117>(Work117{});
+  handler.single_task<class K103>(Work103{});
+  handler.single_task<class K104>(Work104{});
+  handler.single_task<class K113>(Work113{});
+  handler.single_task<class K114>(Work114{});
+  handler.single_task<class K123>(Work123{});
+  handler.single_task<class K124>(Work124{});
+  handler.single_task<class K125>(Work125{});
   handler.single_task<class K126>(Work126{});
-  handler.single_task<class K135>(Work135{});
-  handler.single_task<class K136>(Work136{});
-  handler.single_task<class K145>(Work145{});
-  handler.single_task<class K146>(Work146{});
-  handler.single_task<class K154>(Work154{});
-  handler.single_task<class K155>(Work155{});
-  handler.single_task<class K163>(Work163{});
-  handler.single_task<class K164>(Work164{});
-  handler.single_task<class K165>(Work165{});
-  handler.single_task<class K166>(Work166{});
-  handler.single_task<class K174>(Work174{});
-  handler.single_task<class K183>(Work183{});
+  handler.single_task<class K143>(Work143{});
+  handler.single_task<class K152>(Work152{});
+  handler.single_task<class K161>(Work161{});
+  handler.single_task<class K162>(Work162{});
+  handler.single_task<class K171>(Work171{});
+  handler.single_task<class K172>(Work172{});
+  handler.single_task<class K180>(Work180{});
+  handler.single_task<class K181>(Work181{});
+  handler.single_task<class K189>(Work189{});
+  handler.single_task<class K190>(Work190{});
+  handler.single_task<class K191>(Work191{});
   handler.single_task<class K192>(Work192{});
+  handler.single_task<class K200>(Work200{});
+  handler.single_task<class K209>(Work209{});
+  handler.single_task<class K218>(Work218{});
 }
 
 int main() {}

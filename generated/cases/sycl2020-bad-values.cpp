@@ -30,47 +30,59 @@ struct Work8 { [[intel::max_work_group_size(1, 0, 1)]] void operator()() const {
 // max_work_group_size: value
 struct Work9 { [[intel::max_work_group_size(1, 1, 0)]] void operator()() const {} };  // error
 
-// min_work_groups_per_cu: value
-struct Work10 { [[intel::min_work_groups_per_cu(-1)]] void operator()() const {} };  // error
+// max_group_shape: value
+struct Work10 { [[oneapi_property::max_work_group_size(0)]] void operator()() const {} };  // error
+
+// max_group_shape: value
+struct Work11 { [[oneapi_property::max_work_group_size(1, 0)]] void operator()() const {} };  // error
+
+// max_group_shape: value
+struct Work12 { [[oneapi_property::max_work_group_size(1, 1, 0)]] void operator()() const {} };  // error
+
+// max_linear_work_group_size: value
+struct Work13 { [[oneapi_property::max_linear_work_group_size(0)]] void operator()() const {} };  // error
 
 // min_work_groups_per_cu: value
-struct Work11 { [[intel::min_work_groups_per_cu(4294967296)]] void operator()() const {} };  // error
+struct Work14 { [[intel::min_work_groups_per_cu(-1)]] void operator()() const {} };  // error
+
+// min_work_groups_per_cu: value
+struct Work15 { [[intel::min_work_groups_per_cu(4294967296)]] void operator()() const {} };  // error
 
 // reqd_sub_group_size: value
-struct Work12 { [[sycl::reqd_sub_group_size(0)]] void operator()() const {} };  // error
+struct Work16 { [[sycl::reqd_sub_group_size(0)]] void operator()() const {} };  // error
 
 // reqd_sub_group_size: value
-struct Work13 { [[sycl::reqd_sub_group_size(4294967296)]] void operator()() const {} };  // error
+struct Work17 { [[sycl::reqd_sub_group_size(4294967296)]] void operator()() const {} };  // error
 
 // num_simd_work_items: value
-struct Work14 { [[intel::num_simd_work_items(0)]] void operator()() const {} };  // error
+struct Work18 { [[intel::num_simd_work_items(0)]] void operator()() const {} };  // error
 
 // device_has: value
-struct Work15 { [[sycl::device_has(::sycl::aspect(-1))]] void operator()() const {} };  // error
+struct Work19 { [[sycl::device_has(::sycl::aspect(-1))]] void operator()() const {} };  // error
 
 // device_has: value
-struct Work16 { [[sycl::device_has(::sycl::aspect(35))]] void operator()() const {} };  // error
+struct Work20 { [[sycl::device_has(::sycl::aspect(35))]] void operator()() const {} };  // error
 
 // max_global_work_dim: value
-struct Work17 { [[intel::max_global_work_dim(-1)]] void operator()() const {} };  // error
+struct Work21 { [[intel::max_global_work_dim(-1)]] void operator()() const {} };  // error
 
 // max_global_work_dim: value
-struct Work18 { [[intel::max_global_work_dim(4)]] void operator()() const {} };  // error
+struct Work22 { [[intel::max_global_work_dim(4)]] void operator()() const {} };  // error
 
 // scheduler_target_fmax_mhz: value
-struct Work19 { [[intel::scheduler_target_fmax_mhz(-1)]] void operator()() const {} };  // error
+struct Work23 { [[intel::scheduler_target_fmax_mhz(-1)]] void operator()() const {} };  // error
 
 // max_concurrency: value
-struct Work20 { [[intel::max_concurrency(-1)]] void operator()() const {} };  // error
+struct Work24 { [[intel::max_concurrency(-1)]] void operator()() const {} };  // error
 
 // initiation_interval: value
-struct Work21 { [[intel::initiation_interval(0)]] void operator()() const {} };  // error
+struct Work25 { [[intel::initiation_interval(0)]] void operator()() const {} };  // error
 
 // loop_fuse: value
-struct Work22 { [[intel::loop_fuse(-1)]] void operator()() const {} };  // error
+struct Work26 { [[intel::loop_fuse(-1)]] void operator()() const {} };  // error
 
 // loop_fuse_independent: value
-struct Work23 { [[intel::loop_fuse_independent(-1)]] void operator()() const {} };  // error
+struct Work27 { [[intel::loop_fuse_independent(-1)]] void operator()() const {} };  // error
 
 void launch(sycl::handler &handler) {
   handler.single_task<class K1>(Work1{});
@@ -96,6 +108,10 @@ void launch(sycl::handler &handler) {
   handler.single_task<class K21>(Work21{});
   handler.single_task<class K22>(Work22{});
   handler.single_task<class K23>(Work23{});
+  handler.single_task<class K24>(Work24{});
+  handler.single_task<class K25>(Work25{});
+  handler.single_task<class K26>(Work26{});
+  handler.single_task<class K27>(Work27{});
 }
 
 int main() {}

@@ -9,7 +9,7 @@ use super::{AttrKind, Value, ops};
 pub enum Attr {
     /// The only work-group size that the kernel may be launched with; the last size is x. Another local
     /// size throws `errc::nd_range`, and one that the device lacks throws `errc::kernel_not_supported`.
-    /// (attrs.toml:84)
+    /// (attrs.toml:89)
     ReqdWorkGroupSize {
         /// `dim0`
         dim0: i128,
@@ -18,7 +18,7 @@ pub enum Attr {
         /// `dim2`
         dim2: Option<i128>,
     },
-    /// A work-group size to prefer where the launch gives none; the last size is x. (attrs.toml:102)
+    /// A work-group size to prefer where the launch gives none; the last size is x. (attrs.toml:108)
     WorkGroupSizeHint {
         /// `dim0`
         dim0: i128,
@@ -28,7 +28,7 @@ pub enum Attr {
         dim2: Option<i128>,
     },
     /// The largest work-group size that the kernel may be launched with; the last size is x. A local size
-    /// above it in any dimension throws `errc::nd_range`. (attrs.toml:111)
+    /// above it in any dimension throws `errc::nd_range`. (attrs.toml:118)
     MaxWorkGroupSize {
         /// `dim0`
         dim0: i128,
@@ -37,104 +37,130 @@ pub enum Attr {
         /// `dim2`
         dim2: i128,
     },
+    /// The largest work-group size that the kernel may be launched with, in as many dimensions as its
+    /// launches have; the last size is x. A local size above it in any dimension throws `errc::nd_range`.
+    /// (attrs.toml:135)
+    MaxGroupShape {
+        /// `dim0`
+        dim0: i128,
+        /// `dim1`
+        dim1: Option<i128>,
+        /// `dim2`
+        dim2: Option<i128>,
+    },
+    /// The most work-items that a work-group may have. A larger local size throws `errc::nd_range`.
+    /// (attrs.toml:148)
+    MaxLinearWorkGroupSize {
+        /// `items`
+        items: i128,
+    },
     /// The fewest work-groups that should fit on a multiprocessor at once, which bounds the registers
-    /// used. (attrs.toml:128)
+    /// used. (attrs.toml:170)
     MinWorkGroupsPerCu {
         /// `count`
         count: i128,
     },
-    /// The most work-groups in one cluster. (attrs.toml:137)
+    /// The most work-groups in one cluster. (attrs.toml:179)
     MaxWorkGroupsPerMp {
         /// `count`
         count: i128,
     },
     /// The only sub-group size that the kernel may run with. One that the device lacks throws
-    /// `errc::kernel_not_supported`. (attrs.toml:153)
+    /// `errc::kernel_not_supported`. (attrs.toml:195)
     ReqdSubGroupSize {
         /// `size`
         size: i128,
     },
     /// Asks for the device's own sub-group size, which every kernel gets unless it requires another.
-    /// (attrs.toml:171)
+    /// (attrs.toml:214)
     NamedSubGroupSize {
         /// `size`
         size: String,
     },
-    /// Marks code for Intel's explicit SIMD library, which needs an Intel GPU. (attrs.toml:182)
+    /// Marks code for Intel's explicit SIMD library, which needs an Intel GPU. (attrs.toml:225)
     SyclExplicitSimd,
-    /// How many work-items to run side by side in vector lanes. (attrs.toml:190)
+    /// How many work-items to run side by side in vector lanes. (attrs.toml:233)
     NumSimdWorkItems {
         /// `count`
         count: i128,
     },
-    /// The type that the kernel mostly computes with. (attrs.toml:200)
+    /// The type that the kernel mostly computes with. (attrs.toml:243)
     VecTypeHint {
         /// `hint`
         hint: String,
     },
     /// The aspects that the kernel needs. A device that lacks one throws `errc::kernel_not_supported`.
-    /// (attrs.toml:211)
+    /// (attrs.toml:254)
     DeviceHas {
         /// `aspects`
         aspects: Vec<i128>,
     },
-    /// Promises that no two of the kernel's pointers and accessors reach the same memory. (attrs.toml:221)
+    /// Promises that no two of the kernel's pointers and accessors reach the same memory. (attrs.toml:264)
     KernelArgsRestrict,
-    /// Promises that no launch has an offset, unless the argument is 0. (attrs.toml:227)
+    /// Promises that no launch has an offset, unless the argument is 0. (attrs.toml:270)
     NoGlobalWorkOffset {
         /// `enabled`
         enabled: Option<i128>,
     },
-    /// Promises the most dimensions that a launch has. 0 means a single task. (attrs.toml:234)
+    /// Promises the most dimensions that a launch has. 0 means a single task. (attrs.toml:277)
     MaxGlobalWorkDim {
         /// `dims`
         dims: i128,
     },
-    /// The clock rate that an FPGA's scheduler aims for. (attrs.toml:250)
+    /// The clock rate that an FPGA's scheduler aims for. (attrs.toml:293)
     SchedulerTargetFmaxMhz {
         /// `mhz`
         mhz: i128,
     },
-    /// The most iterations or invocations in an FPGA's pipeline at once. (attrs.toml:256)
+    /// The most iterations or invocations in an FPGA's pipeline at once. (attrs.toml:299)
     MaxConcurrency {
         /// `count`
         count: i128,
     },
-    /// The clock cycles between two entries into an FPGA's pipeline. (attrs.toml:262)
+    /// The clock cycles between two entries into an FPGA's pipeline. (attrs.toml:305)
     InitiationInterval {
         /// `cycles`
         cycles: i128,
     },
-    /// Turns an FPGA's pipelining off. (attrs.toml:268)
+    /// Turns an FPGA's pipelining off. (attrs.toml:311)
     DisableLoopPipelining,
-    /// Asks an FPGA compiler to fuse adjacent loops, down to a depth. (attrs.toml:275)
+    /// Asks an FPGA compiler to fuse adjacent loops, down to a depth. (attrs.toml:318)
     LoopFuse {
         /// `depth`
         depth: Option<i128>,
     },
     /// Asks an FPGA compiler to fuse adjacent loops, and promises that no dependency forbids it.
-    /// (attrs.toml:282)
+    /// (attrs.toml:325)
     LoopFuseIndependent {
         /// `depth`
         depth: Option<i128>,
     },
     /// Makes a function's body a kernel. On the host, the body becomes a call of `sycl_kernel_launch`.
-    /// (source-attrs.toml:10)
+    /// (source-attrs.toml:13)
     SyclKernelEntryPoint {
         /// `kernel_name`
         kernel_name: String,
     },
     /// Passes an object to a kernel as the parameters of its `__init`. The argument is a kind, which goes
-    /// into the kernel table as it is. (source-attrs.toml:18)
+    /// into the kernel table as it is. (source-attrs.toml:21)
     SyclSpecialClass {
         /// `kind`
         kind: Option<Value>,
     },
     /// Checks a class with no launch in sight: it has one call operator, which is const, returns void and
-    /// is legal on a device. (source-attrs.toml:27)
+    /// is legal on a device. (source-attrs.toml:30)
     Kernel,
-    /// Makes a member a kernel parameter of its own. (source-attrs.toml:36)
+    /// Makes a member a kernel parameter of its own. (source-attrs.toml:39)
     KernelParameter,
+    /// Makes a function's attributes count as written on each kernel that reaches it. Kernel properties
+    /// work in this way. (source-attrs.toml:45)
+    KernelPart,
+    /// Lets device code use a variable of the class that has static storage. Each device has its own copy,
+    /// which starts with the bytes of the host's object. (source-attrs.toml:51)
+    DeviceVariable,
+    /// Puts each variable of the class in local memory, uninitialised, so that each work-group has its own
+    /// copy. One that is declared in a block is static. (source-attrs.toml:59)
+    GroupVariable,
 }
 
 impl Attr {
@@ -144,6 +170,8 @@ impl Attr {
             Self::ReqdWorkGroupSize { .. } => AttrKind::ReqdWorkGroupSize,
             Self::WorkGroupSizeHint { .. } => AttrKind::WorkGroupSizeHint,
             Self::MaxWorkGroupSize { .. } => AttrKind::MaxWorkGroupSize,
+            Self::MaxGroupShape { .. } => AttrKind::MaxGroupShape,
+            Self::MaxLinearWorkGroupSize { .. } => AttrKind::MaxLinearWorkGroupSize,
             Self::MinWorkGroupsPerCu { .. } => AttrKind::MinWorkGroupsPerCu,
             Self::MaxWorkGroupsPerMp { .. } => AttrKind::MaxWorkGroupsPerMp,
             Self::ReqdSubGroupSize { .. } => AttrKind::ReqdSubGroupSize,
@@ -165,6 +193,9 @@ impl Attr {
             Self::SyclSpecialClass { .. } => AttrKind::SyclSpecialClass,
             Self::Kernel => AttrKind::Kernel,
             Self::KernelParameter => AttrKind::KernelParameter,
+            Self::KernelPart => AttrKind::KernelPart,
+            Self::DeviceVariable => AttrKind::DeviceVariable,
+            Self::GroupVariable => AttrKind::GroupVariable,
         }
     }
     /// Its arguments as they were written, with no default filled in.
@@ -173,6 +204,8 @@ impl Attr {
             Self::ReqdWorkGroupSize { dim0, dim1, dim2 } => [ops::ints([dim0]), ops::ints(dim1), ops::ints(dim2)].concat(),
             Self::WorkGroupSizeHint { dim0, dim1, dim2 } => [ops::ints([dim0]), ops::ints(dim1), ops::ints(dim2)].concat(),
             Self::MaxWorkGroupSize { dim0, dim1, dim2 } => [ops::ints([dim0]), ops::ints([dim1]), ops::ints([dim2])].concat(),
+            Self::MaxGroupShape { dim0, dim1, dim2 } => [ops::ints([dim0]), ops::ints(dim1), ops::ints(dim2)].concat(),
+            Self::MaxLinearWorkGroupSize { items } => ops::ints([items]),
             Self::MinWorkGroupsPerCu { count } => ops::ints([count]),
             Self::MaxWorkGroupsPerMp { count } => ops::ints([count]),
             Self::ReqdSubGroupSize { size } => ops::ints([size]),
@@ -209,6 +242,12 @@ impl Attr {
                 dim1: values.get(1).and_then(ops::int)?,
                 dim2: values.get(2).and_then(ops::int)?,
             },
+            AttrKind::MaxGroupShape => Self::MaxGroupShape {
+                dim0: values.first().and_then(ops::int)?,
+                dim1: values.get(1).and_then(ops::int),
+                dim2: values.get(2).and_then(ops::int),
+            },
+            AttrKind::MaxLinearWorkGroupSize => Self::MaxLinearWorkGroupSize { items: values.first().and_then(ops::int)? },
             AttrKind::MinWorkGroupsPerCu => Self::MinWorkGroupsPerCu { count: values.first().and_then(ops::int)? },
             AttrKind::MaxWorkGroupsPerMp => Self::MaxWorkGroupsPerMp { count: values.first().and_then(ops::int)? },
             AttrKind::ReqdSubGroupSize => Self::ReqdSubGroupSize { size: values.first().and_then(ops::int)? },
@@ -230,6 +269,9 @@ impl Attr {
             AttrKind::SyclSpecialClass => Self::SyclSpecialClass { kind: values.first().and_then(ops::any) },
             AttrKind::Kernel => Self::Kernel,
             AttrKind::KernelParameter => Self::KernelParameter,
+            AttrKind::KernelPart => Self::KernelPart,
+            AttrKind::DeviceVariable => Self::DeviceVariable,
+            AttrKind::GroupVariable => Self::GroupVariable,
         })
     }
 }

@@ -7,6 +7,22 @@ use super::*;
 
 pub(super) static CONSTRAINTS: &[Constraint] = &[
     Constraint {
+        name: "required-size-exceeds-shape",
+        attrs: &[AttrKind::ReqdWorkGroupSize, AttrKind::MaxGroupShape],
+        holds: required_size_exceeds_shape,
+        message: "the required work-group size exceeds the maximum",
+        severity: Severity::Error,
+        across_calls: true,
+    },
+    Constraint {
+        name: "required-size-exceeds-items",
+        attrs: &[AttrKind::ReqdWorkGroupSize, AttrKind::MaxLinearWorkGroupSize],
+        holds: required_size_exceeds_items,
+        message: "the required work-group size has more work-items than the maximum",
+        severity: Severity::Error,
+        across_calls: true,
+    },
+    Constraint {
         name: "required-size-exceeds-maximum",
         attrs: &[AttrKind::ReqdWorkGroupSize, AttrKind::MaxWorkGroupSize],
         holds: required_size_exceeds_maximum,
@@ -48,7 +64,24 @@ pub(super) static CONSTRAINTS: &[Constraint] = &[
     },
 ];
 
-/// `fits(reverse(reqd_work_group_size.args), reverse(max_work_group_size.args))` (attrs.toml:146)
+/// `fits(reverse(reqd_work_group_size.args), reverse(max_group_shape.args))` (attrs.toml:160)
+fn required_size_exceeds_shape(_: &Options, attrs: &[&Attr]) -> bool {
+    let [reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. },
+    max_group_shape @ Attr::MaxGroupShape { .. }] = attrs else { return true };
+    ops::fits(
+        &ops::reverse(&ops::args(reqd_work_group_size)),
+        &ops::reverse(&ops::args(max_group_shape)),
+    )
+}
+
+/// `product(reqd_work_group_size.args) <= max_linear_work_group_size.items` (attrs.toml:165)
+fn required_size_exceeds_items(_: &Options, attrs: &[&Attr]) -> bool {
+    let [reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. },
+    Attr::MaxLinearWorkGroupSize { items, .. }] = attrs else { return true };
+    ops::product(&ops::args(reqd_work_group_size)) <= *items
+}
+
+/// `fits(reverse(reqd_work_group_size.args), reverse(max_work_group_size.args))` (attrs.toml:188)
 fn required_size_exceeds_maximum(_: &Options, attrs: &[&Attr]) -> bool {
     let [reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. },
     max_work_group_size @ Attr::MaxWorkGroupSize { .. }] = attrs else { return true };
@@ -58,27 +91,27 @@ fn required_size_exceeds_maximum(_: &Options, attrs: &[&Attr]) -> bool {
     )
 }
 
-/// `!nvptx || reqd_sub_group_size.size == 32` (attrs.toml:166)
+/// `!nvptx || reqd_sub_group_size.size == 32` (attrs.toml:209)
 fn unsupported_sub_group_size(options: &Options, attrs: &[&Attr]) -> bool {
     let [Attr::ReqdSubGroupSize { size, .. }] = attrs else { return true };
     !options.nvptx || *size == 32
 }
 
-/// `last(reqd_work_group_size.args) % num_simd_work_items.count == 0` (attrs.toml:196)
+/// `last(reqd_work_group_size.args) % num_simd_work_items.count == 0` (attrs.toml:239)
 fn simd_width_does_not_divide(_: &Options, attrs: &[&Attr]) -> bool {
     let [reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. },
     Attr::NumSimdWorkItems { count, .. }] = attrs else { return true };
     ops::rem(ops::last(&ops::args(reqd_work_group_size)), *count) == 0
 }
 
-/// `max_global_work_dim.dims != 0 || max(reqd_work_group_size.args) == 1` (attrs.toml:240)
+/// `max_global_work_dim.dims != 0 || max(reqd_work_group_size.args) == 1` (attrs.toml:283)
 fn required_size_of_task(_: &Options, attrs: &[&Attr]) -> bool {
     let [Attr::MaxGlobalWorkDim { dims, .. },
     reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. }] = attrs else { return true };
     *dims != 0 || ops::max(&ops::args(reqd_work_group_size)) == 1
 }
 
-/// `max_global_work_dim.dims != 0 || max(max_work_group_size.args) == 1` (attrs.toml:244)
+/// `max_global_work_dim.dims != 0 || max(max_work_group_size.args) == 1` (attrs.toml:287)
 fn maximum_size_of_task(_: &Options, attrs: &[&Attr]) -> bool {
     let [Attr::MaxGlobalWorkDim { dims, .. },
     max_work_group_size @ Attr::MaxWorkGroupSize { .. }] = attrs else { return true };

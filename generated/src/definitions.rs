@@ -10,6 +10,8 @@ pub(super) static DEFINITIONS: &[&Definition] = &[
     &REQD_WORK_GROUP_SIZE,
     &WORK_GROUP_SIZE_HINT,
     &MAX_WORK_GROUP_SIZE,
+    &MAX_GROUP_SHAPE,
+    &MAX_LINEAR_WORK_GROUP_SIZE,
     &MIN_WORK_GROUPS_PER_CU,
     &MAX_WORK_GROUPS_PER_MP,
     &REQD_SUB_GROUP_SIZE,
@@ -31,6 +33,9 @@ pub(super) static DEFINITIONS: &[&Definition] = &[
     &SYCL_SPECIAL_CLASS,
     &KERNEL,
     &KERNEL_PARAMETER,
+    &KERNEL_PART,
+    &DEVICE_VARIABLE,
+    &GROUP_VARIABLE,
 ];
 
 const REQD_WORK_GROUP_SIZE: Definition = Definition {
@@ -41,12 +46,12 @@ const REQD_WORK_GROUP_SIZE: Definition = Definition {
         Param { min: &[(1, ops::always)], ..ops::param("dim2", ArgType::Int, Arity::Optional) },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
     on_mismatch: Some(Severity::Error),
     on_conflict: Some(Severity::Error),
-    ..ops::attribute("attrs.toml:84")
+    ..ops::attribute("attrs.toml:89")
 };
 
 const WORK_GROUP_SIZE_HINT: Definition = Definition {
@@ -57,11 +62,11 @@ const WORK_GROUP_SIZE_HINT: Definition = Definition {
         Param { min: &[(1, ops::always)], ..ops::param("dim2", ArgType::Int, Arity::Optional) },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
     on_conflict: Some(Severity::Error),
-    ..ops::attribute("attrs.toml:102")
+    ..ops::attribute("attrs.toml:108")
 };
 
 const MAX_WORK_GROUP_SIZE: Definition = Definition {
@@ -72,10 +77,40 @@ const MAX_WORK_GROUP_SIZE: Definition = Definition {
         Param { min: &[(1, ops::always)], ..ops::param("dim2", ArgType::Int, Arity::Required) },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
-    ..ops::attribute("attrs.toml:111")
+    excludes: &[AttrKind::MaxGroupShape],
+    ..ops::attribute("attrs.toml:118")
+};
+
+const MAX_GROUP_SHAPE: Definition = Definition {
+    subjects: &[Subject::Function],
+    params: &[
+        Param { min: &[(1, ops::always)], ..ops::param("dim0", ArgType::Int, Arity::Required) },
+        Param { min: &[(1, ops::always)], ..ops::param("dim1", ArgType::Int, Arity::Optional) },
+        Param { min: &[(1, ops::always)], ..ops::param("dim2", ArgType::Int, Arity::Optional) },
+    ],
+    propagation: &[
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
+    ],
+    on_conflict: Some(Severity::Error),
+    excludes: &[AttrKind::MaxWorkGroupSize],
+    ..ops::attribute("attrs.toml:135")
+};
+
+const MAX_LINEAR_WORK_GROUP_SIZE: Definition = Definition {
+    subjects: &[Subject::Function],
+    params: &[
+        Param { min: &[(1, ops::always)], ..ops::param("items", ArgType::Int, Arity::Required) },
+    ],
+    propagation: &[
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
+    ],
+    on_conflict: Some(Severity::Error),
+    ..ops::attribute("attrs.toml:148")
 };
 
 const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
@@ -88,14 +123,14 @@ const MIN_WORK_GROUPS_PER_CU: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
-    ignored: Some((|options| !options.nvptx, ops::rule("it needs an NVPTX target", "attrs.toml:133"))),
+    ignored: Some((|options| !options.nvptx, ops::rule("it needs an NVPTX target", "attrs.toml:175"))),
     requires: &[
-        (AttrKind::MaxWorkGroupSize, ops::rule("it needs 'max_work_group_size'", "attrs.toml:134")),
+        (AttrKind::MaxWorkGroupSize, ops::rule("it needs 'max_work_group_size'", "attrs.toml:176")),
     ],
-    ..ops::attribute("attrs.toml:128")
+    ..ops::attribute("attrs.toml:170")
 };
 
 const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
@@ -108,15 +143,15 @@ const MAX_WORK_GROUPS_PER_MP: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
-    ignored: Some((|options| !options.nvptx || options.sm < 90, ops::rule("it needs an NVPTX target of sm_90 or later", "attrs.toml:142"))),
+    ignored: Some((|options| !options.nvptx || options.sm < 90, ops::rule("it needs an NVPTX target of sm_90 or later", "attrs.toml:184"))),
     requires: &[
-        (AttrKind::MaxWorkGroupSize, ops::rule("it needs 'max_work_group_size'", "attrs.toml:143")),
-        (AttrKind::MinWorkGroupsPerCu, ops::rule("it needs 'min_work_groups_per_cu'", "attrs.toml:143")),
+        (AttrKind::MaxWorkGroupSize, ops::rule("it needs 'max_work_group_size'", "attrs.toml:185")),
+        (AttrKind::MinWorkGroupsPerCu, ops::rule("it needs 'min_work_groups_per_cu'", "attrs.toml:185")),
     ],
-    ..ops::attribute("attrs.toml:137")
+    ..ops::attribute("attrs.toml:179")
 };
 
 const REQD_SUB_GROUP_SIZE: Definition = Definition {
@@ -129,12 +164,12 @@ const REQD_SUB_GROUP_SIZE: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
     on_conflict: Some(Severity::Error),
     excludes: &[AttrKind::NamedSubGroupSize, AttrKind::SyclExplicitSimd],
-    ..ops::attribute("attrs.toml:153")
+    ..ops::attribute("attrs.toml:195")
 };
 
 const NAMED_SUB_GROUP_SIZE: Definition = Definition {
@@ -146,22 +181,22 @@ const NAMED_SUB_GROUP_SIZE: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:176")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:219")),
     ],
-    ignored: Some((Options::is_sycl2017, ops::rule("it needs SYCL 2020", "attrs.toml:177"))),
+    ignored: Some((Options::is_sycl2017, ops::rule("it needs SYCL 2020", "attrs.toml:220"))),
     excludes: &[AttrKind::SyclExplicitSimd, AttrKind::ReqdSubGroupSize],
-    ..ops::attribute("attrs.toml:171")
+    ..ops::attribute("attrs.toml:214")
 };
 
 const SYCL_EXPLICIT_SIMD: Definition = Definition {
     subjects: &[Subject::Function, Subject::GlobalVariable],
     ignored_on: &[Subject::Class, Subject::Field, Subject::Parameter],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
     excludes: &[AttrKind::ReqdSubGroupSize, AttrKind::NamedSubGroupSize],
-    ..ops::attribute("attrs.toml:182")
+    ..ops::attribute("attrs.toml:225")
 };
 
 const NUM_SIMD_WORK_ITEMS: Definition = Definition {
@@ -170,20 +205,20 @@ const NUM_SIMD_WORK_ITEMS: Definition = Definition {
         Param { min: &[(1, ops::always)], ..ops::param("count", ArgType::Int, Arity::Required) },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
-    ..ops::attribute("attrs.toml:190")
+    ..ops::attribute("attrs.toml:233")
 };
 
 const VEC_TYPE_HINT: Definition = Definition {
     subjects: &[Subject::Function],
     params: &[ops::param("hint", ArgType::Type, Arity::Required)],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:205")),
-        (Options::is_sycl2020, Propagation::Never, ops::rule("it is Never in mode sycl2020", "attrs.toml:205")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:248")),
+        (Options::is_sycl2020, Propagation::Never, ops::rule("it is Never in mode sycl2020", "attrs.toml:248")),
     ],
-    ..ops::attribute("attrs.toml:200")
+    ..ops::attribute("attrs.toml:243")
 };
 
 const DEVICE_HAS: Definition = Definition {
@@ -196,20 +231,20 @@ const DEVICE_HAS: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:58")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:63")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:63")),
     ],
     on_repeat: Some(Severity::Warning),
-    ..ops::attribute("attrs.toml:211")
+    ..ops::attribute("attrs.toml:254")
 };
 
 const KERNEL_ARGS_RESTRICT: Definition = Definition {
     subjects: &[Subject::Function],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
-    ..ops::attribute("attrs.toml:221")
+    ..ops::attribute("attrs.toml:264")
 };
 
 const NO_GLOBAL_WORK_OFFSET: Definition = Definition {
@@ -221,10 +256,10 @@ const NO_GLOBAL_WORK_OFFSET: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
-    ..ops::attribute("attrs.toml:227")
+    ..ops::attribute("attrs.toml:270")
 };
 
 const MAX_GLOBAL_WORK_DIM: Definition = Definition {
@@ -237,10 +272,10 @@ const MAX_GLOBAL_WORK_DIM: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
-    ..ops::attribute("attrs.toml:234")
+    ..ops::attribute("attrs.toml:277")
 };
 
 const SCHEDULER_TARGET_FMAX_MHZ: Definition = Definition {
@@ -249,10 +284,10 @@ const SCHEDULER_TARGET_FMAX_MHZ: Definition = Definition {
         Param { min: &[(0, ops::always)], ..ops::param("mhz", ArgType::Int, Arity::Required) },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:53")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:53")),
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
-    ..ops::attribute("attrs.toml:250")
+    ..ops::attribute("attrs.toml:293")
 };
 
 const MAX_CONCURRENCY: Definition = Definition {
@@ -261,11 +296,11 @@ const MAX_CONCURRENCY: Definition = Definition {
         Param { min: &[(0, ops::always)], ..ops::param("count", ArgType::Int, Arity::Required) },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:58")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:63")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:63")),
     ],
     excludes: &[AttrKind::DisableLoopPipelining],
-    ..ops::attribute("attrs.toml:256")
+    ..ops::attribute("attrs.toml:299")
 };
 
 const INITIATION_INTERVAL: Definition = Definition {
@@ -274,21 +309,21 @@ const INITIATION_INTERVAL: Definition = Definition {
         Param { min: &[(1, ops::always)], ..ops::param("cycles", ArgType::Int, Arity::Required) },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:58")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:63")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:63")),
     ],
     excludes: &[AttrKind::DisableLoopPipelining],
-    ..ops::attribute("attrs.toml:262")
+    ..ops::attribute("attrs.toml:305")
 };
 
 const DISABLE_LOOP_PIPELINING: Definition = Definition {
     subjects: &[Subject::Function, Subject::Loop],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:58")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:63")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:63")),
     ],
     excludes: &[AttrKind::InitiationInterval, AttrKind::MaxConcurrency],
-    ..ops::attribute("attrs.toml:268")
+    ..ops::attribute("attrs.toml:311")
 };
 
 const LOOP_FUSE: Definition = Definition {
@@ -301,11 +336,11 @@ const LOOP_FUSE: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:58")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:63")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:63")),
     ],
     excludes: &[AttrKind::LoopFuseIndependent],
-    ..ops::attribute("attrs.toml:275")
+    ..ops::attribute("attrs.toml:318")
 };
 
 const LOOP_FUSE_INDEPENDENT: Definition = Definition {
@@ -318,11 +353,11 @@ const LOOP_FUSE_INDEPENDENT: Definition = Definition {
         },
     ],
     propagation: &[
-        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:58")),
-        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
+        (Options::is_sycl2017, Propagation::Direct, ops::rule("it is Direct in mode sycl2017", "attrs.toml:63")),
+        (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:63")),
     ],
     excludes: &[AttrKind::LoopFuse],
-    ..ops::attribute("attrs.toml:282")
+    ..ops::attribute("attrs.toml:325")
 };
 
 const SYCL_KERNEL_ENTRY_POINT: Definition = Definition {
@@ -330,7 +365,7 @@ const SYCL_KERNEL_ENTRY_POINT: Definition = Definition {
     params: &[ops::param("kernel_name", ArgType::Type, Arity::Required)],
     on_mismatch: Some(Severity::Error),
     role: Some(Role::Entry),
-    ..ops::attribute("source-attrs.toml:10")
+    ..ops::attribute("source-attrs.toml:13")
 };
 
 const SYCL_SPECIAL_CLASS: Definition = Definition {
@@ -338,17 +373,37 @@ const SYCL_SPECIAL_CLASS: Definition = Definition {
     params: &[ops::param("kind", ArgType::Label, Arity::Optional)],
     on_mismatch: Some(Severity::Error),
     role: Some(Role::InitialisedClass),
-    ..ops::attribute("source-attrs.toml:18")
+    ..ops::attribute("source-attrs.toml:21")
 };
 
 const KERNEL: Definition = Definition {
     subjects: &[Subject::Class],
     role: Some(Role::CallableClass),
-    ..ops::attribute("source-attrs.toml:27")
+    ..ops::attribute("source-attrs.toml:30")
 };
 
 const KERNEL_PARAMETER: Definition = Definition {
     subjects: &[Subject::Field],
     role: Some(Role::OwnParameter),
-    ..ops::attribute("source-attrs.toml:36")
+    ..ops::attribute("source-attrs.toml:39")
+};
+
+const KERNEL_PART: Definition = Definition {
+    subjects: &[Subject::Function],
+    role: Some(Role::OwnFunction),
+    ..ops::attribute("source-attrs.toml:45")
+};
+
+const DEVICE_VARIABLE: Definition = Definition {
+    subjects: &[Subject::Class],
+    excludes: &[AttrKind::GroupVariable],
+    role: Some(Role::DeviceClass),
+    ..ops::attribute("source-attrs.toml:51")
+};
+
+const GROUP_VARIABLE: Definition = Definition {
+    subjects: &[Subject::Class],
+    excludes: &[AttrKind::DeviceVariable],
+    role: Some(Role::GroupClass),
+    ..ops::attribute("source-attrs.toml:59")
 };

@@ -11,6 +11,10 @@ pub enum AttrKind {
     WorkGroupSizeHint,
     /// `max_work_group_size`
     MaxWorkGroupSize,
+    /// `max_group_shape`
+    MaxGroupShape,
+    /// `max_linear_work_group_size`
+    MaxLinearWorkGroupSize,
     /// `min_work_groups_per_cu`
     MinWorkGroupsPerCu,
     /// `max_work_groups_per_mp`
@@ -53,6 +57,12 @@ pub enum AttrKind {
     Kernel,
     /// `kernel_parameter`
     KernelParameter,
+    /// `kernel_part`
+    KernelPart,
+    /// `device_variable`
+    DeviceVariable,
+    /// `group_variable`
+    GroupVariable,
 }
 
 impl AttrKind {
@@ -61,6 +71,8 @@ impl AttrKind {
         Self::ReqdWorkGroupSize,
         Self::WorkGroupSizeHint,
         Self::MaxWorkGroupSize,
+        Self::MaxGroupShape,
+        Self::MaxLinearWorkGroupSize,
         Self::MinWorkGroupsPerCu,
         Self::MaxWorkGroupsPerMp,
         Self::ReqdSubGroupSize,
@@ -82,6 +94,9 @@ impl AttrKind {
         Self::SyclSpecialClass,
         Self::Kernel,
         Self::KernelParameter,
+        Self::KernelPart,
+        Self::DeviceVariable,
+        Self::GroupVariable,
     ];
     /// Its name in the spec.
     pub const fn name(self) -> &'static str {
@@ -89,6 +104,8 @@ impl AttrKind {
             Self::ReqdWorkGroupSize => "reqd_work_group_size",
             Self::WorkGroupSizeHint => "work_group_size_hint",
             Self::MaxWorkGroupSize => "max_work_group_size",
+            Self::MaxGroupShape => "max_group_shape",
+            Self::MaxLinearWorkGroupSize => "max_linear_work_group_size",
             Self::MinWorkGroupsPerCu => "min_work_groups_per_cu",
             Self::MaxWorkGroupsPerMp => "max_work_groups_per_mp",
             Self::ReqdSubGroupSize => "reqd_sub_group_size",
@@ -110,6 +127,9 @@ impl AttrKind {
             Self::SyclSpecialClass => "sycl_special_class",
             Self::Kernel => "kernel",
             Self::KernelParameter => "kernel_parameter",
+            Self::KernelPart => "kernel_part",
+            Self::DeviceVariable => "device_variable",
+            Self::GroupVariable => "group_variable",
         }
     }
     /// The one that has this name in the spec.
@@ -210,11 +230,25 @@ pub enum Role {
     CallableClass,
     /// The member is a kernel parameter of its own.
     OwnParameter,
+    /// The function's attributes count as those of each kernel that reaches it.
+    OwnFunction,
+    /// Each device has its own copy of a variable of the class.
+    DeviceClass,
+    /// Each work-group has its own copy of a variable of the class.
+    GroupClass,
 }
 
 impl Role {
     /// Every one, in the spec's order.
-    pub const ALL: &'static [Self] = &[Self::Entry, Self::InitialisedClass, Self::CallableClass, Self::OwnParameter];
+    pub const ALL: &'static [Self] = &[
+        Self::Entry,
+        Self::InitialisedClass,
+        Self::CallableClass,
+        Self::OwnParameter,
+        Self::OwnFunction,
+        Self::DeviceClass,
+        Self::GroupClass,
+    ];
     /// Its name in the spec.
     pub const fn name(self) -> &'static str {
         match self {
@@ -222,6 +256,9 @@ impl Role {
             Self::InitialisedClass => "initialised_class",
             Self::CallableClass => "callable_class",
             Self::OwnParameter => "own_parameter",
+            Self::OwnFunction => "own_function",
+            Self::DeviceClass => "device_class",
+            Self::GroupClass => "group_class",
         }
     }
     /// The one that has this name in the spec.

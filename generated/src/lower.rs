@@ -19,7 +19,7 @@ pub trait IrTarget {
 pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
     for attr in attrs {
         match attr {
-            // attrs.toml:95
+            // attrs.toml:101
             reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. } => {
                 target
                     .metadata(
@@ -32,7 +32,7 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                         &[ops::len(&ops::args(reqd_work_group_size))],
                     );
             }
-            // attrs.toml:109
+            // attrs.toml:116
             work_group_size_hint @ Attr::WorkGroupSizeHint { .. } => {
                 target
                     .metadata(
@@ -40,7 +40,7 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                         &ops::pad(&ops::reverse(&ops::args(work_group_size_hint)), 3, 1),
                     );
             }
-            // attrs.toml:122
+            // attrs.toml:129
             max_work_group_size @ Attr::MaxWorkGroupSize { .. } => {
                 target
                     .metadata(
@@ -48,7 +48,23 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                         &ops::reverse(&ops::args(max_work_group_size)),
                     );
             }
-            // attrs.toml:135
+            // attrs.toml:142
+            max_group_shape @ Attr::MaxGroupShape { .. } => {
+                target
+                    .metadata(
+                        "max_work_group_size",
+                        &ops::pad(&ops::reverse(&ops::args(max_group_shape)), 3, 1),
+                    );
+            }
+            // attrs.toml:154
+            max_linear_work_group_size @ Attr::MaxLinearWorkGroupSize { .. } => {
+                target
+                    .metadata(
+                        "max_linear_work_group_size",
+                        &ops::args(max_linear_work_group_size),
+                    );
+            }
+            // attrs.toml:177
             min_work_groups_per_cu @ Attr::MinWorkGroupsPerCu { .. } => {
                 target
                     .metadata(
@@ -56,7 +72,7 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                         &ops::args(min_work_groups_per_cu),
                     );
             }
-            // attrs.toml:144
+            // attrs.toml:186
             max_work_groups_per_mp @ Attr::MaxWorkGroupsPerMp { .. } => {
                 target
                     .metadata(
@@ -64,7 +80,7 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                         &ops::args(max_work_groups_per_mp),
                     );
             }
-            // attrs.toml:164
+            // attrs.toml:207
             reqd_sub_group_size @ Attr::ReqdSubGroupSize { .. } => {
                 target
                     .metadata(
@@ -72,40 +88,40 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                         &ops::args(reqd_sub_group_size),
                     );
             }
-            // attrs.toml:180
+            // attrs.toml:223
             Attr::NamedSubGroupSize { size, .. } => {
                 target.metadata_word("intel_reqd_sub_group_size", size.as_str());
             }
-            // attrs.toml:188
+            // attrs.toml:231
             Attr::SyclExplicitSimd => {
                 target.metadata("sycl_explicit_simd", &[]);
                 if !ops::has(attrs, AttrKind::ReqdSubGroupSize) {
                     target.metadata("intel_reqd_sub_group_size", &[1]);
                 }
             }
-            // attrs.toml:54
+            // attrs.toml:59
             num_simd_work_items @ Attr::NumSimdWorkItems { .. } => {
                 target.metadata("num_simd_work_items", &ops::args(num_simd_work_items));
             }
-            // attrs.toml:219
+            // attrs.toml:262
             Attr::DeviceHas { aspects, .. } => {
                 target.metadata("sycl_declared_aspects", aspects);
             }
-            // attrs.toml:225
+            // attrs.toml:268
             Attr::KernelArgsRestrict => {
                 target.noalias_pointers();
             }
-            // attrs.toml:232
+            // attrs.toml:275
             Attr::NoGlobalWorkOffset { enabled, .. } => {
                 if enabled.unwrap_or(1) != 0 {
                     target.metadata("no_global_work_offset", &[]);
                 }
             }
-            // attrs.toml:54
+            // attrs.toml:59
             max_global_work_dim @ Attr::MaxGlobalWorkDim { .. } => {
                 target.metadata("max_global_work_dim", &ops::args(max_global_work_dim));
             }
-            // attrs.toml:54
+            // attrs.toml:59
             scheduler_target_fmax_mhz @ Attr::SchedulerTargetFmaxMhz { .. } => {
                 target
                     .metadata(
@@ -113,23 +129,23 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
                         &ops::args(scheduler_target_fmax_mhz),
                     );
             }
-            // attrs.toml:54
+            // attrs.toml:59
             max_concurrency @ Attr::MaxConcurrency { .. } => {
                 target.metadata("max_concurrency", &ops::args(max_concurrency));
             }
-            // attrs.toml:54
+            // attrs.toml:59
             initiation_interval @ Attr::InitiationInterval { .. } => {
                 target.metadata("initiation_interval", &ops::args(initiation_interval));
             }
-            // attrs.toml:273
+            // attrs.toml:316
             Attr::DisableLoopPipelining => {
                 target.metadata("pipeline_kernel", &[0]);
             }
-            // attrs.toml:280
+            // attrs.toml:323
             Attr::LoopFuse { depth, .. } => {
                 target.metadata("loop_fuse", &[depth.unwrap_or(1), 0]);
             }
-            // attrs.toml:286
+            // attrs.toml:329
             Attr::LoopFuseIndependent { depth, .. } => {
                 target.metadata("loop_fuse", &[depth.unwrap_or(1), 1]);
             }
@@ -149,7 +165,7 @@ pub trait NvptxTarget {
 pub fn lower_nvptx(_: &Options, attrs: &[Attr], target: &mut impl NvptxTarget) {
     for attr in attrs {
         match attr {
-            // attrs.toml:98
+            // attrs.toml:104
             reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. } => {
                 if ops::product(&ops::args(reqd_work_group_size)) <= 1024 {
                     target
@@ -163,7 +179,7 @@ pub fn lower_nvptx(_: &Options, attrs: &[Attr], target: &mut impl NvptxTarget) {
                         );
                 }
             }
-            // attrs.toml:124
+            // attrs.toml:131
             max_work_group_size @ Attr::MaxWorkGroupSize { .. } => {
                 if !ops::has(attrs, AttrKind::ReqdWorkGroupSize)
                     && ops::product(&ops::args(max_work_group_size)) <= 1024
@@ -175,7 +191,33 @@ pub fn lower_nvptx(_: &Options, attrs: &[Attr], target: &mut impl NvptxTarget) {
                         );
                 }
             }
-            // attrs.toml:135
+            // attrs.toml:143
+            max_group_shape @ Attr::MaxGroupShape { .. } => {
+                if !ops::has(attrs, AttrKind::ReqdWorkGroupSize)
+                    && !ops::has(attrs, AttrKind::MaxWorkGroupSize)
+                    && ops::product(&ops::args(max_group_shape)) <= 1024
+                {
+                    target
+                        .function_attribute(
+                            "nvvm.maxntid",
+                            &ops::reverse(&ops::args(max_group_shape)),
+                        );
+                }
+            }
+            // attrs.toml:155
+            max_linear_work_group_size @ Attr::MaxLinearWorkGroupSize { items, .. } => {
+                if !ops::has(attrs, AttrKind::ReqdWorkGroupSize)
+                    && !ops::has(attrs, AttrKind::MaxWorkGroupSize)
+                    && !ops::has(attrs, AttrKind::MaxGroupShape) && *items <= 1024
+                {
+                    target
+                        .function_attribute(
+                            "nvvm.maxntid",
+                            &ops::args(max_linear_work_group_size),
+                        );
+                }
+            }
+            // attrs.toml:177
             min_work_groups_per_cu @ Attr::MinWorkGroupsPerCu { count, .. } => {
                 if *count > 0 {
                     target
@@ -185,7 +227,7 @@ pub fn lower_nvptx(_: &Options, attrs: &[Attr], target: &mut impl NvptxTarget) {
                         );
                 }
             }
-            // attrs.toml:144
+            // attrs.toml:186
             max_work_groups_per_mp @ Attr::MaxWorkGroupsPerMp { count, .. } => {
                 if *count > 0 {
                     target
@@ -207,11 +249,13 @@ pub trait LaunchTarget {
     fn exact_group(&mut self, sizes: &[i128]);
     /// Allows no larger work-group size along any axis. (targets.toml:23)
     fn largest_group(&mut self, sizes: &[i128]);
-    /// Suggests a work-group size for a launch that gives none. (targets.toml:24)
+    /// Allows no work-group of more work-items. (targets.toml:24)
+    fn most_group_items(&mut self, count: i128);
+    /// Suggests a work-group size for a launch that gives none. (targets.toml:25)
     fn preferred_group(&mut self, sizes: &[i128]);
-    /// Allows only this sub-group size. (targets.toml:25)
+    /// Allows only this sub-group size. (targets.toml:26)
     fn exact_sub_group(&mut self, size: i128);
-    /// Allows only a device with these aspects. (targets.toml:26)
+    /// Allows only a device with these aspects. (targets.toml:27)
     fn needs_aspects(&mut self, aspects: &[i128]);
 }
 
@@ -220,23 +264,31 @@ pub trait LaunchTarget {
 pub fn lower_launch(_: &Options, attrs: &[Attr], target: &mut impl LaunchTarget) {
     for attr in attrs {
         match attr {
-            // attrs.toml:99
+            // attrs.toml:105
             reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. } => {
                 target.exact_group(&ops::reverse(&ops::args(reqd_work_group_size)));
             }
-            // attrs.toml:109
+            // attrs.toml:116
             work_group_size_hint @ Attr::WorkGroupSizeHint { .. } => {
                 target.preferred_group(&ops::reverse(&ops::args(work_group_size_hint)));
             }
-            // attrs.toml:125
+            // attrs.toml:132
             max_work_group_size @ Attr::MaxWorkGroupSize { .. } => {
                 target.largest_group(&ops::reverse(&ops::args(max_work_group_size)));
             }
-            // attrs.toml:164
+            // attrs.toml:145
+            max_group_shape @ Attr::MaxGroupShape { .. } => {
+                target.largest_group(&ops::reverse(&ops::args(max_group_shape)));
+            }
+            // attrs.toml:157
+            Attr::MaxLinearWorkGroupSize { items, .. } => {
+                target.most_group_items(*items);
+            }
+            // attrs.toml:207
             Attr::ReqdSubGroupSize { size, .. } => {
                 target.exact_sub_group(*size);
             }
-            // attrs.toml:219
+            // attrs.toml:262
             Attr::DeviceHas { aspects, .. } => {
                 target.needs_aspects(aspects);
             }

@@ -4,7 +4,7 @@
 
 use super::*;
 
-pub(super) static OWNED_NAMESPACES: &[&str] = &["intel", "sycl"];
+pub(super) static OWNED_NAMESPACES: &[&str] = &["attrcc", "intel", "oneapi_property", "sycl"];
 
 pub(super) static SPELLINGS: &[Spelling] = &[
     Spelling {
@@ -27,6 +27,10 @@ pub(super) static SPELLINGS: &[Spelling] = &[
         ..ops::spelling(AttrKind::ReqdWorkGroupSize, Syntax::Gnu, "", "reqd_work_group_size")
     },
     Spelling {
+        callee_warning: Options::is_sycl2020,
+        ..ops::spelling(AttrKind::ReqdWorkGroupSize, Syntax::Standard, "oneapi_property", "work_group_size")
+    },
+    Spelling {
         extension: Options::is_sycl2017,
         compatibility: Options::is_sycl2020,
         first_declaration: Options::is_sycl2020,
@@ -39,7 +43,19 @@ pub(super) static SPELLINGS: &[Spelling] = &[
         callee_warning: Options::is_sycl2020,
         ..ops::spelling(AttrKind::WorkGroupSizeHint, Syntax::Gnu, "", "work_group_size_hint")
     },
+    Spelling {
+        callee_warning: Options::is_sycl2020,
+        ..ops::spelling(AttrKind::WorkGroupSizeHint, Syntax::Standard, "oneapi_property", "work_group_size_hint")
+    },
     ops::spelling(AttrKind::MaxWorkGroupSize, Syntax::Standard, "intel", "max_work_group_size"),
+    Spelling {
+        callee_warning: Options::is_sycl2020,
+        ..ops::spelling(AttrKind::MaxGroupShape, Syntax::Standard, "oneapi_property", "max_work_group_size")
+    },
+    Spelling {
+        callee_warning: Options::is_sycl2020,
+        ..ops::spelling(AttrKind::MaxLinearWorkGroupSize, Syntax::Standard, "oneapi_property", "max_linear_work_group_size")
+    },
     ops::spelling(AttrKind::MinWorkGroupsPerCu, Syntax::Standard, "intel", "min_work_groups_per_cu"),
     ops::spelling(AttrKind::MaxWorkGroupsPerMp, Syntax::Standard, "intel", "max_work_groups_per_mp"),
     Spelling {
@@ -65,6 +81,10 @@ pub(super) static SPELLINGS: &[Spelling] = &[
         ..ops::spelling(AttrKind::ReqdSubGroupSize, Syntax::Gnu, "", "intel_reqd_sub_group_size")
     },
     Spelling {
+        callee_warning: Options::is_sycl2020,
+        ..ops::spelling(AttrKind::ReqdSubGroupSize, Syntax::Standard, "oneapi_property", "sub_group_size")
+    },
+    Spelling {
         callee_must_match: Options::is_sycl2020,
         ..ops::spelling(AttrKind::NamedSubGroupSize, Syntax::Standard, "intel", "named_sub_group_size")
     },
@@ -88,6 +108,7 @@ pub(super) static SPELLINGS: &[Spelling] = &[
         first_declaration: Options::is_sycl2020,
         ..ops::spelling(AttrKind::DeviceHas, Syntax::Standard, "sycl", "device_has")
     },
+    ops::spelling(AttrKind::DeviceHas, Syntax::Standard, "oneapi_property", "device_has"),
     ops::spelling(AttrKind::KernelArgsRestrict, Syntax::Standard, "intel", "kernel_args_restrict"),
     ops::spelling(AttrKind::NoGlobalWorkOffset, Syntax::Standard, "intel", "no_global_work_offset"),
     ops::spelling(AttrKind::MaxGlobalWorkDim, Syntax::Standard, "intel", "max_global_work_dim"),
@@ -106,4 +127,7 @@ pub(super) static SPELLINGS: &[Spelling] = &[
     ops::spelling(AttrKind::SyclSpecialClass, Syntax::Gnu, "", "sycl_special_class"),
     ops::spelling(AttrKind::Kernel, Syntax::Standard, "sycl", "kernel"),
     ops::spelling(AttrKind::KernelParameter, Syntax::Standard, "opencl", "kernel_parameter"),
+    ops::spelling(AttrKind::KernelPart, Syntax::Standard, "attrcc", "kernel_part"),
+    ops::spelling(AttrKind::DeviceVariable, Syntax::Standard, "attrcc", "device_variable"),
+    ops::spelling(AttrKind::GroupVariable, Syntax::Standard, "attrcc", "group_variable"),
 ];

@@ -312,6 +312,8 @@ pub enum Builtin {
     OnDevice,
     /// Whether this is GPU code, for choosing between two algorithms that both work.
     OnGpu,
+    /// The NVIDIA GPU that the code is built for, such as 80 for `sm_80`, or 0 on the CPU.
+    Architecture,
     /// The work-item's index in the launch, without the offset.
     GlobalId,
     /// The number of work-items in the launch.
@@ -368,6 +370,13 @@ pub enum Builtin {
     AtomicCompareExchange,
     /// The value that the launch gave to the constant `key`, or else `fallback`.
     SpecializationConstant,
+    /// The device's copy of the host's variable with a constant symbol.
+    DeviceVariable,
+    /// Uninitialised work-group memory, the same for each call with one constant key.
+    GroupVariable,
+    /// Stands for a call through a pointer that is no known function's. It is an error if one remains
+    /// after inlining.
+    UnresolvedCall,
     /// The reciprocal square root, to 2 ulp.
     RsqrtF32,
     /// The reciprocal square root, to 2 ulp.
@@ -391,6 +400,7 @@ impl Builtin {
     pub const ALL: &'static [Self] = &[
         Self::OnDevice,
         Self::OnGpu,
+        Self::Architecture,
         Self::GlobalId,
         Self::GlobalSize,
         Self::GlobalOffset,
@@ -417,6 +427,9 @@ impl Builtin {
         Self::AtomicUpdate,
         Self::AtomicCompareExchange,
         Self::SpecializationConstant,
+        Self::DeviceVariable,
+        Self::GroupVariable,
+        Self::UnresolvedCall,
         Self::RsqrtF32,
         Self::RsqrtF64,
         Self::ApproxSin,
@@ -431,6 +444,7 @@ impl Builtin {
         match self {
             Self::OnDevice => "on_device",
             Self::OnGpu => "on_gpu",
+            Self::Architecture => "architecture",
             Self::GlobalId => "global_id",
             Self::GlobalSize => "global_size",
             Self::GlobalOffset => "global_offset",
@@ -457,6 +471,9 @@ impl Builtin {
             Self::AtomicUpdate => "atomic_update",
             Self::AtomicCompareExchange => "atomic_compare_exchange",
             Self::SpecializationConstant => "specialization_constant",
+            Self::DeviceVariable => "device_variable",
+            Self::GroupVariable => "group_variable",
+            Self::UnresolvedCall => "unresolved_call",
             Self::RsqrtF32 => "rsqrt_f32",
             Self::RsqrtF64 => "rsqrt_f64",
             Self::ApproxSin => "approx_sin",
@@ -479,6 +496,7 @@ impl Builtin {
         match self {
             Self::OnDevice => "bool",
             Self::OnGpu => "bool",
+            Self::Architecture => "int",
             Self::GlobalId => "size_t",
             Self::GlobalSize => "size_t",
             Self::GlobalOffset => "size_t",
@@ -505,6 +523,9 @@ impl Builtin {
             Self::AtomicUpdate => "uint64_t",
             Self::AtomicCompareExchange => "uint64_t",
             Self::SpecializationConstant => "const void *",
+            Self::DeviceVariable => "void *",
+            Self::GroupVariable => "void *",
+            Self::UnresolvedCall => "void",
             Self::RsqrtF32 => "float",
             Self::RsqrtF64 => "double",
             Self::ApproxSin => "float",
@@ -520,6 +541,7 @@ impl Builtin {
         match self {
             Self::OnDevice => "",
             Self::OnGpu => "",
+            Self::Architecture => "",
             Self::GlobalId => "int axis",
             Self::GlobalSize => "int axis",
             Self::GlobalOffset => "int axis",
@@ -554,6 +576,9 @@ impl Builtin {
             Self::SpecializationConstant => {
                 "const char *key, const void *fallback, size_t size, size_t align"
             }
+            Self::DeviceVariable => "const char *symbol, size_t size, size_t align",
+            Self::GroupVariable => "const char *key, size_t size, size_t align",
+            Self::UnresolvedCall => "const char *place",
             Self::RsqrtF32 => "float x",
             Self::RsqrtF64 => "double x",
             Self::ApproxSin => "float x",
@@ -569,6 +594,7 @@ impl Builtin {
         match self {
             Self::OnDevice => BuiltinSees::Nothing,
             Self::OnGpu => BuiltinSees::Nothing,
+            Self::Architecture => BuiltinSees::Nothing,
             Self::GlobalId => BuiltinSees::Item,
             Self::GlobalSize => BuiltinSees::Item,
             Self::GlobalOffset => BuiltinSees::Item,
@@ -595,6 +621,9 @@ impl Builtin {
             Self::AtomicUpdate => BuiltinSees::Nothing,
             Self::AtomicCompareExchange => BuiltinSees::Nothing,
             Self::SpecializationConstant => BuiltinSees::Item,
+            Self::DeviceVariable => BuiltinSees::Item,
+            Self::GroupVariable => BuiltinSees::Group,
+            Self::UnresolvedCall => BuiltinSees::Nothing,
             Self::RsqrtF32 => BuiltinSees::Nothing,
             Self::RsqrtF64 => BuiltinSees::Nothing,
             Self::ApproxSin => BuiltinSees::Nothing,
@@ -610,6 +639,7 @@ impl Builtin {
         match self {
             Self::OnDevice => true,
             Self::OnGpu => true,
+            Self::Architecture => true,
             Self::GlobalId => true,
             Self::GlobalSize => true,
             Self::GlobalOffset => true,
@@ -636,6 +666,9 @@ impl Builtin {
             Self::AtomicUpdate => false,
             Self::AtomicCompareExchange => false,
             Self::SpecializationConstant => false,
+            Self::DeviceVariable => true,
+            Self::GroupVariable => true,
+            Self::UnresolvedCall => false,
             Self::RsqrtF32 => true,
             Self::RsqrtF64 => true,
             Self::ApproxSin => true,
@@ -676,7 +709,7 @@ impl BuiltinSees {
     }
 }
 
-/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:62)
+/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:68)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AtomicOperation {
     /// Replaces the value.
@@ -2293,7 +2326,8 @@ pub enum Problem {
     DeviceRecursion,
     /// Device code throws an exception.
     DeviceException,
-    /// Device code calls a virtual function or calls through a pointer.
+    /// Device code calls a virtual function or calls through a pointer that is not a constant after
+    /// inlining.
     DeviceIndirectCall,
     /// Device code allocates or frees memory, or declares a variable-length array.
     DeviceAllocation,

@@ -20,7 +20,8 @@ const UNTANGLE: &str = "lower-switch,unreachableblockelim,break-crit-edges,fix-i
 /// or dynamic `alloca`, and the only inline assembly is PTX, in a program for GPUs alone. A function that remains besides the kernels was marked `noinline`
 /// and calls no built-in that sees an item or a group. What is declared but not defined is one of:
 ///
-/// - a built-in of `specs/builtins.toml`, other than `on_device`, `mark_sub_group` and `specialization_constant`;
+/// - a built-in of `specs/builtins.toml`, other than `on_device`, `mark_sub_group`, `specialization_constant` and those
+///   that the compiler calls for variables and function pointers;
 /// - a function of `specs/math.toml`, which sets no `errno`;
 /// - `printf` or `__assert_fail`;
 /// - an LLVM intrinsic that belongs to no target. `llvm.trap` fails the launch.
@@ -44,6 +45,9 @@ pub struct Kernel {
     /// Whether the user's code takes its sub-group, which the library's algorithms use out of sight.
     #[serde(default)]
     pub sees_sub_group: bool,
+    /// The symbol of the host's object for each of the entry's `variables`.
+    #[serde(default)]
+    pub variables: Vec<String>,
 }
 
 /// The command line's say in code generation.

@@ -4,13 +4,14 @@ use super::{
     File,
     annotations::Annotations,
     describe::{place_of, template_argument},
+    graph::Graph,
 };
 use crate::{
     ir::{Node, Value},
     scan::{self, Form, Target, function, identity::Identity},
     source::Place,
 };
-use generated::{AttrSet, Declaration, Placed};
+use generated::{AttrSet, Declaration, Placed, Role};
 use std::collections::HashMap;
 
 /// One instantiation of a declaration that has attributes.
@@ -20,9 +21,10 @@ pub struct Record {
 }
 
 impl Record {
-    /// `evaluated` has the values of each argument that Clang saw.
+    /// `evaluated` has the values of each argument that Clang saw. `used_at` stands for the attributes' own places.
     fn check(
         site: usize,
+        used_at: Option<Place>,
         mut evaluated: impl Iterator<Item = Vec<generated::Value>>,
         file: &File,
         diagnostics: &mut Vec<generated::Diagnostic<Place>>,
@@ -33,8 +35,10 @@ impl Record {
                 Form::Word(word) => vec![generated::Value::Word(word.clone())],
                 _ => evaluated.next().unwrap_or_default(),
             };
-            let (values, place) =
-                (attribute.args.iter().flat_map(value).collect::<Vec<_>>(), file.source.place(attribute.token));
+            let (values, place) = (
+                attribute.args.iter().flat_map(value).collect::<Vec<_>>(),
+                used_at.clone().unwrap_or_else(|| file.source.place(attribute.token)),
+            );
             let attr = attribute.kind.check_values(file.options, &values, &place, diagnostics)?;
             Some(Placed { attr, spelling: Some(attribute.spelling), place })
         };
@@ -75,13 +79,22 @@ enum Entity<'c> {
 
 impl<'c> Attributes<'c> {
     /// Checks the values of every declaration, then each entity's declarations together.
-    pub fn read(annotations: &Annotations<'c>, file: &File) -> Self {
+    pub fn read(annotations: &Annotations<'c>, graph: &Graph<'c, '_>, file: &File) -> Self {
         let mut diagnostics = Vec::new();
-        let records = records(annotations, file, &mut diagnostics);
         let mut users: HashMap<Value, Vec<Value>> = HashMap::new();
         for (function, args) in annotations.tagged("attributes").filter(|(subject, _)| subject.is_function()) {
             args.iter().for_each(|&keep| users.entry(keep).or_default().push(function));
         }
+        // What a library's part of a kernel says is the user's choice, as a kernel property is, made at the first launch.
+        let used_at = |keep: Value<'c>, site: usize| {
+            let is_part = |each: &scan::Occurrence| each.kind.role() == Some(Role::OwnFunction);
+            let function =
+                *users.get(&keep).filter(|_| file.scan.declarations[site].attributes.iter().any(is_part))?.first()?;
+            let mut entries = annotations.tagged("entry").filter(|_| graph.user_place(function).is_none());
+            let (_, args) = entries.find(|(run, _)| graph.reach(&[*run]).functions.contains(&function))?;
+            graph.user_place(*graph.user_calls(*args.get(2)?).first()?)
+        };
+        let records = records(annotations, &used_at, file, &mut diagnostics);
         let mut entities: HashMap<Entity, Vec<&Record>> = HashMap::new();
         for (index, (keep, record)) in records.iter().enumerate() {
             let owners = match keep.and_then(|keep| users.get(&keep)) {
@@ -114,6 +127,7 @@ impl<'c> Attributes<'c> {
 /// Every record in source order, with its `declaration::keep` if Clang evaluated it.
 fn records<'c>(
     annotations: &Annotations<'c>,
+    used_at: &dyn Fn(Value<'c>, usize) -> Option<Place>,
     file: &File,
     diagnostics: &mut Vec<generated::Diagnostic<Place>>,
 ) -> Vec<(Option<Value<'c>>, Record)> {
@@ -128,12 +142,15 @@ fn records<'c>(
     for (keep, args) in annotations.tagged("declaration") {
         let site = args.first().and_then(|site| site.as_unsigned()).map(|site| site as usize);
         if let Some(site) = site.filter(|&site| site < file.scan.declarations.len()) {
-            records.push((Some(keep), Record::check(site, args[1..].iter().map(values), file, diagnostics)));
+            records.push((
+                Some(keep),
+                Record::check(site, used_at(keep, site), args[1..].iter().map(values), file, diagnostics),
+            ));
         }
     }
     for (site, declaration) in file.scan.declarations.iter().enumerate() {
         if !declaration.has_carrier() {
-            records.push((None, Record::check(site, std::iter::empty(), file, diagnostics)));
+            records.push((None, Record::check(site, None, std::iter::empty(), file, diagnostics)));
         }
     }
     records.sort_by_key(|(_, record)| record.site);

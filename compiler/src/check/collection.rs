@@ -6,7 +6,7 @@ use crate::{
     ir::Value,
     source::Place,
 };
-use generated::{Attr, AttrSet, CallGraph, Options, Rule};
+use generated::{Attr, AttrSet, CallGraph, Options, Role, Rule};
 
 /// An attribute that a kernel's call graph holds.
 pub struct Found {
@@ -45,6 +45,8 @@ struct View<'c, 'a> {
     graph: &'a Graph<'c, 'a>,
     attributes: &'a Attributes<'c>,
     root: &'a Root<'c>,
+    /// The functions whose attributes count as the kernel's own.
+    parts: &'a [Value<'c>],
 }
 
 impl<'c> View<'c, '_> {
@@ -69,7 +71,11 @@ impl<'c> CallGraph for View<'c, '_> {
         let is_moved_body = self.graph.call_between(self.root.run, node).is_some();
         let node = self.as_written(node);
         let is_users = self.graph.user_place(node).is_some() || node.is_declaration();
-        if is_users && !is_moved_body { function_name(node) } else { String::new() }
+        match is_users {
+            true if !is_moved_body => function_name(node),
+            false if self.parts.contains(&node) => "a kernel property".to_owned(),
+            _ => String::new(),
+        }
     }
 }
 
@@ -80,8 +86,15 @@ pub fn collect<'c>(
     options: &Options,
     reporter: &Reporter,
 ) -> Collected {
-    let view = View { graph, attributes, root };
-    let direct = [&root.call_operators[..], &[root.run]].concat();
+    let is_part = |function: &Value<'c>| {
+        let mut all = attributes.functions.get(function).into_iter().flat_map(AttrSet::iter);
+        all.any(|placed| placed.attr.kind().role() == Some(Role::OwnFunction))
+    };
+    let mut parts =
+        if attributes.functions.keys().any(is_part) { graph.reach(&[root.run]).functions } else { Vec::new() };
+    parts.retain(is_part);
+    let view = View { graph, attributes, root, parts: &parts };
+    let direct = [&root.call_operators[..], &[root.run], &parts].concat();
     let mut collection = generated::collect(options, &view, root.run, &direct, &root.place);
     for diagnostic in collection.diagnostics.iter_mut().filter(|diagnostic| diagnostic.place == root.place) {
         diagnostic.notes.extend(root.note.clone().and_then(|note| Some((note.place?, note.message))));
@@ -91,7 +104,11 @@ pub fn collect<'c>(
         is_own: found.path.last().is_some_and(|last| direct.contains(last)),
         path: found.path.iter().map(|&node| view.name(node)).filter(|name| !name.is_empty()).collect(),
         attr: found.attr,
-        place: found.place,
+        // Launches that have one property share its function.
+        place: match found.path.last().filter(|last| parts.contains(last) && graph.user_place(**last).is_none()) {
+            Some(_) => root.place.clone(),
+            None => found.place,
+        },
     };
     let dropped = collection.dropped.into_iter().filter(|(found, _)| found.attr.kind().role().is_none());
     Collected {

@@ -55,6 +55,11 @@ impl<'c, 'a> Graph<'c, 'a> {
         self.bodies.borrow_mut().entry(function).or_insert_with(|| Rc::new(self.read(function))).clone()
     }
 
+    /// Has a function that was changed read again.
+    pub fn forget(&self, function: Value<'c>) {
+        self.bodies.borrow_mut().remove(&function);
+    }
+
     fn read(&self, function: Value<'c>) -> Body<'c> {
         let blocks = function.blocks();
         let mut live: HashMap<Block, Vec<Value>> = HashMap::new();

@@ -16,6 +16,7 @@ pub mod names;
 mod restrictions;
 mod special;
 mod twins;
+pub mod variables;
 
 pub use annotations::Annotations;
 pub use arrival::constant_captures;
@@ -23,7 +24,7 @@ pub use collection::{Collected, Found};
 pub use graph::Graph;
 pub use kernel::{Kernel, digest};
 pub use layout::{Part, What, gaps, pointers};
-pub use restrictions::recursive_calls;
+pub use restrictions::{is_virtual, recursive_calls};
 pub use twins::adopt_names;
 
 use crate::{
@@ -43,6 +44,7 @@ use std::{
     collections::{BTreeSet, HashMap, HashSet},
     rc::Rc,
 };
+use variables::Variables;
 
 /// One text of a file, scanned, and where its diagnostics go.
 pub struct File<'a> {
@@ -65,6 +67,7 @@ type Conditions = BTreeSet<String>;
 pub struct Checked<'c, 'a> {
     pub annotations: Annotations<'c>,
     pub graph: Graph<'c, 'a>,
+    pub variables: Variables<'c>,
     /// In the order of their launches.
     pub kernels: Vec<(Kernel<'c>, Collected)>,
     /// The functions that are declared `SYCL_EXTERNAL`, defined here or not.
@@ -84,7 +87,7 @@ pub struct Unchecked<'c, 'a> {
 pub fn read<'c, 'a>(module: &'a Module<'c>, file: &File<'a>) -> Unchecked<'c, 'a> {
     let File { source, tag, reporter, .. } = *file;
     let (annotations, graph) = (Annotations::take(module), Graph::new(&source.lines));
-    let attributes = Attributes::read(&annotations, file);
+    let attributes = Attributes::read(&annotations, &graph, file);
     let layouts = layouts(module, &annotations, &attributes, file);
     let read =
         |(order, (run, args))| Some(Kernel { order, ..Kernel::read(run, args, &graph, &layouts, tag, reporter)? });
@@ -102,6 +105,12 @@ impl<'c, 'a> Unchecked<'c, 'a> {
         names::check(&self.kernels, &self.annotations, &self.graph, file.tag, file.reporter)
     }
 
+    /// The functions that device code starts from, and their call graph.
+    pub fn roots(&self) -> (Vec<Value<'c>>, &Graph<'c, 'a>) {
+        let marked = self.annotations.subjects("external").filter(|each| each.is_function());
+        (self.kernels.iter().flat_map(Kernel::roots).chain(marked).collect(), &self.graph)
+    }
+
     /// Checks the device code. `unfolded` is the same text with the calls that constant conditions guard; if it is
     /// given, attributes are collected from it.
     pub fn check(self, unfolded: Option<&Module<'c>>, file: &File<'a>) -> Result<Checked<'c, 'a>> {
@@ -115,7 +124,8 @@ impl<'c, 'a> Unchecked<'c, 'a> {
             annotations.subjects("external").filter(|&each| each.is_function() && seen.insert(each)).collect();
         // What other files call comes from the devices' own texts.
         external.retain(|function| file.devices != Devices::NONE || function.is_declaration());
-        let mut restrictions = Restrictions::new(&graph, file, &seen);
+        let variables = Variables::read(&annotations);
+        let mut restrictions = Restrictions::new(&graph, file, &seen, &variables);
         for kernel in &kernels {
             restrictions.check(&graph.reach(&kernel.roots()), &kernel.origin());
         }
@@ -132,7 +142,7 @@ impl<'c, 'a> Unchecked<'c, 'a> {
         }
         aspects::check(&attributes, &graph, options, reporter);
 
-        let unfolded_attributes = unfolded.map(|module| Attributes::read(&Annotations::take(module), file));
+        let unfolded_attributes = unfolded.map(|module| Attributes::read(&Annotations::take(module), &graph, file));
         let twin =
             |function: Value<'c>| unfolded.and_then(|module| module.function(&function.name())).unwrap_or(function);
         let collect = |mut kernel: Kernel<'c>| {
@@ -152,7 +162,7 @@ impl<'c, 'a> Unchecked<'c, 'a> {
         };
         let kernels = kernels.into_iter().map(collect).collect();
         reporter.checkpoint()?;
-        Ok(Checked { annotations, graph, kernels, external })
+        Ok(Checked { annotations, graph, variables, kernels, external })
     }
 }
 

@@ -4,6 +4,7 @@ use super::{
     File,
     describe::{demangle, function_name, place_of},
     graph::{Graph, Reach},
+    variables::{Variables, variable_in},
 };
 use crate::{
     diagnostic::{Diagnostic, Note, Reporter},
@@ -18,14 +19,20 @@ pub struct Restrictions<'c, 'a> {
     graph: &'a Graph<'c, 'a>,
     reporter: &'a Reporter<'a>,
     external: &'a HashSet<Value<'c>>,
+    variables: &'a Variables<'c>,
     reads_ptx: bool,
     checked: HashSet<Value<'c>>,
 }
 
 impl<'c, 'a> Restrictions<'c, 'a> {
     /// `external` holds the functions that are declared `SYCL_EXTERNAL`.
-    pub fn new(graph: &'a Graph<'c, 'a>, file: &File<'a>, external: &'a HashSet<Value<'c>>) -> Self {
-        Self { graph, reporter: file.reporter, external, reads_ptx: file.reads_ptx, checked: HashSet::new() }
+    pub fn new(
+        graph: &'a Graph<'c, 'a>,
+        file: &File<'a>,
+        external: &'a HashSet<Value<'c>>,
+        variables: &'a Variables<'c>,
+    ) -> Self {
+        Self { graph, reporter: file.reporter, external, variables, reads_ptx: file.reads_ptx, checked: HashSet::new() }
     }
 
     /// Checks all that is reached. `origin` says why that is device code.
@@ -77,6 +84,9 @@ impl<'c, 'a> Restrictions<'c, 'a> {
         if instruction.is(Opcode::LLVMAlloca) && !instruction.operand(0).is_constant() {
             return cannot(Problem::DeviceAllocation, "allocate stack memory of a size that is not constant");
         }
+        if instruction.is(Opcode::LLVMAlloca) && self.variables.lies_within(instruction.allocated_type()) {
+            return cannot(Problem::DeviceGlobal, "have a work-group's or a device's variable inside another object");
+        }
         // A function's computed jumps all go through one block, which has no place.
         let is_computed = |block: &Block| block.terminator().is_some_and(|end| end.is(Opcode::LLVMIndirectBr));
         if instruction.is(Opcode::LLVMBr) && instruction.successors().iter().any(is_computed)
@@ -118,11 +128,26 @@ impl<'c, 'a> Restrictions<'c, 'a> {
                 _ => return cannot(Problem::DeviceIndirectCall, "call a function through a pointer"),
             }
         }
-        let variable = unusable_variable(operands)?;
+        let own_variable =
+            |operand: &Value<'c>| variable_in(*operand).filter(|&each| self.variables.class_of(each).is_some());
+        if let Some(variable) =
+            operands.iter().filter_map(own_variable).find(|each| each.initializer().is_some_and(holds_address))
+        {
+            let what = format!(
+                "use the variable '{}', whose first value holds an address of the host's",
+                demangle(&variable.name())
+            );
+            return cannot(Problem::DeviceGlobal, &what);
+        }
+        operands.retain(|operand| own_variable(operand).is_none());
+        let variable = unusable_variable(operands, self.variables)?;
         let name = demangle(&variable.name());
         let name = name.strip_prefix("guard variable for ").unwrap_or(&name);
-        let why =
-            if variable.is_read_only() { "is not defined in this file" } else { "is not a compile-time constant" };
+        let why = match variable.is_read_only() {
+            _ if self.variables.class_of(variable).is_some() => "is reached through a pointer in another constant",
+            true => "is not defined in this file",
+            false => "is not a compile-time constant",
+        };
         cannot(Problem::DeviceGlobal, &format!("use the variable '{name}', which has static storage and {why}"))
     }
 
@@ -170,7 +195,7 @@ fn is_reported_elsewhere(callee: Value) -> bool {
 }
 
 /// Whether a function pointer was loaded from a table that an object points to.
-fn is_virtual<'c>(called: Value<'c>) -> bool {
+pub fn is_virtual<'c>(called: Value<'c>) -> bool {
     let slot = called.is(Opcode::LLVMLoad).then(|| called.operand(0)).filter(|slot| slot.is(Opcode::LLVMGetElementPtr));
     let type_of_access =
         |load: Value<'c>| load.metadata("tbaa")?.operands().first().copied()??.operands().first().copied()?;
@@ -178,8 +203,12 @@ fn is_virtual<'c>(called: Value<'c>) -> bool {
     table.and_then(type_of_access).is_some_and(|name| name.text() == "vtable pointer")
 }
 
+fn holds_address(constant: Value) -> bool {
+    constant.is_global() || constant.operands().into_iter().any(holds_address)
+}
+
 /// A variable that these values refer to, directly or through constants, and that a device has no copy of.
-fn unusable_variable(mut pending: Vec<Value>) -> Option<Value> {
+fn unusable_variable<'c>(mut pending: Vec<Value<'c>>, variables: &Variables<'c>) -> Option<Value<'c>> {
     let mut seen = HashSet::new();
     while let Some(value) = pending.pop() {
         if !value.is_constant() || value.is_function() || value.is_label_address() || !seen.insert(value) {
@@ -189,7 +218,11 @@ fn unusable_variable(mut pending: Vec<Value>) -> Option<Value> {
             if library::is_class_table(value) {
                 continue;
             }
-            if !value.is_read_only() || value.is_declaration() || value.is_thread_local() {
+            if !value.is_read_only()
+                || value.is_declaration()
+                || value.is_thread_local()
+                || variables.class_of(value).is_some()
+            {
                 return Some(value);
             }
         }

@@ -6,7 +6,7 @@ use crate::{
     check::{self, Kernel, Unchecked, names::Query},
     diagnostic::{Diagnostic, Result},
     ir::{Context, Module, Value},
-    lower::Code,
+    lower::{self, Code},
 };
 use generated::Problem;
 use std::collections::{BTreeSet, HashSet};
@@ -40,6 +40,8 @@ pub struct Codes<'c, 'a> {
 pub fn check<'c, 'a>(passes: &'a [Pass<'a>], modules: &'a [Modules<'c>], settings: &Settings) -> Result<Codes<'c, 'a>> {
     let code = |index: usize, read: Unchecked<'c, 'a>, devices| {
         let Modules { context, module, unfolded } = &modules[index];
+        let (roots, graph) = read.roots();
+        lower::pointers::expand(module, &roots, graph)?;
         read.check(unfolded.as_ref(), &passes[index].file).map(|checked| Code { context, module, checked, devices })
     };
     let host_file = &passes[0].file;

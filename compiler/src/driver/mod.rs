@@ -135,7 +135,11 @@ fn macros(options: &Options) -> Vec<String> {
         2020.. => &["SYCL_LANGUAGE_VERSION=202012L"],
         _ => &["SYCL_LANGUAGE_VERSION=201707L", "CL_SYCL_LANGUAGE_VERSION=121"],
     };
-    version.iter().chain(&["__SYCL_SINGLE_SOURCE__=1"]).map(|name| format!("-D{name}")).collect()
+    version
+        .iter()
+        .chain(&["__SYCL_SINGLE_SOURCE__=1", "__SYCL_UNNAMED_LAMBDA__=1"])
+        .map(|name| format!("-D{name}"))
+        .collect()
 }
 
 /// Does to one file what a goal short of linking asks.

@@ -17,6 +17,7 @@ use crate::{
     diagnostic::Result,
     ir::{Context, Module},
     rewrite::{self, Capture, Extras, Rewritten},
+    scan::Declaration,
     source::{Author, Source},
 };
 use generated::{Propagation, Role};
@@ -56,7 +57,9 @@ impl Parser<'_> {
         let own_flags: Vec<&str> = own_flags.iter().map(String::as_str).collect();
 
         // An attribute that comes from any function a kernel reaches needs a second, unfolded parse.
-        let mut attributes = scan.declarations.iter().flat_map(|declaration| &declaration.attributes);
+        // The library's own, which are kernel properties, are never under a condition.
+        let is_programs = |each: &&Declaration| self.file.source.lines.stretch(each.specifier).author != Author::Attrcc;
+        let mut attributes = scan.declarations.iter().filter(is_programs).flat_map(|each| &each.attributes);
         let needs_calls = self.file.devices != Devices::NONE
             && attributes.any(|attribute| attribute.kind.propagation(options) == Propagation::Always);
         let list =

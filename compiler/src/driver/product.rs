@@ -101,13 +101,13 @@ fn describe(clang: &Clang, codes: Codes, file: &File, report: Report) -> Result<
     let settings = &clang.line.settings;
     let mut shown: Vec<Code> = codes.own.into_iter().take(1).chain(codes.stray).collect();
     let mut kernels = || shown.iter_mut().flat_map(|code| code.checked.kernels.drain(..)).collect::<Vec<_>>();
-    let lower = |code| lower::lower(vec![code], file.tag, file.options, settings);
+    let lower = |code| lower::lower(vec![code], file, settings);
     let llvm = |code: Code| -> Result<String> {
         let module = code.module;
-        Ok(lower::lower(vec![code], file.tag, file.options, settings).map(|_| module.text())?)
+        lower::lower(vec![code], file, settings).map(|_| module.text())
     };
     let ptx = |code| -> Result<String> {
-        let Lowered { builds, records } = lower(code)?;
+        let Lowered { builds, records, .. } = lower(code)?;
         let program = &builds[0].program;
         let code =
             nvptx::compile(program, &settings.backend).map_err(|error| emit::failure(error, program, file.reporter))?;
@@ -133,11 +133,13 @@ fn object(clang: &Clang, passes: &[Pass], path: &Path, side_files: &SideFiles) -
     std::thread::scope(|scope| {
         let compile_host = || clang.compile_host(&lower::host_bitcode(&parsed.bitcode, tag, keep_debug_info)?, &host);
         let host = spawn(scope, compile_host);
-        let (Lowered { builds, mut records }, mut stray, queries, device_only) = with_checked(clang, passes, |codes| {
-            let lower = |codes| lower::lower(codes, tag, file.options, settings);
-            Ok((lower(codes.own)?, lower(Vec::from_iter(codes.stray))?, codes.queries, codes.device_only))
-        })?;
+        let (Lowered { builds, mut records, objects: variables }, mut stray, queries, device_only) =
+            with_checked(clang, passes, |codes| {
+                let lower = |codes| lower::lower(codes, file, settings);
+                Ok((lower(codes.own)?, lower(Vec::from_iter(codes.stray))?, codes.queries, codes.device_only))
+            })?;
         records.extend(stray.records);
+        objects.extend(variables.into_iter().chain(stray.objects));
         // The symbols of the two programs' code must differ.
         stray.builds.iter_mut().for_each(|build| build.program.tag.push('h'));
         if records.is_empty() {

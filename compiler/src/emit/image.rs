@@ -17,6 +17,8 @@ pub struct Image {
     pub table: Table,
     pub ptx: Option<String>,
     pub cpu_functions: Vec<String>,
+    /// The symbols of the variables that kernels use. The image lists their addresses after the functions and the anchors.
+    pub objects: Vec<String>,
 }
 
 /// Builds the object. A file has no image if none of its kernels is ready to run. `device_only` are the `SYCL_EXTERNAL`
@@ -53,7 +55,8 @@ fn register(module: &Module, image: &Image) -> Result<(), String> {
         function
     };
     let anchors = image.table.kernels.iter().map(|kernel| anchor(module, &kernel.naming));
-    let functions: Vec<Value> = image.cpu_functions.iter().map(declare).chain(anchors).collect();
+    let objects = image.objects.iter().map(|name| declare_variable(module, name));
+    let functions: Vec<Value> = image.cpu_functions.iter().map(declare).chain(anchors).chain(objects).collect();
     let fields = [
         module.int(32).int(FORMAT.into()),
         module.add_text(&serde_json::to_string(&image.table).map_err(|error| error.to_string())?),
@@ -110,10 +113,13 @@ fn refer_to(module: &Module, symbols: &[String]) {
     if symbols.is_empty() {
         return;
     }
-    let declare = |name: &String| module.variable(name).unwrap_or_else(|| module.add_variable(name, module.int(8), 0));
-    let addresses: Vec<Value> = symbols.iter().map(declare).collect();
+    let addresses: Vec<Value> = symbols.iter().map(|name| declare_variable(module, name)).collect();
     let kept = module.pointer().constants(&[module.add_constant("needed", module.pointer().constants(&addresses))]);
     let used = module.add_variable("llvm.used", kept.ty(), 0);
     used.set_initializer(kept);
     used.set_linkage(Linkage::LLVMAppendingLinkage);
+}
+
+fn declare_variable<'c>(module: &Module<'c>, name: &str) -> Value<'c> {
+    module.variable(name).unwrap_or_else(|| module.add_variable(name, module.int(8), 0))
 }

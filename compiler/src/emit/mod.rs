@@ -58,7 +58,18 @@ pub fn compile(builds: &[Build], settings: &Settings, reporter: &Reporter) -> Re
     for (kernel, index) in table.kernels.iter_mut().zip(cpu.functions.len() as u32..) {
         kernel.anchor = Some(index);
     }
-    let image = Image { table, ptx: gpu.map(|gpu| gpu.ptx), cpu_functions: cpu.functions };
+    let mut objects = Vec::new();
+    let symbols = builds().flat_map(|build| {
+        build.names.iter().map(|named| (&named.naming.symbol, &build.program.kernels[named.code].variables))
+    });
+    let (symbols, first): (HashMap<_, _>, _) = (symbols.collect(), cpu.functions.len() + table.kernels.len());
+    for kernel in &mut table.kernels {
+        for (variable, symbol) in kernel.variables.iter_mut().zip(symbols[&kernel.naming.symbol]) {
+            variable.object = (first + objects.len()) as u32;
+            objects.push(symbol.clone());
+        }
+    }
+    let image = Image { table, objects, ptx: gpu.map(|gpu| gpu.ptx), cpu_functions: cpu.functions };
     Ok(builds().next().map(|_| (image, cpu.objects)))
 }
 

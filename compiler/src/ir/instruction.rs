@@ -16,6 +16,11 @@ impl<'c> Value<'c> {
         self.opcode() == Some(opcode)
     }
 
+    /// The type of the function that a call calls.
+    pub fn called_type(self) -> Type<'c> {
+        Type::new(unsafe { LLVMGetCalledFunctionType(self.0) })
+    }
+
     /// The block that holds an instruction.
     pub fn block(self) -> Block<'c> {
         Block::new(unsafe { LLVMGetInstructionParent(self.0) })

@@ -112,6 +112,19 @@ impl<'c> Value<'c> {
         }
     }
 
+    /// The type that debug information gives a global variable.
+    pub fn variable_type(self) -> Option<Node<'c>> {
+        let mut count = 0;
+        let entries = unsafe { LLVMGlobalCopyAllMetadata(self.0, &mut count) };
+        let is_debug =
+            |&index: &u32| unsafe { LLVMValueMetadataEntriesGetKind(entries, index) } == kind_id(self.context(), "dbg");
+        let found = (0..count as u32)
+            .find(is_debug)
+            .map(|index| unsafe { LLVMValueMetadataEntriesGetMetadata(entries, index) });
+        unsafe { LLVMDisposeValueMetadataEntries(entries) };
+        Node::wrap(self.context(), unsafe { LLVMDIGlobalVariableExpressionGetVariable(found?) }).operand(VARIABLE_TYPE)
+    }
+
     /// A function's debug description.
     pub fn subprogram(self) -> Option<Node<'c>> {
         let raw = unsafe { LLVMGetSubprogram(self.0) };
@@ -135,6 +148,7 @@ impl<'c> Value<'c> {
 // llvm/IR/DebugInfoMetadata.h.
 const SCOPE: usize = 1;
 const NAME: usize = 2;
+const VARIABLE_TYPE: usize = 3;
 const SUBPROGRAM_TYPE: usize = 4;
 const SUBPROGRAM_UNIT: usize = 5;
 const SUBPROGRAM_TEMPLATE_PARAMS: usize = 9;

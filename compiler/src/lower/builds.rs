@@ -1,8 +1,12 @@
 //! Makes a portable program of each text that devices have, such that one table entry describes a kernel in all of them.
 
-use super::portable::{self, Named};
+use super::{
+    pointers,
+    portable::{self, Named},
+};
 use crate::{
     backend::{Devices, Kernel, Program},
+    diagnostic::{Reporter, Result},
     ir::{Context, Machine, Module},
 };
 use std::collections::HashMap;
@@ -24,13 +28,15 @@ pub struct Draft<'c, 'm> {
 
 /// A kernel has one argument block on every device. So each text adds its slots behind those of the texts before it,
 /// and in the end all take the last one's layout.
-pub fn finish(drafts: Vec<Draft>, tag: &str, machine: &Machine) -> Result<Vec<Build>, String> {
+pub fn finish(drafts: Vec<Draft>, tag: &str, machine: &Machine, reporter: &Reporter) -> Result<Vec<Build>> {
     // Two kernels that have the same code in one text may not in another.
     let may_share_code = drafts.len() == 1;
     let (mut builds, mut latest) = (Vec::new(), HashMap::new());
     for Draft { context, module, mut kernels, devices } in drafts {
         kernels.iter_mut().for_each(|kernel| take_layout(kernel, &latest));
         let (program, names) = portable::finish(context, module, kernels, tag, may_share_code, machine)?;
+        pointers::report_unresolved(module, reporter);
+        reporter.checkpoint()?;
         latest.extend(program.kernels.iter().map(|kernel| (kernel.entry.naming.symbol.clone(), kernel.clone())));
         builds.push(Build { program, names, devices });
     }
@@ -40,6 +46,7 @@ pub fn finish(drafts: Vec<Draft>, tag: &str, machine: &Machine) -> Result<Vec<Bu
 
 fn take_layout(kernel: &mut Kernel, latest: &HashMap<String, Kernel>) {
     let Some(other) = latest.get(&kernel.entry.naming.symbol) else { return };
+    kernel.variables.clone_from(&other.variables);
     let entry = &mut kernel.entry;
     (entry.block_size, entry.block_align) = (other.entry.block_size, other.entry.block_align);
     entry.constants.clone_from(&other.entry.constants);

@@ -74,6 +74,10 @@ impl LaunchTarget for Effects {
         self.limits.largest_group = Some(saturate(sizes));
     }
 
+    fn most_group_items(&mut self, count: i128) {
+        self.limits.most_group_items = saturate(&[count]).pop();
+    }
+
     fn preferred_group(&mut self, sizes: &[i128]) {
         self.limits.preferred_group = Some(saturate(sizes));
     }

@@ -1,7 +1,7 @@
 //! The host's half of a file.
 
 use crate::{
-    check::{Annotations, names},
+    check::{Annotations, names, variables::Variables},
     ir::{Attribute, Builder, Context, Linkage, Machine, Module, Slot, Value},
     symbols::builtin,
 };
@@ -11,10 +11,12 @@ use generated::Builtin;
 pub fn host_bitcode(parsed: &[u8], tag: &str, keep_debug_info: bool) -> Result<Vec<u8>, String> {
     let context = Context::create();
     let module = Module::parse(&context, parsed)?;
+    let annotations = Annotations::take(&module);
+    super::variables::expose(&module, &Variables::read(&annotations), tag);
     if !keep_debug_info {
         module.strip_debug_info();
     }
-    define_keys(&module, &Annotations::take(&module), tag);
+    define_keys(&module, &annotations, tag);
     for function in module.functions() {
         match builtin(function) {
             None => {}

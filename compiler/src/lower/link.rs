@@ -45,7 +45,7 @@ pub fn link(records: &[Record], wants_gpu: bool, reporter: &Reporter) -> Result<
         kernels: kernels.clone(),
         devices,
     });
-    Ok(builds::finish(drafts.collect(), &tag, &machine)?)
+    builds::finish(drafts.collect(), &tag, &machine, reporter)
 }
 
 /// The waiting kernels of some records, in a module with all that they call.

@@ -10,9 +10,11 @@ mod extract;
 mod host;
 pub mod library;
 mod link;
+pub mod pointers;
 mod portable;
 pub mod ptx;
 mod table;
+mod variables;
 
 pub use builds::Build;
 pub use effects::Effects;
@@ -23,7 +25,8 @@ pub use table::params;
 
 use crate::{
     backend::{self, Devices},
-    check::{Checked, Kernel, names::idle_identity},
+    check::{Checked, File, Kernel, names::idle_identity},
+    diagnostic::Result,
     driver::Settings,
     emit::record::Record,
     ir::{Context, Machine, Module, Value},
@@ -68,15 +71,19 @@ pub struct Lowered {
     pub builds: Vec<Build>,
     /// The rest, and all else that the link step needs. There is one for each build.
     pub records: Vec<Record>,
+    /// Object files that define variables which kernels use.
+    pub objects: Vec<Vec<u8>>,
 }
 
 /// Lowers the texts that devices have of one file. Consumes their modules' code: what is left is the programs'.
-pub fn lower(mut codes: Vec<Code>, tag: &str, options: &Options, settings: &Settings) -> Result<Lowered, String> {
+pub fn lower(mut codes: Vec<Code>, file: &File, settings: &Settings) -> Result<Lowered> {
+    let File { tag, options, reporter, .. } = *file;
     let machine = Machine::x86("x86-64", "")?;
     agree_on_identities(&mut codes);
     // A kernel is registered once, so it waits for the link step on all devices or on none.
     let waiting: HashSet<String> = codes.iter().flat_map(Code::waiting).collect();
     let (mut drafts, mut records, mut named) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut objects = Vec::new();
     let is_only_text = codes.len() == 1;
     for code in codes {
         // Code for the CPU is portable, so it may serve a GPU's kernel of a file that was built with other flags.
@@ -91,10 +98,17 @@ pub fn lower(mut codes: Vec<Code>, tag: &str, options: &Options, settings: &Sett
         let names = code.kernels().map(|kernel| kernel.naming.clone());
         record.names.extend(names.filter(|naming| !named.contains(&naming.symbol)));
         named.extend(record.names.iter().map(|naming| naming.symbol.clone()));
+        let Checked { graph, variables, .. } = &code.checked;
+        if !variables.is_empty() {
+            let roots: Vec<Value> = code.kernels().flat_map(Kernel::roots).chain(code.external().1).collect();
+            let reached = graph.reach(&roots).functions;
+            objects.extend(variables::replace(code.context, code.module, &reached, variables, tag, &machine)?);
+            reached.into_iter().for_each(|function| graph.forget(function));
+        }
         drafts.push(draft(code, &waiting, &mut record, tag, options, &machine)?);
         records.push(record);
     }
-    Ok(Lowered { builds: builds::finish(drafts, tag, &machine)?, records })
+    Ok(Lowered { builds: builds::finish(drafts, tag, &machine, reporter)?, records, objects })
 }
 
 /// A kernel counts as doing nothing only if it does nothing on every device.
@@ -117,7 +131,7 @@ fn draft<'c, 'm>(
     tag: &str,
     options: &Options,
     machine: &Machine,
-) -> Result<Draft<'c, 'm>, String> {
+) -> Result<Draft<'c, 'm>> {
     let (imported, exported) = code.external();
     let Code { context, module, checked: Checked { annotations, graph, kernels, .. }, devices } = code;
     host::define_keys(module, &annotations, tag);
@@ -133,7 +147,7 @@ fn draft<'c, 'm>(
             function: function.name(),
             entry,
             nvptx_attributes: effects.nvptx_attributes,
-            sees_sub_group: false,
+            ..Default::default()
         };
         if waiting.contains(&kernel.naming.symbol) {
             linkable.push(function);

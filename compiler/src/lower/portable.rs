@@ -2,7 +2,7 @@
 
 mod restricted;
 
-use super::{constants, copies, entry::INLINE_LATE, extract, library, ptx};
+use super::{constants, copies, entry::INLINE_LATE, extract, library, ptx, variables};
 use crate::{
     backend::{Kernel, Program},
     ir::{Attribute, Context, Linkage, Machine, Module, Slot, Value},
@@ -78,6 +78,7 @@ pub fn finish<'c>(
     changed |= restricted::settle(module);
     for (kernel, &function) in kernels.iter_mut().zip(&entries) {
         changed |= constants::lower(module, function, &mut kernel.entry)?;
+        changed |= variables::lower(module, function, kernel)?;
         changed |= copies::bypass(module, function, kernel.entry.block_size);
     }
     if changed {
@@ -131,7 +132,7 @@ fn share_code<'c>(kernels: Vec<Kernel>, functions: &[Value<'c>], is_allowed: boo
         let naming = kernel.entry.naming.clone();
         let unnamed = attrrt_abi::Kernel { naming: Naming::default(), ..kernel.entry.clone() };
         let outline = (
-            format!("{unnamed:?} {:?} {}", kernel.nvptx_attributes, kernel.sees_sub_group),
+            format!("{unnamed:?} {:?} {:?} {}", kernel.variables, kernel.nvptx_attributes, kernel.sees_sub_group),
             function.instructions().len(),
         );
         let earlier = alike.entry(outline).or_default();

@@ -48,6 +48,13 @@ pub fn special_elsewhere(attribute: &Occurrence) -> Vec<Piece> {
     vec![Piece::new(attribute.token, "public: ::__attrcc::has_plain_values<true> __attrcc_describe();")]
 }
 
+/// Has Clang describe a class whose variables belong to a work-group, or else to a device.
+pub fn variable(attribute: &Occurrence, is_groups: bool) -> Piece {
+    let head = "public: __attribute__((used, annotate(\"attrcc.mention\"))) void __attrcc_variable()";
+    let ty = format!("::__attrcc::variable<__remove_cvref(decltype(*this)), {is_groups}>");
+    Piece::new(attribute.token, format!("{head} {{ (void)sizeof({ty}); }}"))
+}
+
 /// Has Clang check the call operator, and emit it.
 pub fn callable(attribute: &Occurrence) -> Vec<Piece> {
     let needs = |text: &str, what: &str| {

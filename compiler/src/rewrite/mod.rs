@@ -70,7 +70,12 @@ pub fn rewrite(source: &Source, scan: &Scan, extras: &Extras, reporter: &Reporte
                         editor.before(end, class::callable(attribute));
                     }
                 }
-                Some(Role::CallableClass | Role::OwnParameter) | None => {}
+                Some(role @ (Role::DeviceClass | Role::GroupClass)) => {
+                    if let Some(end) = end_of_class(declaration.target, role) {
+                        editor.before(end, [class::variable(attribute, role == Role::GroupClass)]);
+                    }
+                }
+                Some(Role::CallableClass | Role::OwnParameter | Role::OwnFunction) | None => {}
             }
         }
     }

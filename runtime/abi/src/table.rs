@@ -136,6 +136,9 @@ pub struct Limits {
     pub exact_group: Option<Vec<u64>>,
     /// The largest work-group size allowed along each axis.
     pub largest_group: Option<Vec<u64>>,
+    /// The most work-items allowed in a work-group.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub most_group_items: Option<u64>,
     /// A work-group size to prefer where the launch gives none.
     pub preferred_group: Option<Vec<u64>>,
     /// The only sub-group size allowed.

@@ -57,6 +57,12 @@ template <class... T> struct laid_out {
   __attribute__((used, annotate("attrcc.mention"))) static void step(T *...objects) { ((void)(objects + 1), ...); }
 };
 
+// A class of whose variables each work-group, or else each device, has its own copy.
+template <class T, bool IsGroups> struct variable {
+  __attribute__((used, annotate("attrcc.variable", IsGroups, &laid_out<T>::step, sizeof(T), alignof(T)))) static void
+  keep(T *) {}
+};
+
 // An object as an array of one, for a structured binding.
 template <class T> auto &as_array(T &object) noexcept { return reinterpret_cast<T(&)[1]>(object); }
 

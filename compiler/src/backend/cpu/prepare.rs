@@ -141,7 +141,7 @@ fn lower_builtin<'c>(
     let args = call.args();
     let result = match builtin {
         OnDevice | ItemStep => call.ty().int(1),
-        OnGpu | FirstItem => call.ty().zero(),
+        OnGpu | Architecture | FirstItem => call.ty().zero(),
         MarkGroupScope => {
             call.erase();
             return Ok(());
@@ -174,7 +174,9 @@ fn lower_builtin<'c>(
         Fence | AtomicLoad | AtomicStore | AtomicUpdate | AtomicCompareExchange => {
             return atomics::lower(code, builtin, call, uses_groups);
         }
-        SpecializationConstant | MarkSubGroup => return Err(format!("'{}' was not resolved", builtin.name())),
+        SpecializationConstant | MarkSubGroup | DeviceVariable | GroupVariable | UnresolvedCall => {
+            return Err(format!("'{}' was not resolved", builtin.name()));
+        }
         RsqrtF64 => reciprocal_root(code, args[0]),
         ApproxSin => code.apply("llvm.sin", &args),
         ApproxCos => code.apply("llvm.cos", &args),

@@ -30,7 +30,9 @@ pub use builtin::WARP;
 
 use super::{Error, Kernel, Options, Program};
 use crate::ir::{Attribute, Context, Linkage, Machine, Module, Slot, Value};
+use crate::symbols::builtin_symbol;
 use attrrt_abi::gpu::{Code, Geometry};
+use generated::Builtin;
 use std::collections::HashSet;
 
 /// The GPU that code is built for when the command line names none.
@@ -71,6 +73,8 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
     let context = Context::create();
     let module = read(&context, program, options)?;
     module.retarget(&machine);
+    let questions = module.function(&builtin_symbol(Builtin::Architecture)).map(Value::calls).unwrap_or_default();
+    questions.into_iter().for_each(|call| call.replace_with(call.ty().int(sm.into())));
     for kernel in &program.kernels {
         spread::over_group(&module, find(&module, kernel)?, &kernel.entry);
     }

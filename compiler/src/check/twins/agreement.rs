@@ -77,7 +77,8 @@ impl<'h, 'd> Walk<'h, 'd> {
         // A difference further in says more than the sizes that follow from it.
         let same_names = ours.iter().map(|each| each.node.name()).eq(theirs.iter().map(|each| each.node.name()));
         let classes = ours.iter().zip(&theirs).filter(|(one, other)| same_names && one.ty.tag() == other.ty.tag());
-        let inner = classes.filter(|(one, _)| innermost(one.ty).tag() != tag::BASE).find_map(|(a, b)| self.compare(a.ty, b.ty));
+        let inner =
+            classes.filter(|(one, _)| innermost(one.ty).tag() != tag::BASE).find_map(|(a, b)| self.compare(a.ty, b.ty));
         if inner.is_some() {
             return inner;
         }

@@ -13,6 +13,9 @@ bool __attrcc_on_device() noexcept;
 // Whether this is GPU code, for choosing between two algorithms that both work.
 bool __attrcc_on_gpu() noexcept;
 
+// The NVIDIA GPU that the code is built for, such as 80 for `sm_80`, or 0 on the CPU.
+int __attrcc_architecture() noexcept;
+
 // The work-item's index in the launch, without the offset.
 size_t __attrcc_global_id(int axis) noexcept;
 
@@ -90,6 +93,15 @@ uint64_t __attrcc_atomic_compare_exchange(void *address, uint64_t expected, uint
 
 // The value that the launch gave to the constant `key`, or else `fallback`.
 const void * __attrcc_specialization_constant(const char *key, const void *fallback, size_t size, size_t align) noexcept;
+
+// The device's copy of the host's variable with a constant symbol.
+void * __attrcc_device_variable(const char *symbol, size_t size, size_t align) noexcept;
+
+// Uninitialised work-group memory, the same for each call with one constant key.
+void * __attrcc_group_variable(const char *key, size_t size, size_t align) noexcept;
+
+// Stands for a call through a pointer that is no known function's. It is an error if one remains after inlining.
+void __attrcc_unresolved_call(const char *place) noexcept;
 
 // The reciprocal square root, to 2 ulp.
 float __attrcc_rsqrt_f32(float x) noexcept;

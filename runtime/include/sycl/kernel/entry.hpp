@@ -4,15 +4,47 @@
 #include <sycl/host/launcher.hpp>
 #include <sycl/host/specialization.hpp>
 #include <sycl/kernel/captures.hpp>
+#include <sycl/kernel/ext/device_global.hpp>
+#include <sycl/kernel/ext/kernel_properties.hpp>
+#include <sycl/kernel/ext/work_group_memory.hpp>
 #include <sycl/kernel/group/hierarchical.hpp>
 #include <sycl/kernel/group/nd_item.hpp>
 #include <sycl/kernel/reduction/device.hpp>
 
 namespace sycl::detail {
 
+template <class Name, class Kernel, class... Signature> struct naming {
+  using type = std::conditional_t<std::is_void_v<Name> || std::is_same_v<Name, Kernel>,
+                                  ::__attrcc::implicit<Kernel, Signature...>, Name>;
+};
+// One unnamed function object may be launched with several lists of properties.
+template <class Name, class List, class Kernel, class... Signature> struct naming<name_with<Name, List>, Kernel, Signature...> {
+  using type = name_with<typename naming<Name, Kernel, Signature..., List>::type, List>;
+};
 template <class Name, class Kernel, class... Signature>
-using kernel_name = std::conditional_t<std::is_void_v<Name> || std::is_same_v<Name, Kernel>,
-                                       ::__attrcc::implicit<Kernel, Signature...>, Name>;
+using kernel_name = typename naming<Name, Kernel, Signature...>::type;
+
+// Brings a kernel the attributes of the launch's properties, and of the function object's own.
+template <class Name, class Kernel> void apply_properties() {
+  using given = kernel_attributes<typename name_parts<Name>::properties>;
+  using own = kernel_attributes<typename embedded_properties<Kernel>::type>;
+  if constexpr (given::exist) given::apply();
+  if constexpr (own::exist) own::apply();
+}
+
+// Gives the runtime the properties that have their values at run time.
+template <class... Values> void pass_properties(launcher &to, const properties_of<Values...> &properties) {
+  using scratch = ext::oneapi::experimental::work_group_scratch_size;
+  if constexpr (is_one_of<scratch, Values...>) to.group_scratch(properties.template get_property<scratch>().value);
+}
+
+template <class Kernel> void prepare(launcher &to, const Kernel &kernel) {
+  detail::check_captures(kernel);
+  using own = typename embedded_properties<Kernel>::type;
+  if constexpr (!std::is_void_v<own>)
+    if constexpr (!std::is_empty_v<own>)
+      detail::pass_properties(to, const_cast<Kernel &>(kernel).get(ext::oneapi::experimental::properties_tag{}));
+}
 
 template <class Void, class Kernel, class... Args> inline constexpr bool accepts_exactly = false;
 template <class Kernel, class... Args>
@@ -53,29 +85,34 @@ public:
     launcher_.launch(symbol, arguments, 1 + sizeof...(More));
   }
 
-  template <class Name, class Kernel> [[clang::sycl_kernel_entry_point(Name)]] void task(Kernel kernel) {
+  template <class Name, class Kernel> [[clang::sycl_kernel_entry_point(bare_name<Name>)]] void task(Kernel kernel) {
+    detail::apply_properties<Name, Kernel>();
     detail::call_kernel(kernel);
   }
 
   template <class Name, int Dimensions, class Kernel>
-  [[clang::sycl_kernel_entry_point(Name)]] void items(Kernel kernel) {
+  [[clang::sycl_kernel_entry_point(bare_name<Name>)]] void items(Kernel kernel) {
+    detail::apply_properties<Name, Kernel>();
     detail::call_kernel(kernel, detail::this_item<Dimensions, detail::takes_offset<Kernel, Dimensions>()>());
   }
 
   template <class Name, int Dimensions, class Kernel>
-  [[clang::sycl_kernel_entry_point(Name)]] void nd_items(Kernel kernel) {
+  [[clang::sycl_kernel_entry_point(bare_name<Name>)]] void nd_items(Kernel kernel) {
+    detail::apply_properties<Name, Kernel>();
     detail::call_kernel(kernel, detail::this_nd_item<Dimensions>());
   }
 
   template <class Name, int Dimensions, class Kernel>
-  [[clang::sycl_kernel_entry_point(Name)]] void groups(Kernel kernel) {
+  [[clang::sycl_kernel_entry_point(bare_name<Name>)]] void groups(Kernel kernel) {
+    detail::apply_properties<Name, Kernel>();
     __attrcc_mark_group_scope(Dimensions);
     if (detail::local_linear_id<Dimensions>() == 0) detail::call_kernel(kernel, factory::make<group<Dimensions>>(true));
   }
 
   template <class Name, int Dimensions, class Kernel, class... Variables>
-  [[clang::sycl_kernel_entry_point(Name)]] void reduce_items(Kernel kernel, range_share<Dimensions> share,
-                                                             device_pointer counter, Variables... variables) {
+  [[clang::sycl_kernel_entry_point(bare_name<Name>)]] void
+  reduce_items(Kernel kernel, range_share<Dimensions> share, device_pointer counter, Variables... variables) {
+    detail::apply_properties<Name, Kernel>();
     using item_type = item<Dimensions, detail::takes_offset<Kernel, Dimensions, typename Variables::reducer_type...>()>;
     const auto body = [&](typename Variables::reducer_type &&...reducers) {
       share.for_each([&](const id<Dimensions> &index) {
@@ -87,8 +124,9 @@ public:
 
   // An `empty` launch still has one group, to initialise the variables.
   template <class Name, int Dimensions, class Kernel, class... Variables>
-  [[clang::sycl_kernel_entry_point(Name)]] void reduce_nd_items(Kernel kernel, bool empty, device_pointer counter,
-                                                                Variables... variables) {
+  [[clang::sycl_kernel_entry_point(bare_name<Name>)]] void
+  reduce_nd_items(Kernel kernel, bool empty, device_pointer counter, Variables... variables) {
+    detail::apply_properties<Name, Kernel>();
     const auto body = [&](typename Variables::reducer_type &&...reducers) {
       if (!empty) detail::call_kernel(kernel, detail::this_nd_item<Dimensions>(), reducers...);
     };
@@ -118,7 +156,7 @@ template <class Variable> Variable with_scratch(launcher &to, Variable variable,
 
 template <class Name, int Dimensions, class Kernel, class... Variables>
 void run_reduction(launcher &to, const range<Dimensions> &sizes, const Kernel &kernel, const Variables &...variables) {
-  detail::check_captures(kernel);
+  detail::prepare(to, kernel);
   // A GPU gets several waves of groups, whatever its occupancy; a core gets a few chunks, to even out the load.
   // Each group adds a whole array to the last one's work, so arrays get fewer groups.
   constexpr bool arrays = ((Variables::extent > 1) || ...);
@@ -136,7 +174,7 @@ void run_reduction(launcher &to, const range<Dimensions> &sizes, const Kernel &k
 template <class Name, int Dimensions, class Kernel, class... Variables>
 void run_reduction(launcher &to, const nd_range<Dimensions> &sizes, const Kernel &kernel,
                    const Variables &...variables) {
-  detail::check_captures(kernel);
+  detail::prepare(to, kernel);
   const bool empty = sizes.get_global_range().size() == 0;
   const range<Dimensions> one = detail::row_of<Dimensions>(1);
   if (empty) detail::set_space(to, ATTRRT_GROUPS, one, one);
@@ -154,14 +192,14 @@ void run_reduction_after(launcher &to, const Sizes &sizes, const First &first, c
 }
 
 template <class Name, class Kernel> void run_single_task(launcher &to, const Kernel &kernel) {
-  detail::check_captures(kernel);
+  detail::prepare(to, kernel);
   entry_points(to).task<kernel_name<Name, Kernel>>(kernel);
 }
 
 template <class Name, int Dimensions, class Kernel>
 void run_parallel_for_offset(launcher &to, const range<Dimensions> &sizes, const id<Dimensions> &offset,
                              const Kernel &kernel) {
-  detail::check_captures(kernel);
+  detail::prepare(to, kernel);
   detail::set_space(to, ATTRRT_RANGE, sizes, {}, offset);
   entry_points(to).items<kernel_name<Name, Kernel, item<Dimensions>>, Dimensions>(kernel);
 }
@@ -173,7 +211,7 @@ void run_parallel_for(launcher &to, const range<Dimensions> &sizes, const Kernel
 
 template <class Name, int Dimensions, class Kernel>
 void run_parallel_for(launcher &to, const nd_range<Dimensions> &sizes, const Kernel &kernel) {
-  detail::check_captures(kernel);
+  detail::prepare(to, kernel);
   detail::set_space(to, ATTRRT_ND_RANGE, sizes.get_global_range(), sizes.get_local_range(), sizes.get_offset());
   entry_points(to).nd_items<kernel_name<Name, Kernel, nd_item<Dimensions>>, Dimensions>(kernel);
 }
@@ -193,16 +231,45 @@ void run_parallel_for(launcher &to, const Sizes &sizes,
 template <class Name, int Dimensions, class Kernel>
 void run_work_groups(launcher &to, const range<Dimensions> &groups, const range<Dimensions> &size,
                      const Kernel &kernel) {
-  detail::check_captures(kernel);
+  detail::prepare(to, kernel);
   detail::set_space(to, ATTRRT_ND_RANGE, groups * size, size);
   entry_points(to).groups<kernel_name<Name, Kernel, group<Dimensions>>, Dimensions>(kernel);
 }
 
 template <class Name, int Dimensions, class Kernel>
 void run_work_groups(launcher &to, const range<Dimensions> &groups, const Kernel &kernel) {
-  detail::check_captures(kernel);
+  detail::prepare(to, kernel);
   detail::set_space(to, ATTRRT_GROUPS, groups, detail::row_of<Dimensions>(1));
   entry_points(to).groups<kernel_name<Name, Kernel, group<Dimensions>>, Dimensions>(kernel);
+}
+
+// The same launches with a list of properties.
+
+template <class Name, class... Values, class Kernel>
+void run_single_task(launcher &to, const properties_of<Values...> &properties, const Kernel &kernel) {
+  detail::pass_properties(to, properties);
+  detail::run_single_task<name_and<Name, properties_of<Values...>>>(to, kernel);
+}
+
+template <class Name, class Sizes, class... Values, class... Rest>
+void run_parallel_for(launcher &to, const Sizes &sizes, const properties_of<Values...> &properties,
+                      const Rest &...rest) {
+  detail::pass_properties(to, properties);
+  detail::run_parallel_for<name_and<Name, properties_of<Values...>>>(to, sizes, rest...);
+}
+
+template <class Name, int Dimensions, class... Values, class Kernel>
+void run_work_groups(launcher &to, const range<Dimensions> &groups, const range<Dimensions> &size,
+                     const properties_of<Values...> &properties, const Kernel &kernel) {
+  detail::pass_properties(to, properties);
+  detail::run_work_groups<name_and<Name, properties_of<Values...>>>(to, groups, size, kernel);
+}
+
+template <class Name, int Dimensions, class... Values, class Kernel>
+void run_work_groups(launcher &to, const range<Dimensions> &groups, const properties_of<Values...> &properties,
+                     const Kernel &kernel) {
+  detail::pass_properties(to, properties);
+  detail::run_work_groups<name_and<Name, properties_of<Values...>>>(to, groups, kernel);
 }
 
 } // namespace sycl::detail
