@@ -39,6 +39,7 @@
 #include <vector>
 
 #include <sycl/host/enqueue_functions.hpp>
+#include <sycl/host/if_architecture.hpp>
 #include <sycl/host/memory/usm.hpp>
 #include <sycl/host/queue.hpp>
 #include <sycl/host/sampler.hpp>

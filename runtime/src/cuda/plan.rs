@@ -93,16 +93,17 @@ fn choose_block(kernel: &Kernel, shape: &Shape, multiprocessors: u64) -> [u64; 3
     }
     let largest = sizes(&limits.largest_group).unwrap_or(MAX_BLOCK);
     let largest = [0, 1, 2].map(|axis| largest[axis].min(MAX_BLOCK[axis]));
+    let most = limits.most_group_items.unwrap_or(u64::MAX).clamp(1, LARGEST_FREE_BLOCK.into());
     // The kernel cannot tell, so a size that the user asked for is kept only if it fills its warps.
     let sensible = |block: &[u64; 3]| {
         volume(*block).is_multiple_of(WARP)
-            && volume(*block) <= u64::from(LARGEST_FREE_BLOCK)
+            && volume(*block) <= most
             && (0..3).all(|axis| block[axis] <= largest[axis].min(shape.global[axis]))
     };
     local.or(sizes(&limits.preferred_group)).filter(sensible).unwrap_or_else(|| {
         // A small launch takes small blocks, so that every multiprocessor gets a few.
         let spread = (volume(shape.global) / (4 * multiprocessors)).clamp(2 * WARP, THREADS);
-        shape_block(shape.global, largest, 1 << spread.ilog2())
+        shape_block(shape.global, largest, 1 << spread.min(most).ilog2())
     })
 }
 
@@ -232,6 +233,7 @@ mod tests {
         assert_eq!(block(exact(), [1001, 7, 1]), [8, 4, 1]);
         assert_eq!(block(Limits { largest_group: Some(vec![16, 2, 1]), ..Limits::default() }, [999; 3]), [16, 2, 1]);
         assert_eq!(block(Limits { preferred_group: Some(vec![96]), ..Limits::default() }, [999, 1, 1]), [96, 1, 1]);
+        assert_eq!(block(Limits { most_group_items: Some(48), ..Limits::default() }, [999; 3]), [32, 1, 1]);
         let too_large = Limits { preferred_group: Some(vec![4096]), ..Limits::default() };
         assert_eq!(block(too_large, [1 << 24, 1, 1]), [256, 1, 1]);
     }

@@ -26,8 +26,8 @@ pub fn on_device(kernel: &Definition, device: &Device, what: KernelDeviceSpecifi
     kernel.check_device(device).map_err(|error| Error::invalid(error.message))?;
     let (limits, cpu) = (kernel.limits(device), kernel.entry.cpu.as_ref().filter(|_| device.gpu.is_none()));
     let exact = limits.exact_group.as_deref();
-    let group =
-        shape::volume(exact.map_or(shape::largest_group(kernel, device), shape::padded)).min(device.max_group());
+    let group = shape::volume(exact.map_or(shape::largest_group(kernel, device), shape::padded))
+        .min(shape::most_items(kernel, device));
     let sub_group = u64::from(cpu.map_or(device.sub_group_sizes()[0], |code| code.sub_group.max(1)));
     Ok(match what {
         GlobalWorkSize => return not_for_us(what.name()),

@@ -58,6 +58,11 @@ pub fn largest_group(kernel: &Definition, device: &Device) -> [u64; 3] {
     [0, 1, 2].map(|axis| own.map_or(most[axis], |own| own[axis].min(most[axis])))
 }
 
+/// The most work-items in a work-group that both allow.
+pub fn most_items(kernel: &Definition, device: &Device) -> u64 {
+    kernel.limits(device).most_group_items.unwrap_or(u64::MAX).min(device.max_group())
+}
+
 /// A work-group of at most `room` work-items. `pick` gives each axis a size up to a bound, x first.
 fn fit(largest: [u64; 3], mut room: u64, pick: impl Fn(usize, u64) -> u64) -> [u64; 3] {
     [0, 1, 2].map(|axis| {
@@ -86,15 +91,14 @@ pub fn resolve(kernel: &Definition, device: &Device, space: &Space) -> Result<Op
         // The back ends apply the limits themselves to work-items that cannot tell.
         Kind::Range if !uses_groups => None,
         Kind::Range => Some(exact.unwrap_or_else(|| {
-            let largest = largest_group(kernel, device);
-            let suits =
-                |group: &[u64; 3]| divides(*group, global) && within(*group, largest) && fits_device(*group, device);
+            let (largest, room) = (largest_group(kernel, device), most_items(kernel, device));
+            let suits = |group: &[u64; 3]| divides(*group, global) && within(*group, largest) && volume(*group) <= room;
             let divisor = |axis: usize, most| (1..=most).rfind(|size| global[axis].is_multiple_of(*size)).unwrap_or(1);
-            preferred().filter(suits).unwrap_or_else(|| fit(largest, USUAL_GROUP, divisor))
+            preferred().filter(suits).unwrap_or_else(|| fit(largest, USUAL_GROUP.min(room), divisor))
         })),
         Kind::Groups => {
             let group = exact.unwrap_or_else(|| {
-                fit(largest_group(kernel, device), device.max_group(), |axis, most| space.group[axis].min(most))
+                fit(largest_group(kernel, device), most_items(kernel, device), |axis, most| space.group[axis].min(most))
             });
             global = [0, 1, 2].map(|axis| global[axis].saturating_mul(group[axis]));
             Some(group)
@@ -106,6 +110,9 @@ pub fn resolve(kernel: &Definition, device: &Device, space: &Space) -> Result<Op
             }
             if let Some(largest) = limits.largest_group.as_deref().filter(|largest| !within(group, padded(largest))) {
                 return refuse(format!("allows work-groups of at most {}, not {}", spelled(largest), shown(group)));
+            }
+            if let Some(most) = limits.most_group_items.filter(|most| volume(group) > *most) {
+                return refuse(format!("allows at most {most} work-items in a work-group, not {}", shown(group)));
             }
             if !fits_device(group, device) {
                 let limit = format!("{} work-items and {}", device.max_group(), shown(device.max_group_sizes()));
@@ -177,6 +184,9 @@ mod tests {
         assert_eq!(shape(at_most(&[16, 4]), Kind::Range, [90, 7], [1, 1]), Some(([90, 7, 1], Some([15, 1, 1]))));
         assert_eq!(shape(exactly(&[4]), Kind::Groups, [3, 1], [64, 1]), Some(([12, 1, 1], Some([4, 1, 1]))));
         assert_eq!(shape(at_most(&[16]), Kind::Groups, [3, 1], [64, 1]), Some(([48, 1, 1], Some([16, 1, 1]))));
+        let few = || Limits { most_group_items: Some(12), ..Limits::default() };
+        assert_eq!(shape(few(), Kind::Range, [4, 64], [1, 1]), Some(([4, 64, 1], Some([4, 2, 1]))));
+        assert_eq!(shape(few(), Kind::Groups, [1, 1], [64, 1]), Some(([12, 1, 1], Some([12, 1, 1]))));
         assert_eq!(shape(exactly(&[4]), Kind::Task, [1, 1], [1, 1]), Some(([1; 3], Some([1; 3]))));
         assert_eq!(shape(Limits::default(), Kind::NdRange, [0, 4], [0, 3]), None);
     }
