@@ -1,5 +1,5 @@
 //! The `attrcc` command.
 
 fn main() -> std::process::ExitCode {
-    attrcc::driver::main(std::env::args_os().skip(1))
+    attrcc::driver::main(std::env::args_os())
 }

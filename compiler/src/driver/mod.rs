@@ -10,6 +10,7 @@ mod help;
 mod installation;
 mod link;
 mod messages;
+mod module_scan;
 mod original;
 mod overlay;
 mod parse;
@@ -44,13 +45,15 @@ use std::{
 /// LLVM recurses over deeply nested code.
 const STACK_BYTES: usize = 64 << 20;
 
-/// Runs attrcc on its arguments.
-pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
+/// Runs attrcc on its arguments, of which the first is its own name.
+pub fn main(mut arguments: impl Iterator<Item = OsString>) -> ExitCode {
+    let is_scanner = arguments.next().is_some_and(|program| module_scan::is_scanner(program.as_ref()));
     let text = |argument: OsString| {
         argument.into_string().map_err(|argument| format!("the argument {argument:?} is not UTF-8"))
     };
     let arguments = arguments.map(text).collect::<std::result::Result<Vec<_>, _>>();
-    match std::thread::scope(|scope| join(spawn(scope, || run(CommandLine::parse(arguments?)?)))) {
+    let work = || if is_scanner { module_scan::scan(arguments?) } else { run(CommandLine::parse(arguments?)?) };
+    match std::thread::scope(|scope| join(spawn(scope, work))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             failure.print();
