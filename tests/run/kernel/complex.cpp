@@ -95,7 +95,7 @@ template <class A, class B> constexpr bool has_less<A, B, decltype(void(A() < B(
 static_assert(!has_less<sycl::marray<x::complex<float>, 2>, x::complex<float>> && has_less<sycl::mfloat2, float>);
 static_assert(std::is_trivially_copyable_v<x::complex<sycl::half>> && sizeof(x::complex<sycl::half>) == 4);
 static_assert(std::is_same_v<decltype(x::pow(x::complex<sycl::half>(), 1.f)), x::complex<float>>);
-static_assert(std::is_same_v<decltype(x::pow(2, x::complex<float>())), x::complex<double>>);
+static_assert(std::is_same_v<decltype(x::pow(2, x::complex<float>())), x::complex<float>>);
 static_assert(std::complex<double>(x::complex<float>(1, 2)) == std::complex<double>(1, 2) && x::imag(3) == 0);
 
 template <class T> void extension(int *failed, T one) {

@@ -18,11 +18,11 @@ template <class T> inline constexpr bool is_complex<ext::oneapi::experimental::c
 // The standard type in which a `complex<T>` computes.
 template <class T> using wide_complex = std::complex<std::conditional_t<std::is_same_v<T, half>, float, T>>;
 
-// The real type that a number stands for beside a complex one. An integer counts as a double, as in ISO C++.
-template <class T>
-using as_real = std::enable_if_t<is_real<T> || std::is_integral_v<T>, std::conditional_t<is_real<T>, T, double>>;
-template <class T, class U>
-using wider_real = std::conditional_t<(sizeof(as_real<T>) < sizeof(as_real<U>)), as_real<U>, as_real<T>>;
+// The real type that a number stands for. An integer counts as an `Integer`.
+template <class T, class Integer = double>
+using as_real = std::enable_if_t<is_real<T> || std::is_integral_v<T>, std::conditional_t<is_real<T>, T, Integer>>;
+template <class T, class U, class A = as_real<T, half>, class B = as_real<U, half>>
+using wider_real = std::conditional_t<(sizeof(A) < sizeof(B)), B, A>;
 
 } // namespace detail
 

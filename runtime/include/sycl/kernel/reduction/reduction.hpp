@@ -8,8 +8,10 @@
 namespace sycl {
 namespace detail {
 
-template <class T, class Op> auto combiner_for(const Op &op) {
-  if constexpr (has_known_identity_v<Op, T>) return combiner<T, Op, true>{op, known_identity_v<Op, T>};
+// `Known` decides the result's type, and releases differ in which identities they know. As a template parameter, here
+// and in the callers, it keeps the linker from taking one release's function for another's.
+template <class T, class Op, bool Known = has_known_identity_v<Op, T>> auto combiner_for(const Op &op) {
+  if constexpr (Known) return combiner<T, Op, true>{op, known_identity_v<Op, T>};
   else return combiner<T, Op, false>{op};
 }
 
@@ -33,18 +35,19 @@ template <class Op> inline constexpr bool is_operation = !std::is_convertible_v<
 
 } // namespace detail
 
-template <class T, int Dimensions, class Allocator, class BinaryOperation>
+template <class T, int Dimensions, class Allocator, class BinaryOperation,
+          bool Known = has_known_identity_v<BinaryOperation, T>>
 auto reduction(buffer<T, Dimensions, Allocator> vars, handler &cgh, BinaryOperation combiner,
                const property_list &propList = {}) {
   return detail::reduction_of<0, 1>(detail::sole_element(vars, cgh), detail::combiner_for<T>(combiner), propList);
 }
 
-template <class T, class BinaryOperation>
+template <class T, class BinaryOperation, bool Known = has_known_identity_v<BinaryOperation, T>>
 auto reduction(T *var, BinaryOperation combiner, const property_list &propList = {}) {
   return detail::reduction_of<0, 1>(var, detail::combiner_for<T>(combiner), propList);
 }
 
-template <class T, std::size_t Extent, class BinaryOperation>
+template <class T, std::size_t Extent, class BinaryOperation, bool Known = has_known_identity_v<BinaryOperation, T>>
 auto reduction(span<T, Extent> vars, BinaryOperation combiner, const property_list &propList = {}) {
   return detail::reduction_of<1, Extent>(vars.data(), detail::combiner_for<T>(combiner), propList);
 }
