@@ -316,6 +316,8 @@ impl CommandLine {
                 self.ignored.push(format!("'{flag}' is not supported: attrcc links device code with the program"))
             }
             ("-fpreview-breaking-changes" | "-flink-huge-device-code" | "-ipo" | "-no-ipo" | "-qopt-report", _) => {}
+            ("-Wno-incorrect-sub-group-size", _) => self.other_flag("-Wno-unsupported-sub-group-size".to_owned()),
+            (name, _) if name.starts_with("-Wsycl-") || name.starts_with("-Wno-sycl-") => {}
             (name, _) if name.starts_with("-fsycl") || name.starts_with("-fno-sycl") => {}
             _ => return Ok(false),
         }
@@ -411,7 +413,7 @@ mod tests {
         let line = parse(
             "-fsycl -fsycl-targets=nvptx64-nvidia-cuda,spir64 -Xsycl-target-backend=nvptx64-nvidia-cuda \
              --cuda-gpu-arch=sm_90 -fsycl-unnamed-lambda -fno-sycl-id-queries-fit-in-int -sycl-std=1.2.1 -lsycl \
-             -fp-model precise -ipo",
+             -fp-model precise -ipo -Wno-sycl-target",
         );
         assert!(line.common == ["-ffp-model=precise"] && line.items.is_empty());
         assert_eq!((line.settings.backend.sm, line.settings.gpu_demanded), (Some(90), true));
