@@ -9,6 +9,10 @@ static_assert(std::is_trivially_copyable_v<half4> && std::is_trivially_copyable_
 static_assert(std::is_same_v<decltype(double2() < 1), long2> && std::is_same_v<decltype(mint2() < 1), mbool2>);
 static_assert(std::is_same_v<decltype(half() * 2), half> && std::is_same_v<decltype(half() * 2.f), float>);
 static_assert(std::is_same_v<decltype(vec{1.f, 2.f}), float2> && (int2(1, 2) * 3)[1] == 6);
+struct foreign_half {
+  constexpr operator float() const { return 1.5f; }
+};
+static_assert(std::is_same_v<cl_half, half> && cl_half8(foreign_half())[7] == 1.5f);
 static_assert(std::is_same_v<cl_half4, half4> && std::is_same_v<cl_uchar16, uchar16>);
 static_assert(!std::is_constructible_v<int4, int2, int> && !std::is_convertible_v<int, int4>);
 static_assert(!std::is_assignable_v<decltype(std::declval<int2 &>().xx()), int2>);

@@ -14,7 +14,7 @@ using longlong = long long;
 using ulonglong = unsigned long long;
 
 // SYCL 1.2.1 had these directly in `sycl`. The same names from OpenCL's headers are the same types, but for `cl_bool`
-// and `cl_half`.
+// and `cl_half`. `cl_bool` stays in `opencl`, or it would be ambiguous in OpenCL calls after `using namespace sycl`.
 namespace opencl {
 using cl_bool = bool;
 using cl_char = std::int8_t;
@@ -30,6 +30,6 @@ using cl_float = float;
 using cl_double = double;
 } // namespace opencl
 using opencl::cl_char, opencl::cl_uchar, opencl::cl_short, opencl::cl_ushort, opencl::cl_int, opencl::cl_uint;
-using opencl::cl_long, opencl::cl_ulong, opencl::cl_float, opencl::cl_double;
+using opencl::cl_long, opencl::cl_ulong, opencl::cl_half, opencl::cl_float, opencl::cl_double;
 
 } // namespace sycl

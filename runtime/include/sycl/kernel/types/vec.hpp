@@ -158,6 +158,10 @@ public:
   template <int N = NumElements, __ATTRCC_IF(N > 1)> constexpr explicit vec(const DataT &arg) : elements_{} {
     for (int i = 0; i < NumElements; ++i) elements_[i] = arg;
   }
+  // Another library's number may reach the element type only by way of `float`.
+  template <class T, __ATTRCC_IF(std::is_class_v<T> && !detail::is_vector<T> && std::is_same_v<DataT, half>),
+            __ATTRCC_IF(std::is_convertible_v<const T &, float> && !std::is_convertible_v<const T &, DataT>)>
+  constexpr explicit vec(const T &arg) : vec(DataT(static_cast<float>(arg))) {}
   template <class... Args, __ATTRCC_IF(detail::packs_into<vec, Args...>())>
   constexpr vec(const Args &...args) : elements_{} {
     DataT *next = elements_;
