@@ -41,6 +41,7 @@ static_assert(!sycl::is_device_copyable_v<decltype(x::properties{flag, history{}
 static_assert(std::is_constructible_v<sycl::raw_global_ptr<int>, sycl::ext::intel::raw_host_ptr<int>>);
 static_assert(!std::is_convertible_v<sycl::ext::intel::raw_host_ptr<int>, sycl::raw_global_ptr<int>>);
 static_assert(!std::is_constructible_v<sycl::ext::intel::decorated_device_ptr<int>, sycl::raw_local_ptr<float>>);
+static_assert(sycl::range<3>{sycl::id(1, 2, 3)} == sycl::range(1, 2, 3));
 static_assert(sycl::nd_range<2>().get_global_range().size() == 0);
 
 void pointers(sycl::queue &q, int *failed) {

@@ -12,6 +12,11 @@ template <class T> constexpr bool is_closure() {
   return signature.find("[T = (lambda at ") != signature.npos && signature.substr(signature.size() - 2) == ")]";
 }
 
+// Only its assignment keeps such a class from being trivially copyable, and a launch never assigns.
+template <class T>
+inline constexpr bool is_copied_as_bytes = std::is_trivially_copy_constructible_v<T> &&
+                                           std::is_trivially_destructible_v<T> && !std::is_trivially_copyable_v<T>;
+
 // A member of a member may lie in an aggregate or a base that is declared device copyable, and C++ gives no way to
 // learn that class's type. So the compiler decides. It finds each `uncopyable_part` as a caller of `parts_of`, which
 // the launch calls too.
@@ -34,6 +39,7 @@ template <class Kernel, bool IsNested> struct member_checker {
     constexpr bool is_nested = IsNested || sizeof(Indentation) != sizeof "  ";
     if constexpr (!is_device_copyable_v<member>) {
       if constexpr (detail::is_closure<member>()) (void)&check_members<Kernel, is_nested, member>;
+      else if constexpr (is_copied_as_bytes<member>) return;
       else if constexpr (is_nested) (void)&uncopyable_part<Kernel, member>;
       else
         static_assert(is_nested, "a kernel cannot capture an object that is not device copyable; if "

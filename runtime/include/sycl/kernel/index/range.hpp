@@ -17,6 +17,11 @@ public:
   // Braces may hold signed integers, as programs written for GCC expect.
   template <class... Sizes, __ATTRCC_IF(sizeof...(Sizes) == Dimensions && (std::is_integral_v<Sizes> && ...))>
   constexpr range(Sizes... sizes) noexcept : base(static_cast<std::size_t>(sizes)...) {}
+  // SYCL 1.2.1 programs for DPC++ cast an `id`. One of one dimension converts to an integer.
+  template <class Id, __ATTRCC_IF(Dimensions > 1 && std::is_same_v<Id, id<Dimensions>>)>
+  constexpr explicit range(const Id &index) noexcept : base() {
+    for (int d = 0; d < Dimensions; ++d) this->values_[d] = index[d];
+  }
 
   constexpr std::size_t size() const noexcept {
     if constexpr (Dimensions == 1) return this->values_[0];
