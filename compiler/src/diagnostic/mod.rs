@@ -9,7 +9,7 @@ pub use policy::{Format, Policy};
 use crate::source::{Lines, Place};
 use generated::{Problem, ProblemLevel};
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     collections::{BTreeSet, HashSet},
 };
 
@@ -92,11 +92,11 @@ pub struct Reporter<'a> {
     policy: &'a Policy,
     lines: Option<&'a Lines>,
     seen: RefCell<HashSet<(Option<Place>, String)>>,
-    errors: std::cell::Cell<usize>,
+    errors: Cell<usize>,
     /// All that has been reported, in order.
     said: RefCell<Vec<Said>>,
     /// Whether that is kept for [`Reporter::take`] and not printed.
-    holds: bool,
+    holds: Cell<bool>,
 }
 
 /// A message as it is printed, with its notes.
@@ -108,16 +108,32 @@ pub struct Said {
 impl<'a> Reporter<'a> {
     /// `lines` describes the file that places refer to; a link has none.
     pub fn new(policy: &'a Policy, lines: Option<&'a Lines>) -> Self {
-        Self { policy, lines, seen: RefCell::default(), errors: 0.into(), said: RefCell::default(), holds: false }
+        Self {
+            policy,
+            lines,
+            seen: RefCell::default(),
+            errors: 0.into(),
+            said: RefCell::default(),
+            holds: false.into(),
+        }
     }
 
     /// A reporter that prints nothing, for a pass whose messages another may have given already.
     pub fn holding(policy: &'a Policy, lines: &'a Lines) -> Self {
-        Self { holds: true, ..Self::new(policy, Some(lines)) }
+        Self { holds: true.into(), ..Self::new(policy, Some(lines)) }
     }
 
     pub fn take(&self) -> Vec<Said> {
         self.said.take()
+    }
+
+    /// Returns what `work` reports, as if that had not happened.
+    pub fn trial<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<Said>) {
+        let (said, errors, holds) = (self.take(), self.errors.take(), self.holds.replace(true));
+        let result = work();
+        self.errors.set(errors);
+        self.holds.set(holds);
+        (result, self.said.replace(said))
     }
 
     /// Reports the messages that are new. Returns whether one of those was an error.
@@ -158,7 +174,7 @@ impl<'a> Reporter<'a> {
     pub fn relay(&self, text: &str, is_error: bool) {
         self.errors.set(self.errors.get() + usize::from(is_error));
         self.said.borrow_mut().push(Said { text: text.to_owned(), is_error });
-        if !self.holds {
+        if !self.holds.get() {
             eprint!("{text}");
         }
     }

@@ -78,7 +78,12 @@ pub fn check<'c, 'a>(passes: &'a [Pass<'a>], modules: &'a [Modules<'c>], setting
         }
     }
     let mut stray = None;
-    if serves_device {
+    if serves_device && !own.is_empty() {
+        let (result, said) = host_file.reporter.trial(|| code(0, host, host_file.devices));
+        if passes::settle(host_file.devices, said, settings, host_file.reporter) {
+            own.push(result?);
+        }
+    } else if serves_device {
         own.push(code(0, host, host_file.devices)?);
     } else if host.kernels.iter().any(is_stray) {
         host.kernels.retain(is_stray);

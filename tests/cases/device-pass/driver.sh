@@ -51,4 +51,8 @@ grep -q 'unknown target' errors
 build -fsycl-targets=nvptx64-nvidia-cuda main.cpp -o app 2>errors
 grep -q 'Wno-cpu-code' errors
 test "$(./app)" = "not supported"
+# The same holds where the CPU would get the host's text, which calls the host's functions.
+arms 'int from_a_file();' '#ifdef __NVPTX__' '#define VALUE 1' '#else' '#define VALUE from_a_file()' '#endif'
+build -fsycl-targets=nvptx64-nvidia-cuda -c main.cpp 2>errors
+grep -q 'Wno-cpu-code' errors
 echo ok
