@@ -52,6 +52,10 @@ const CANONICAL: &str = "lower-switch,unreachableblockelim,mergereturn,loop-simp
 
 const TANGLED: &str = "its jumps do not form loops that lanes can run in step";
 
+/// The most blocks in a body that is vectorised. [`CLEAN`] takes time in the square of their number: minutes for a few
+/// thousand, as an unrolled tile of complex products has.
+const MOST_BLOCKS: usize = 2000;
+
 /// Turns the variables of the new body into registers, and its tests of uniform flags back into branches.
 const CLEAN: &str = "unreachableblockelim,mem2reg,early-cse,adce,instcombine<no-verify-fixpoint>,jump-threading,\
     simplifycfg,early-cse<memssa>";
@@ -101,6 +105,9 @@ pub fn vectorise<'c>(
     let flow = Flow::of(function);
     if !flow.reducible {
         return Ok(Outcome::Abandoned(TANGLED));
+    }
+    if flow.blocks.len() > MOST_BLOCKS {
+        return Ok(Outcome::Abandoned("it has too many branches once its loops are unrolled"));
     }
     let width = fixed.unwrap_or_else(|| cost::choose_width(module, &flow, layout, target));
     if has_unclear_rounds && refusal::meets_apart(&flow, &Shapes::of(module, &flow, layout, width, false)) {
