@@ -56,7 +56,8 @@ pub fn build_tuned<'c>(module: &Module<'c>, function: Value<'c>, kernel: &Kernel
     let is_free = !kernel.entry.uses_groups
         && !code.keeps_groups
         && limits.exact_group.is_none()
-        && limits.largest_group.is_none();
+        && limits.largest_group.is_none()
+        && limits.most_group_items.is_none();
     let lockstep = is_free.then(|| bundle::choose(module, function, &Accesses::of(module, function))).flatten();
     code.tuned.bundle = lockstep.as_ref().map(|lockstep| lockstep.bundle);
     Mapping::new(module, kernel, function, &kernel.function, Some(code.tuned.axes)).finish(lockstep);
