@@ -116,10 +116,10 @@ fn a_column_names_files_and_one_that_goes_is_deleted() {
     project.write("specs/attrs.toml", spec("x.h")).attrgen("generate").expect(0, "");
     assert!(project.path("generated/docs/x.h").exists() && !project.path("generated/docs/deep/y.h").exists());
     for (files, error) in [("../x.h", "not a file inside"), ("attributes.md", "in the way"), ("x x/y", "in the way")] {
-        project.write("specs/attrs.toml", spec(files)).attrgen("generate").expect(1, error);
+        project.write("specs/attrs.toml", spec(files)).attrgen("generate").expect(2, error);
     }
     project
         .write("specs/attrs.toml", spec("").replace("kit.files", "kit.file"))
         .attrgen("check")
-        .expect(1, "kit.files");
+        .expect(2, "kit.files");
 }
