@@ -59,7 +59,11 @@ HELPER C QUOTIENT(T a, T b, T c, T d) {
   return make(scale * ((a + b * ratio) / divisor), scale * ((b - a * ratio) / divisor));
 }
 
-HELPER T F(cabs)(C z) { return REAL(hypot)(__real__ z, __imag__ z); }
+// A GPU's `hypot` may round the largest finite number up to infinity.
+HELPER T F(cabs)(C z) {
+  T x = magnitude(__real__ z), y = magnitude(__imag__ z);
+  return x < y * LIMIT(EPSILON) ? y : y < x * LIMIT(EPSILON) ? x : REAL(hypot)(x, y);
+}
 HELPER T F(carg)(C z) { return REAL(atan2)(__imag__ z, __real__ z); }
 HELPER C F(cproj)(C z) {
   PARTS(z);

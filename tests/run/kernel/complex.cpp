@@ -57,7 +57,7 @@ template <class T> void functions(sycl::queue &q) {
   q.parallel_for(all.size(), [in = in.get(), out = out.get()](std::size_t i) {
      apply(in[i], out + i * function_count);
    }).wait();
-  int wrong = 0;
+  int wrong[function_count] = {};
   for (std::size_t i = 0; i < all.size(); ++i) {
     C want[function_count];
     apply(all[i], want);
@@ -66,11 +66,11 @@ template <class T> void functions(sycl::queue &q) {
       const bool corner = std::isinf(all[i].real()) && std::isinf(all[i].imag());
       const bool signs = all[i] == all[i] && want[f] == want[f] && !(corner && want[f].real() * want[f].imag() == 0);
       if (agrees(got.real(), want[f].real(), signs) && agrees(got.imag(), want[f].imag(), signs)) continue;
-      if (++wrong <= 20)
+      if (++wrong[f] <= 6)
         std::cerr << std::setprecision(17) << names[f] << all[i] << " is " << got << ", not " << want[f] << '\n';
     }
   }
-  CHECK(wrong == 0);
+  for (int count : wrong) CHECK(count == 0);
 }
 
 template <class T> void arithmetic(sycl::queue &q, int *failed) {
