@@ -2,6 +2,7 @@
 
 use std::{
     env, fs, io,
+    os::unix::fs::symlink,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -38,6 +39,7 @@ fn configure() -> Result<(), String> {
     println!("cargo::rustc-link-arg=-Wl,-rpath,{libdir}");
     println!("cargo::rustc-env=ATTRCC_CLANG={}", clang.display());
     compile_support(&clang)?;
+    add_scanner();
     embed().map_err(|error| format!("cannot embed the runtime: {error}"))
 }
 
@@ -45,10 +47,20 @@ fn configure() -> Result<(), String> {
 fn compile_support(clang: &Path) -> Result<(), String> {
     const SOURCE: &str = "src/lower/support.c";
     println!("cargo::rerun-if-changed={SOURCE}");
+    println!("cargo::rerun-if-changed=src/lower/complex.h");
     let flags = "-x c -c -emit-llvm -O2 -Xclang -disable-llvm-passes -ffreestanding -fno-math-errno -fPIC -o";
     let output = Path::new(&env::var_os("OUT_DIR").unwrap_or_default()).join("support.bc");
     let status = Command::new(clang).args(flags.split(' ')).arg(output).arg(SOURCE).status();
     if status.is_ok_and(|status| status.success()) { Ok(()) } else { Err(format!("Clang failed on {SOURCE}")) }
+}
+
+/// CMake looks for its scanner of C++20 modules beside the compiler. The link serves a compiler that is not installed,
+/// so a failure to make it is no failure of the build.
+fn add_scanner() -> Option<()> {
+    let out = PathBuf::from(env::var_os("OUT_DIR")?);
+    // `out` is PROFILE/build/PACKAGE/out.
+    let profile = out.ancestors().nth(2).filter(|folder| folder.ends_with("build"))?.parent()?;
+    symlink("attrcc", profile.join("clang-scan-deps-22.1")).ok()
 }
 
 /// `cargo install` keeps nothing but the program, so one that Cargo builds from its own copy of the sources carries the

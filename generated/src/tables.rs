@@ -335,6 +335,10 @@ pub enum Builtin {
     SubGroupLane,
     /// Says that the program sees its sub-group, and so may count on its size. The call does nothing.
     MarkSubGroup,
+    /// Says that one thread of the kernel runs many of the program's work-items. The call does nothing.
+    MarkSharedThread,
+    /// Says that the program takes the thread's position for its work-item's. The call does nothing.
+    MarkOwnThread,
     /// Says that the kernel is hierarchical, with a constant number of axes. The call does nothing.
     MarkGroupScope,
     /// Starts a loop whose passes are independent: 0, or the local id where the work-group shares the
@@ -411,6 +415,8 @@ impl Builtin {
         Self::SubGroupWidth,
         Self::SubGroupLane,
         Self::MarkSubGroup,
+        Self::MarkSharedThread,
+        Self::MarkOwnThread,
         Self::MarkGroupScope,
         Self::FirstItem,
         Self::ItemStep,
@@ -455,6 +461,8 @@ impl Builtin {
             Self::SubGroupWidth => "sub_group_width",
             Self::SubGroupLane => "sub_group_lane",
             Self::MarkSubGroup => "mark_sub_group",
+            Self::MarkSharedThread => "mark_shared_thread",
+            Self::MarkOwnThread => "mark_own_thread",
             Self::MarkGroupScope => "mark_group_scope",
             Self::FirstItem => "first_item",
             Self::ItemStep => "item_step",
@@ -507,6 +515,8 @@ impl Builtin {
             Self::SubGroupWidth => "uint32_t",
             Self::SubGroupLane => "uint32_t",
             Self::MarkSubGroup => "void",
+            Self::MarkSharedThread => "void",
+            Self::MarkOwnThread => "void",
             Self::MarkGroupScope => "void",
             Self::FirstItem => "size_t",
             Self::ItemStep => "size_t",
@@ -552,6 +562,8 @@ impl Builtin {
             Self::SubGroupWidth => "",
             Self::SubGroupLane => "",
             Self::MarkSubGroup => "",
+            Self::MarkSharedThread => "",
+            Self::MarkOwnThread => "",
             Self::MarkGroupScope => "int axes",
             Self::FirstItem => "int axis",
             Self::ItemStep => "int axis",
@@ -605,6 +617,8 @@ impl Builtin {
             Self::SubGroupWidth => BuiltinSees::Group,
             Self::SubGroupLane => BuiltinSees::Group,
             Self::MarkSubGroup => BuiltinSees::Nothing,
+            Self::MarkSharedThread => BuiltinSees::Nothing,
+            Self::MarkOwnThread => BuiltinSees::Nothing,
             Self::MarkGroupScope => BuiltinSees::Group,
             Self::FirstItem => BuiltinSees::Group,
             Self::ItemStep => BuiltinSees::Group,
@@ -650,6 +664,8 @@ impl Builtin {
             Self::SubGroupWidth => true,
             Self::SubGroupLane => true,
             Self::MarkSubGroup => false,
+            Self::MarkSharedThread => false,
+            Self::MarkOwnThread => false,
             Self::MarkGroupScope => false,
             Self::FirstItem => false,
             Self::ItemStep => true,
@@ -709,7 +725,7 @@ impl BuiltinSees {
     }
 }
 
-/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:68)
+/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:70)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AtomicOperation {
     /// Replaces the value.

@@ -20,8 +20,8 @@ const UNTANGLE: &str = "lower-switch,unreachableblockelim,break-crit-edges,fix-i
 /// or dynamic `alloca`, and the only inline assembly is PTX, in a program for GPUs alone. A function that remains besides the kernels was marked `noinline`
 /// and calls no built-in that sees an item or a group. What is declared but not defined is one of:
 ///
-/// - a built-in of `specs/builtins.toml`, other than `on_device`, `mark_sub_group`, `specialization_constant` and those
-///   that the compiler calls for variables and function pointers;
+/// - a built-in of `specs/builtins.toml`, other than `on_device`, `specialization_constant`, the marks of
+///   sub-groups and threads, and those that the compiler calls for variables and function pointers;
 /// - a function of `specs/math.toml`, which sets no `errno`;
 /// - `printf` or `__assert_fail`;
 /// - an LLVM intrinsic that belongs to no target. `llvm.trap` fails the launch.

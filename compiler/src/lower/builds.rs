@@ -34,6 +34,7 @@ pub fn finish(drafts: Vec<Draft>, tag: &str, machine: &Machine, reporter: &Repor
     let (mut builds, mut latest) = (Vec::new(), HashMap::new());
     for Draft { context, module, mut kernels, devices } in drafts {
         kernels.iter_mut().for_each(|kernel| take_layout(kernel, &latest));
+        portable::report_shared_threads(module, &kernels, reporter);
         let (program, names) = portable::finish(context, module, kernels, tag, may_share_code, machine)?;
         pointers::report_unresolved(module, reporter);
         reporter.checkpoint()?;

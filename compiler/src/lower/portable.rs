@@ -5,11 +5,13 @@ mod restricted;
 use super::{constants, copies, entry::INLINE_LATE, extract, library, ptx, variables};
 use crate::{
     backend::{Kernel, Program},
+    diagnostic::{Diagnostic, Reporter},
     ir::{Attribute, Context, Linkage, Machine, Module, Slot, Value},
+    source::Place,
     symbols::{builtin, builtin_symbol},
 };
 use attrrt_abi::Naming;
-use generated::{Builtin, BuiltinSees};
+use generated::{Builtin, BuiltinSees, Problem};
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 
@@ -43,7 +45,8 @@ pub fn finish<'c>(
     let entries: Vec<Value> = kernels.iter().map(function).collect::<Result<_, _>>()?;
     library::link(context, module)?;
     extract::keep_only(module, &entries, machine)?;
-    take_sub_group_marks(module, &mut kernels, &entries);
+    let sees_sub_group = take_marks(module, Builtin::MarkSubGroup);
+    kernels.iter_mut().zip(&entries).for_each(|(kernel, entry)| kernel.sees_sub_group = sees_sub_group.contains(entry));
     let seeing = |sees| {
         let mut functions = module.functions();
         functions.retain(|each| sees == BuiltinSees::Group && each.instructions().into_iter().any(ptx::may_see_groups));
@@ -100,11 +103,22 @@ fn inline_always(function: Value) {
     function.calls().into_iter().for_each(|call| call.remove_attribute(Slot::Function, "noinline"));
 }
 
-fn take_sub_group_marks<'c>(module: &Module<'c>, kernels: &mut [Kernel], entries: &[Value<'c>]) {
-    let marked = callers_of(module, |builtin| builtin == Builtin::MarkSubGroup);
-    kernels.iter_mut().zip(entries).for_each(|(kernel, entry)| kernel.sees_sub_group = marked.contains(entry));
-    let mark = module.function(&builtin_symbol(Builtin::MarkSubGroup));
-    mark.into_iter().flat_map(Value::calls).for_each(Value::erase);
+/// Reports the kernels that ask for their work-item's position where one thread runs many work-items.
+pub fn report_shared_threads(module: &Module, kernels: &[Kernel], reporter: &Reporter) {
+    let (shares, asks) = (take_marks(module, Builtin::MarkSharedThread), take_marks(module, Builtin::MarkOwnThread));
+    let does_both = |function| shares.contains(&function) && asks.contains(&function);
+    for kernel in kernels.iter().filter(|kernel| module.function(&kernel.function).is_some_and(does_both)) {
+        let message = "a 'range' kernel with a reduction cannot call 'this_id' or 'this_item'; pass its argument on";
+        let place = Place::parse(&kernel.entry.naming.location);
+        reporter.report(Diagnostic::new(Problem::LibraryRequirement, place, message));
+    }
+}
+
+/// Removes the calls of a built-in that is only a mark. Gives the functions that reached one.
+fn take_marks<'c>(module: &Module<'c>, mark: Builtin) -> HashSet<Value<'c>> {
+    let marked = callers_of(module, |builtin| builtin == mark);
+    module.function(&builtin_symbol(mark)).into_iter().flat_map(Value::calls).for_each(Value::erase);
+    marked
 }
 
 /// The functions that call, at any depth, one of the chosen built-ins.

@@ -174,7 +174,13 @@ fn lower_builtin<'c>(
         Fence | AtomicLoad | AtomicStore | AtomicUpdate | AtomicCompareExchange => {
             return atomics::lower(code, builtin, call, uses_groups);
         }
-        SpecializationConstant | MarkSubGroup | DeviceVariable | GroupVariable | UnresolvedCall => {
+        SpecializationConstant
+        | MarkSubGroup
+        | MarkSharedThread
+        | MarkOwnThread
+        | DeviceVariable
+        | GroupVariable
+        | UnresolvedCall => {
             return Err(format!("'{}' was not resolved", builtin.name()));
         }
         RsqrtF64 => reciprocal_root(code, args[0]),

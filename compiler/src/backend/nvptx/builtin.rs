@@ -29,7 +29,14 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> Result<bool, String> {
     let value = match builtin {
         GlobalId | GlobalSize | GlobalOffset | LocalId | LocalSize | GroupId | GroupCount | LocalMemory
         | LocalVariable => return Ok(true),
-        SpecializationConstant | MarkSubGroup | DeviceVariable | GroupVariable | UnresolvedCall | Architecture => {
+        SpecializationConstant
+        | MarkSubGroup
+        | MarkSharedThread
+        | MarkOwnThread
+        | DeviceVariable
+        | GroupVariable
+        | UnresolvedCall
+        | Architecture => {
             return Err(format!("'{}' was not resolved", builtin.name()));
         }
         OnDevice | OnGpu | ItemStep => call.ty().int(1),

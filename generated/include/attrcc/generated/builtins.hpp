@@ -46,6 +46,12 @@ uint32_t __attrcc_sub_group_lane() noexcept;
 // Says that the program sees its sub-group, and so may count on its size. The call does nothing.
 void __attrcc_mark_sub_group() noexcept;
 
+// Says that one thread of the kernel runs many of the program's work-items. The call does nothing.
+void __attrcc_mark_shared_thread() noexcept;
+
+// Says that the program takes the thread's position for its work-item's. The call does nothing.
+void __attrcc_mark_own_thread() noexcept;
+
 // Says that the kernel is hierarchical, with a constant number of axes. The call does nothing.
 void __attrcc_mark_group_scope(int axes) noexcept;
 

@@ -113,6 +113,7 @@ public:
   [[clang::sycl_kernel_entry_point(bare_name<Name>)]] void
   reduce_items(Kernel kernel, range_share<Dimensions> share, device_pointer counter, Variables... variables) {
     detail::apply_properties<Name, Kernel>();
+    __attrcc_mark_shared_thread();
     using item_type = item<Dimensions, detail::takes_offset<Kernel, Dimensions, typename Variables::reducer_type...>()>;
     const auto body = [&](typename Variables::reducer_type &&...reducers) {
       share.for_each([&](const id<Dimensions> &index) {

@@ -18,8 +18,14 @@ inline sub_group get_sub_group() { return khr::this_sub_group(); }
 
 namespace ext::oneapi::experimental {
 using khr::this_group, khr::this_nd_item, khr::this_sub_group;
-template <int Dimensions> id<Dimensions> this_id() { return sycl::detail::offset_global_id<Dimensions>(); }
-template <int Dimensions> item<Dimensions, false> this_item() { return sycl::detail::this_item<Dimensions, false>(); }
+template <int Dimensions> id<Dimensions> this_id() {
+  __attrcc_mark_own_thread();
+  return sycl::detail::offset_global_id<Dimensions>();
+}
+template <int Dimensions> item<Dimensions, false> this_item() {
+  __attrcc_mark_own_thread();
+  return sycl::detail::this_item<Dimensions, false>();
+}
 } // namespace ext::oneapi::experimental
 
 } // namespace sycl
