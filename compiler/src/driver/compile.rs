@@ -17,6 +17,7 @@ use crate::{
     backend::{self, Devices},
     check::File,
     diagnostic::{Diagnostic, Failure, Reporter, Result, Said},
+    rewrite::version,
     scan::{self, Scan},
     source::{Author, Source},
 };
@@ -71,6 +72,7 @@ pub fn compile(
     let declares_device_code = passes.texts.iter().any(|text| declares_device_code(text, options, line));
     if scan.is_plain()
         && !declares_device_code
+        && (host.original.is_module || !version::is_mentioned(&source.tokens))
         && host.is_whole
         && let Some(result) = hand_over(&host, &[])
     {

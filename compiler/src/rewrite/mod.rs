@@ -9,6 +9,7 @@ mod entry;
 mod opaque;
 mod printer;
 pub mod ptx;
+pub mod version;
 
 pub use editor::{Detail, Piece, Rewritten};
 pub use entry::mentions_older_launch;
@@ -39,6 +40,7 @@ pub fn rewrite(source: &Source, scan: &Scan, extras: &Extras, reporter: &Reporte
     let (tokens, mut editor) = (&source.tokens, Editor::new(source));
     scan.written.iter().chain(&scan.hiding).for_each(|written| editor.erase(written.clone()));
     opaque::hide_values(&mut editor, source, extras.opaque, reporter);
+    version::remove(&mut editor, tokens);
     if extras.reads_ptx {
         ptx::disguise(&mut editor, source);
     }
