@@ -112,6 +112,9 @@ impl LaunchTarget for Effects {
     fn largest_group(&mut self, sizes: &[i128]) {
         self.0.push(format!("largest{sizes:?}"));
     }
+    fn most_group_items(&mut self, count: i128) {
+        self.0.push(format!("most[{count}]"));
+    }
     fn preferred_group(&mut self, sizes: &[i128]) {
         self.0.push(format!("preferred{sizes:?}"));
     }
@@ -134,6 +137,7 @@ fn lowering() {
             "!max_work_group_size[8,4,2] !min_work_groups_per_cu[3] nvvm.maxntid[8,4,2] nvvm.minctasm[3] largest[8,4,2]"),
         ("intel::max_work_group_size(1,1,8) sycl::reqd_work_group_size(4)",
             "!max_work_group_size[8,1,1] !reqd_work_group_size[4,1,1] !work_group_num_dim[1] nvvm.reqntid[4,1,1] largest[8,1,1] exact[4]"),
+        ("oneapi_property::max_linear_work_group_size(96)", "!max_linear_work_group_size[96] nvvm.maxntid[96] most[96]"),
         ("sycl::reqd_sub_group_size(8)", "!intel_reqd_sub_group_size[8] sub_group[8]"),
         ("intel::named_sub_group_size(primary)", "!intel_reqd_sub_group_size[primary]"),
         ("intel::sycl_explicit_simd", "!sycl_explicit_simd[] !intel_reqd_sub_group_size[1]"),
