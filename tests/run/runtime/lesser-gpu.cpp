@@ -19,7 +19,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int device) {
 int cuDevicePrimaryCtxRetain(void **context, int) { return *context = context, 0; }
 int cuCtxGetCurrent(void **context) { return *context = nullptr, 0; }
 int cuCtxSetCurrent(void *) { return 0; }
-int cuStreamCreate(void **stream, unsigned) { return *stream = stream, 0; }
+int cuStreamCreateWithPriority(void **stream, unsigned, int) { return *stream = stream, 0; }
 }
 
 using namespace sycl;

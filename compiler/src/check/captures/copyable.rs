@@ -60,7 +60,8 @@ fn markers<'c>(kernel: &Kernel<'c>) -> Vec<Node<'c>> {
     let named = |template: &'static str| {
         move |function: &Value<'c>| function.subprogram().is_some_and(|found| found.name().starts_with(template))
     };
-    let checks = kernel.host.into_iter().flat_map(callers).flat_map(callees).filter(named("check_captures<"));
+    let preparations = kernel.host.into_iter().flat_map(callers).flat_map(callees).filter(named("prepare<"));
+    let checks = preparations.flat_map(callees).filter(named("check_captures<"));
     let anchors = checks.flat_map(callees).filter(named("parts_of<"));
     anchors.flat_map(callers).filter(named("uncopyable_part<")).filter_map(Value::subprogram).collect()
 }

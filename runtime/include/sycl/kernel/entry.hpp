@@ -38,6 +38,7 @@ template <class... Values> void pass_properties(launcher &to, const properties_o
   if constexpr (is_one_of<scratch, Values...>) to.group_scratch(properties.template get_property<scratch>().value);
 }
 
+// The compiler finds the check of a kernel's captures through this name, among the calls beside the entry point's.
 template <class Kernel> void prepare(launcher &to, const Kernel &kernel) {
   detail::check_captures(kernel);
   using own = typename embedded_properties<Kernel>::type;
