@@ -298,9 +298,7 @@ impl<'a> Command<'a> {
 
     /// Fills in what may have been given after the launch itself.
     fn complete(&mut self, launch: &mut Launch) -> Result<()> {
-        if self.local.bytes().saturating_add(self.group_scratch) as u64 > LEAST_LOCAL_MEMORY {
-            self.local.keep_taken(&mut launch.block, &launch.kernel.local_pointers);
-        }
+        self.local.keep_taken(&mut launch.block, &launch.kernel.local_pointers);
         if self.group_scratch > 0 {
             self.local.clear_front(self.group_scratch, &mut launch.block, &launch.kernel.local_pointers);
         }

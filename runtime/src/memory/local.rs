@@ -39,14 +39,17 @@ impl LocalMemory {
         }
     }
 
-    /// Drops the parts that a kernel was not given. Its argument block has their offsets at `places`.
+    /// Keeps only the parts that a kernel was given, in the order of its arguments. The argument block has their
+    /// offsets at `places`.
+    ///
+    /// That is DPC++'s order, so a program that reads a little past one accessor finds the same neighbour as there.
     pub fn keep_taken(&mut self, block: &mut [u8], places: &[usize]) {
-        let held: Vec<_> = places.iter().map(|&place| block[place..].first_chunk().copied()).collect();
-        for part in std::mem::take(self).parts {
-            let mut moved = None;
-            for (&place, _) in places.iter().zip(&held).filter(|(_, held)| **held == Some(part.offset.to_ne_bytes())) {
-                let offset = moved.get_or_insert_with(|| self.reserve(part.bytes, part.align)).to_ne_bytes();
-                block[place..][..offset.len()].copy_from_slice(&offset);
+        let mut parts: Vec<(Part, Option<usize>)> =
+            std::mem::take(self).parts.into_iter().map(|part| (part, None)).collect();
+        for &place in places {
+            let slot = block[place..].first_chunk_mut().expect("the offset is in the block");
+            if let Some((part, moved)) = parts.iter_mut().find(|(part, _)| part.offset == usize::from_ne_bytes(*slot)) {
+                *slot = moved.get_or_insert_with(|| self.reserve(part.bytes, part.align)).to_ne_bytes();
             }
         }
     }
