@@ -378,6 +378,9 @@ pub enum Builtin {
     DeviceVariable,
     /// Uninitialised work-group memory, the same for each call with one constant key.
     GroupVariable,
+    /// Where an access through a local pointer goes: to the pointer, or to spare local memory if it is
+    /// null after inlining.
+    LocalTarget,
     /// Stands for a call through a pointer that is no known function's. It is an error if one remains
     /// after inlining.
     UnresolvedCall,
@@ -435,6 +438,7 @@ impl Builtin {
         Self::SpecializationConstant,
         Self::DeviceVariable,
         Self::GroupVariable,
+        Self::LocalTarget,
         Self::UnresolvedCall,
         Self::RsqrtF32,
         Self::RsqrtF64,
@@ -481,6 +485,7 @@ impl Builtin {
             Self::SpecializationConstant => "specialization_constant",
             Self::DeviceVariable => "device_variable",
             Self::GroupVariable => "group_variable",
+            Self::LocalTarget => "local_target",
             Self::UnresolvedCall => "unresolved_call",
             Self::RsqrtF32 => "rsqrt_f32",
             Self::RsqrtF64 => "rsqrt_f64",
@@ -535,6 +540,7 @@ impl Builtin {
             Self::SpecializationConstant => "const void *",
             Self::DeviceVariable => "void *",
             Self::GroupVariable => "void *",
+            Self::LocalTarget => "void *",
             Self::UnresolvedCall => "void",
             Self::RsqrtF32 => "float",
             Self::RsqrtF64 => "double",
@@ -590,6 +596,7 @@ impl Builtin {
             }
             Self::DeviceVariable => "const char *symbol, size_t size, size_t align",
             Self::GroupVariable => "const char *key, size_t size, size_t align",
+            Self::LocalTarget => "const volatile void *pointer",
             Self::UnresolvedCall => "const char *place",
             Self::RsqrtF32 => "float x",
             Self::RsqrtF64 => "double x",
@@ -637,6 +644,7 @@ impl Builtin {
             Self::SpecializationConstant => BuiltinSees::Item,
             Self::DeviceVariable => BuiltinSees::Item,
             Self::GroupVariable => BuiltinSees::Group,
+            Self::LocalTarget => BuiltinSees::Nothing,
             Self::UnresolvedCall => BuiltinSees::Nothing,
             Self::RsqrtF32 => BuiltinSees::Nothing,
             Self::RsqrtF64 => BuiltinSees::Nothing,
@@ -684,6 +692,7 @@ impl Builtin {
             Self::SpecializationConstant => false,
             Self::DeviceVariable => true,
             Self::GroupVariable => true,
+            Self::LocalTarget => true,
             Self::UnresolvedCall => false,
             Self::RsqrtF32 => true,
             Self::RsqrtF64 => true,
@@ -725,7 +734,7 @@ impl BuiltinSees {
     }
 }
 
-/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:70)
+/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:71)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AtomicOperation {
     /// Replaces the value.
@@ -2380,6 +2389,9 @@ pub enum Problem {
     /// Only GPUs were named, and the file's text for the CPU device does not compile, so it has GPU code
     /// only.
     NoCpuCode,
+    /// A kernel reads or writes through a `local_ptr` that is always null. It is given 1 KiB of local
+    /// memory there.
+    NullLocalPointer,
     /// A flag asks for something that attrcc does not do for SYCL code.
     IgnoredFlag,
     /// The kernels need NVIDIA's libdevice and it was not found, so the file has CPU code only.
@@ -2424,6 +2436,7 @@ impl Problem {
         Self::PointeesDisagree,
         Self::HostOnlyKernel,
         Self::NoCpuCode,
+        Self::NullLocalPointer,
         Self::IgnoredFlag,
         Self::MissingLibdevice,
     ];
@@ -2465,6 +2478,7 @@ impl Problem {
             Self::PointeesDisagree => "pointees_disagree",
             Self::HostOnlyKernel => "host_only_kernel",
             Self::NoCpuCode => "no_cpu_code",
+            Self::NullLocalPointer => "null_local_pointer",
             Self::IgnoredFlag => "ignored_flag",
             Self::MissingLibdevice => "missing_libdevice",
         }
@@ -2514,6 +2528,7 @@ impl Problem {
             Self::PointeesDisagree => "pointees-disagree",
             Self::HostOnlyKernel => "host-only-kernel",
             Self::NoCpuCode => "no-cpu-code",
+            Self::NullLocalPointer => "null-local-pointer",
             Self::IgnoredFlag => "ignored-flag",
             Self::MissingLibdevice => "missing-libdevice",
         }
@@ -2556,6 +2571,7 @@ impl Problem {
             Self::PointeesDisagree => ProblemLevel::Warning,
             Self::HostOnlyKernel => ProblemLevel::Warning,
             Self::NoCpuCode => ProblemLevel::Warning,
+            Self::NullLocalPointer => ProblemLevel::Warning,
             Self::IgnoredFlag => ProblemLevel::Warning,
             Self::MissingLibdevice => ProblemLevel::Warning,
         }

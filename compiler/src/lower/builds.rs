@@ -35,7 +35,7 @@ pub fn finish(drafts: Vec<Draft>, tag: &str, machine: &Machine, reporter: &Repor
     for Draft { context, module, mut kernels, devices } in drafts {
         kernels.iter_mut().for_each(|kernel| take_layout(kernel, &latest));
         portable::report_shared_threads(module, &kernels, reporter);
-        let (program, names) = portable::finish(context, module, kernels, tag, may_share_code, machine)?;
+        let (program, names) = portable::finish(context, module, kernels, tag, may_share_code, machine, reporter)?;
         pointers::report_unresolved(module, reporter);
         reporter.checkpoint()?;
         latest.extend(program.kernels.iter().map(|kernel| (kernel.entry.naming.symbol.clone(), kernel.clone())));

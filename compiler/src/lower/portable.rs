@@ -1,5 +1,6 @@
 //! From kernel entries to the portable program that the back ends take.
 
+mod null_local;
 mod restricted;
 
 use super::{constants, copies, entry::INLINE_LATE, extract, library, ptx, variables};
@@ -39,6 +40,7 @@ pub fn finish<'c>(
     tag: &str,
     may_share_code: bool,
     machine: &Machine,
+    reporter: &Reporter,
 ) -> Result<(Program, Vec<Named>), String> {
     let function =
         |kernel: &Kernel| module.function(&kernel.function).ok_or_else(|| format!("{} is missing", kernel.function));
@@ -79,6 +81,7 @@ pub fn finish<'c>(
         module.run_passes("always-inline", machine)?;
     }
     changed |= restricted::settle(module);
+    changed |= null_local::settle(module, &kernels, &entries, reporter);
     for (kernel, &function) in kernels.iter_mut().zip(&entries) {
         changed |= constants::lower(module, function, &mut kernel.entry)?;
         changed |= variables::lower(module, function, kernel)?;

@@ -180,6 +180,7 @@ fn lower_builtin<'c>(
         | MarkOwnThread
         | DeviceVariable
         | GroupVariable
+        | LocalTarget
         | UnresolvedCall => {
             return Err(format!("'{}' was not resolved", builtin.name()));
         }

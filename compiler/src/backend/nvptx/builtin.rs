@@ -35,6 +35,7 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> Result<bool, String> {
         | MarkOwnThread
         | DeviceVariable
         | GroupVariable
+        | LocalTarget
         | UnresolvedCall
         | Architecture => {
             return Err(format!("'{}' was not resolved", builtin.name()));

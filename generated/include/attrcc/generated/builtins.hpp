@@ -106,6 +106,9 @@ void * __attrcc_device_variable(const char *symbol, size_t size, size_t align) n
 // Uninitialised work-group memory, the same for each call with one constant key.
 void * __attrcc_group_variable(const char *key, size_t size, size_t align) noexcept;
 
+// Where an access through a local pointer goes: to the pointer, or to spare local memory if it is null after inlining.
+void * __attrcc_local_target(const volatile void *pointer) noexcept;
+
 // Stands for a call through a pointer that is no known function's. It is an error if one remains after inlining.
 void __attrcc_unresolved_call(const char *place) noexcept;
 

@@ -98,9 +98,9 @@ public:
   constexpr pointer get_decorated() const noexcept { return pointer_; }
   constexpr operator pointer() const noexcept { return pointer_; }
 
-  constexpr reference operator*() const noexcept { return *pointer_; }
-  constexpr pointer operator->() const noexcept { return pointer_; }
-  constexpr reference operator[](difference_type index) const noexcept { return pointer_[index]; }
+  constexpr reference operator*() const noexcept { return *pointee(); }
+  constexpr pointer operator->() const noexcept { return pointee(); }
+  constexpr reference operator[](difference_type index) const noexcept { return pointee()[index]; }
 
   // A hint, which both devices' caches do without.
   void prefetch(std::size_t) const noexcept {}
@@ -129,6 +129,12 @@ public:
 
 private:
   std::uintptr_t address() const noexcept { return reinterpret_cast<std::uintptr_t>(pointer_); }
+  constexpr pointer pointee() const noexcept {
+    if constexpr (Space == addrspace::local_space)
+      if (!__builtin_is_constant_evaluated())
+        if (__attrcc_on_device()) return static_cast<pointer>(__attrcc_local_target(pointer_));
+    return pointer_;
+  }
 
   pointer pointer_;
 };

@@ -1,0 +1,39 @@
+//! Gives memory to a kernel that reads or writes through a null `local_ptr`.
+//!
+//! That is a fault in the program, but one that DPC++ hides: there null is address 0 of local memory, and recent NVIDIA
+//! GPUs keep the first kibibyte unused. Our pointers are flat, so the optimiser would take the access for unreachable
+//! and silently delete the code around it. Instead the kernel gets that kibibyte, and a warning.
+
+use crate::{
+    backend::Kernel,
+    diagnostic::{Diagnostic, Reporter},
+    ir::{Builder, Module, Value},
+    source::Place,
+    symbols::builtin_symbol,
+};
+use generated::{Builtin, Problem};
+
+const SPARE_BYTES: u64 = 1024;
+/// That of the widest `vec`.
+const SPARE_ALIGN: u64 = 128;
+
+/// Removes the header's marks once `entries`, the kernels' functions, hold their callees. Returns whether there were any.
+pub fn settle<'c>(module: &Module<'c>, kernels: &[Kernel], entries: &[Value<'c>], reporter: &Reporter) -> bool {
+    let calls = module.function(&builtin_symbol(Builtin::LocalTarget)).map(Value::calls).unwrap_or_default();
+    for (kernel, &entry) in kernels.iter().zip(entries) {
+        let mut nulls =
+            calls.iter().filter(|call| call.operand(0).is_zero() && call.block().function() == entry).peekable();
+        if nulls.peek().is_none() {
+            continue;
+        }
+        let at = Builder::before(entry.entry_block().instructions()[0]);
+        let args = [SPARE_BYTES, SPARE_ALIGN].map(|each| module.int(64).int(each));
+        let spare = at.call_named(module, &builtin_symbol(Builtin::LocalVariable), module.pointer(), &args);
+        nulls.for_each(|call| call.set_operand(0, spare));
+        let message = "this kernel reads or writes through a null 'local_ptr'";
+        let warning = Diagnostic::new(Problem::NullLocalPointer, Place::parse(&kernel.entry.naming.location), message);
+        reporter.report(warning.note(None, format!("it is given {SPARE_BYTES} bytes of local memory there")));
+    }
+    calls.iter().for_each(|call| call.replace_with(call.operand(0)));
+    !calls.is_empty()
+}
