@@ -11,7 +11,7 @@ int main() {
   const sycl::nd_range<1> all{32, 32};
   q.submit([&](sycl::handler &h) {
     sycl::local_accessor<int> real(32, h);
-    h.parallel_for(all, [=](sycl::nd_item<1> item) { // warning
+    h.parallel_for<class Reverse>(all, [=](sycl::nd_item<1> item) { // warning
       const sycl::local_ptr<int> none = nullptr, some = real;
       const int id = item.get_local_id(0);
       none[id] = id;

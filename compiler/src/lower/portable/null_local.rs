@@ -32,7 +32,8 @@ pub fn settle<'c>(module: &Module<'c>, kernels: &[Kernel], entries: &[Value<'c>]
         nulls.for_each(|call| call.set_operand(0, spare));
         let message = "this kernel reads or writes through a null 'local_ptr'";
         let warning = Diagnostic::new(Problem::NullLocalPointer, Place::parse(&kernel.entry.naming.location), message);
-        reporter.report(warning.note(None, format!("it is given {SPARE_BYTES} bytes of local memory there")));
+        let note = format!("'{}' is given {SPARE_BYTES} bytes of local memory there", kernel.entry.naming.name);
+        reporter.report(warning.note(None, note));
     }
     calls.iter().for_each(|call| call.replace_with(call.operand(0)));
     !calls.is_empty()
