@@ -28,6 +28,11 @@ pub fn apply(module: &Module, options: &Options) {
     for function in module.functions().into_iter().filter(|_| flushes || options.flush_denormals.is_some()) {
         function.add_attribute(Slot::Function, Attribute::Text("denormal-fp-math-f32", mode));
     }
+    // This intrinsic ignores the attribute, and spends three more instructions on subnormal arguments.
+    for call in module.function("llvm.nvvm.rsqrt.approx.f").filter(|_| flushes).into_iter().flat_map(Value::calls) {
+        let at = Builder::before(call);
+        call.replace_with(at.call_named(module, "llvm.nvvm.rsqrt.approx.ftz.f", call.ty(), &call.args()));
+    }
     // Under `-ffast-math` the instructions' own flags allow more than this.
     if options.fast_math || options.precise_division != Some(false) && options.precise_sqrt != Some(false) {
         return;
