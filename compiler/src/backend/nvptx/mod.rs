@@ -10,7 +10,7 @@ mod atomic;
 mod builtin;
 mod bundle;
 mod entry;
-mod flow;
+pub(super) mod flow;
 mod hints;
 mod jumps;
 mod legal;
@@ -24,7 +24,7 @@ mod ptx;
 mod spread;
 #[cfg(test)]
 mod tests;
-mod unroll;
+pub(super) mod unroll;
 
 pub use builtin::WARP;
 

@@ -17,7 +17,7 @@ pub fn for_registers<'c>(module: &Module<'c>, function: Value<'c>) {
     let slots = function.instructions().into_iter().filter(|value| value.is(LLVMAlloca));
     let addresses = addresses_in(slots);
     let mut copies: HashMap<_, u64> = HashMap::new();
-    for each in loops(function).iter().filter(|each| !has_request(each)) {
+    for each in loops(function).iter().filter(|each| requests(each).is_empty()) {
         let Some((counter, trips)) = constant_trips(each) else { continue };
         let derived = closure([counter], |value| if value.is(LLVMLoad) { Vec::new() } else { value.users() });
         let size: u64 = each.blocks.iter().map(|b| copies.get(b).unwrap_or(&1) * b.instructions().len() as u64).sum();
@@ -31,7 +31,7 @@ pub fn for_registers<'c>(module: &Module<'c>, function: Value<'c>) {
 /// Unrolls short, branchless loops that load, so that several passes' loads are in flight together. LLVM declines
 /// if counting the passes takes a division, as it does when a loop steps by the size of the group or the launch.
 pub fn for_loads<'c>(module: &Module<'c>, function: Value<'c>) {
-    for each in loops(function).iter().filter(|each| each.blocks.len() == 1 && !has_request(each)) {
+    for each in loops(function).iter().filter(|each| each.blocks.len() == 1 && requests(each).is_empty()) {
         let body = each.repeat.block().instructions();
         let is_costly = |value: &Value| {
             value.callee().is_some_and(|callee| {
@@ -71,15 +71,15 @@ fn has_variable_stride(body: &[Value]) -> bool {
     })
 }
 
-/// Whether a pragma or an earlier step has said how to unroll a loop.
-fn has_request(each: &Loop) -> bool {
+/// What a pragma or an earlier step has said about unrolling a loop, such as `full` or `disable`.
+pub fn requests(each: &Loop) -> Vec<String> {
     let properties = each.repeat.metadata("llvm.loop").map(|node| node.operands()).unwrap_or_default();
-    let mut names = properties.into_iter().skip(1).flatten().filter_map(|property| *property.operands().first()?);
-    names.any(|name| name.text().starts_with("llvm.loop.unroll."))
+    let names = properties.into_iter().skip(1).flatten().filter_map(|property| *property.operands().first()?);
+    names.filter_map(|name| name.text().strip_prefix("llvm.loop.unroll.").map(str::to_owned)).collect()
 }
 
 /// The counter of a loop that runs between constants, and about how often it does.
-fn constant_trips<'c>(each: &Loop<'c>) -> Option<(Value<'c>, u64)> {
+pub fn constant_trips<'c>(each: &Loop<'c>) -> Option<(Value<'c>, u64)> {
     let test = each.repeat.condition().filter(|test| test.is(LLVMICmp))?;
     let (tested, end) = (test.operand(0), test.operand(1).as_signed()?);
     let counter = if tested.is(LLVMAdd) { tested.operand(0) } else { tested };

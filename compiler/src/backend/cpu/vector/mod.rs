@@ -23,6 +23,7 @@ mod refusal;
 mod shapes;
 mod streams;
 mod sub_group;
+mod unrolling;
 mod values;
 
 use super::{
@@ -39,12 +40,14 @@ use shapes::Shapes;
 use streams::Streams;
 use values::Emitter;
 
-/// Optimises one work-item's code, with the unrolling that turns small private arrays into values. Partial
-/// redundancies are left alone: a phi that joins two copies of a uniform value would count as varying.
-const OPTIMISE: &str = "sroa,scalarizer<load-store>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
-    loop-mssa(loop-rotate,licm),simplifycfg,loop(indvars,loop-deletion),\
-    loop-unroll<O3;no-runtime;no-partial;no-peeling;no-upperbound>,sroa,scalarizer<load-store>,gvn<no-pre>,dse,\
-    instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg";
+/// Optimises one work-item's code until the lengths of its loops show.
+const SIMPLIFY: &str = "sroa,scalarizer<load-store>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
+    loop-mssa(loop-rotate,licm),simplifycfg,loop(indvars,loop-deletion)";
+
+/// Goes on with the unrolling that turns small private arrays into values. Partial redundancies are left alone: a phi
+/// that joins two copies of a uniform value would count as varying.
+const UNROLL: &str = "loop-unroll<O3;no-runtime;no-partial;no-peeling;no-upperbound>,sroa,scalarizer<load-store>,\
+    gvn<no-pre>,dse,instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg";
 
 /// Gives the form that the analyses expect: two-way branches, one return, and loops with one entry, one back edge and
 /// a phi for each value that leaves them.
@@ -82,10 +85,15 @@ pub fn vectorise<'c>(
     target: &Target,
     passes: &dyn Fn(&str) -> Result<(), String>,
 ) -> Result<Outcome, String> {
+    let optimise = || {
+        passes(SIMPLIFY)?;
+        unrolling::limit(function);
+        passes(UNROLL)
+    };
     let written = Flow::of(function);
     if let Some(reason) = refusal::refusal(&written, layout, target) {
         gang::lower_indices(module, function, layout, 1..=1);
-        passes(OPTIMISE)?;
+        optimise()?;
         return Ok(Outcome::Refused(reason));
     }
     let mut has_unclear_rounds = refusal::has_unclear_rounds(&written);
@@ -96,7 +104,7 @@ pub fn vectorise<'c>(
         layout,
         fixed.unwrap_or(target.lanes())..=fixed.unwrap_or(target.lanes() * 2),
     );
-    passes(OPTIMISE)?;
+    optimise()?;
     if !Flow::of(function).reducible {
         has_unclear_rounds = true;
         passes(crate::backend::UNTANGLE)?;
