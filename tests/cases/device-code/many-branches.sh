@@ -1,7 +1,5 @@
-// A kernel with thousands of branches, as an unrolled tile of complex products has, compiles in seconds.
-// modes: 2020
-// flags: -O2 -fsycl-targets=spir64_x86_64
-// prints: 0 wrong
+# A CPU kernel with thousands of branches, as an unrolled tile of complex products has, compiles and is right.
+cat >main.cpp <<'END'
 #include <sycl/sycl.hpp>
 
 constexpr int steps = 1100;
@@ -16,5 +14,9 @@ int main() {
        if ((i * 7 + step) % steps == 0) marks[step] = i;
    }).wait();
   for (int step = 0; step < steps; ++step) wrong += marks[step] < 0 || (marks[step] * 7 + step) % steps != 0;
-  std::printf("%d wrong\n", wrong);
+  return wrong != 0;
 }
+END
+attrcc -O2 -fsycl-targets=spir64_x86_64 main.cpp -o program
+./program
+echo ok
