@@ -374,13 +374,13 @@ pub enum Builtin {
     AtomicCompareExchange,
     /// The value that the launch gave to the constant `key`, or else `fallback`.
     SpecializationConstant,
+    /// Where an access through a local pointer goes: to the pointer, or to spare local memory if it is
+    /// null after inlining.
+    LocalTarget,
     /// The device's copy of the host's variable with a constant symbol.
     DeviceVariable,
     /// Uninitialised work-group memory, the same for each call with one constant key.
     GroupVariable,
-    /// Where an access through a local pointer goes: to the pointer, or to spare local memory if it is
-    /// null after inlining.
-    LocalTarget,
     /// Stands for a call through a pointer that is no known function's. It is an error if one remains
     /// after inlining.
     UnresolvedCall,
@@ -436,9 +436,9 @@ impl Builtin {
         Self::AtomicUpdate,
         Self::AtomicCompareExchange,
         Self::SpecializationConstant,
+        Self::LocalTarget,
         Self::DeviceVariable,
         Self::GroupVariable,
-        Self::LocalTarget,
         Self::UnresolvedCall,
         Self::RsqrtF32,
         Self::RsqrtF64,
@@ -483,9 +483,9 @@ impl Builtin {
             Self::AtomicUpdate => "atomic_update",
             Self::AtomicCompareExchange => "atomic_compare_exchange",
             Self::SpecializationConstant => "specialization_constant",
+            Self::LocalTarget => "local_target",
             Self::DeviceVariable => "device_variable",
             Self::GroupVariable => "group_variable",
-            Self::LocalTarget => "local_target",
             Self::UnresolvedCall => "unresolved_call",
             Self::RsqrtF32 => "rsqrt_f32",
             Self::RsqrtF64 => "rsqrt_f64",
@@ -538,9 +538,9 @@ impl Builtin {
             Self::AtomicUpdate => "uint64_t",
             Self::AtomicCompareExchange => "uint64_t",
             Self::SpecializationConstant => "const void *",
+            Self::LocalTarget => "void *",
             Self::DeviceVariable => "void *",
             Self::GroupVariable => "void *",
-            Self::LocalTarget => "void *",
             Self::UnresolvedCall => "void",
             Self::RsqrtF32 => "float",
             Self::RsqrtF64 => "double",
@@ -594,9 +594,9 @@ impl Builtin {
             Self::SpecializationConstant => {
                 "const char *key, const void *fallback, size_t size, size_t align"
             }
+            Self::LocalTarget => "const volatile void *pointer",
             Self::DeviceVariable => "const char *symbol, size_t size, size_t align",
             Self::GroupVariable => "const char *key, size_t size, size_t align",
-            Self::LocalTarget => "const volatile void *pointer",
             Self::UnresolvedCall => "const char *place",
             Self::RsqrtF32 => "float x",
             Self::RsqrtF64 => "double x",
@@ -642,9 +642,9 @@ impl Builtin {
             Self::AtomicUpdate => BuiltinSees::Nothing,
             Self::AtomicCompareExchange => BuiltinSees::Nothing,
             Self::SpecializationConstant => BuiltinSees::Item,
+            Self::LocalTarget => BuiltinSees::Nothing,
             Self::DeviceVariable => BuiltinSees::Item,
             Self::GroupVariable => BuiltinSees::Group,
-            Self::LocalTarget => BuiltinSees::Nothing,
             Self::UnresolvedCall => BuiltinSees::Nothing,
             Self::RsqrtF32 => BuiltinSees::Nothing,
             Self::RsqrtF64 => BuiltinSees::Nothing,
@@ -690,9 +690,9 @@ impl Builtin {
             Self::AtomicUpdate => false,
             Self::AtomicCompareExchange => false,
             Self::SpecializationConstant => false,
+            Self::LocalTarget => true,
             Self::DeviceVariable => true,
             Self::GroupVariable => true,
-            Self::LocalTarget => true,
             Self::UnresolvedCall => false,
             Self::RsqrtF32 => true,
             Self::RsqrtF64 => true,

@@ -42,7 +42,7 @@ impl LocalMemory {
     /// Keeps only the parts that a kernel was given, in the order of its arguments. The argument block has their
     /// offsets at `places`.
     ///
-    /// That is DPC++'s order, so a program that reads a little past one accessor finds the same neighbour as there.
+    /// Some programs count on that order: they read a little past one accessor, into the one that they capture next.
     pub fn keep_taken(&mut self, block: &mut [u8], places: &[usize]) {
         let mut parts: Vec<(Part, Option<usize>)> =
             std::mem::take(self).parts.into_iter().map(|part| (part, None)).collect();

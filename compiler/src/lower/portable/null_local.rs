@@ -1,8 +1,8 @@
 //! Gives memory to a kernel that reads or writes through a null `local_ptr`.
 //!
-//! That is a fault in the program, but one that DPC++ hides: there null is address 0 of local memory, and recent NVIDIA
-//! GPUs keep the first kibibyte unused. Our pointers are flat, so the optimiser would take the access for unreachable
-//! and silently delete the code around it. Instead the kernel gets that kibibyte, and a warning.
+//! That is a fault in the program, but released programs have it: where local pointers have their own address space,
+//! null is address 0 of local memory and the access may go unnoticed. Our pointers are flat, so the optimiser would take
+//! it for unreachable and silently delete the code around it. Instead the kernel gets spare memory, and a warning.
 
 use crate::{
     backend::Kernel,

@@ -100,14 +100,14 @@ uint64_t __attrcc_atomic_compare_exchange(void *address, uint64_t expected, uint
 // The value that the launch gave to the constant `key`, or else `fallback`.
 const void * __attrcc_specialization_constant(const char *key, const void *fallback, size_t size, size_t align) noexcept;
 
+// Where an access through a local pointer goes: to the pointer, or to spare local memory if it is null after inlining.
+void * __attrcc_local_target(const volatile void *pointer) noexcept;
+
 // The device's copy of the host's variable with a constant symbol.
 void * __attrcc_device_variable(const char *symbol, size_t size, size_t align) noexcept;
 
 // Uninitialised work-group memory, the same for each call with one constant key.
 void * __attrcc_group_variable(const char *key, size_t size, size_t align) noexcept;
-
-// Where an access through a local pointer goes: to the pointer, or to spare local memory if it is null after inlining.
-void * __attrcc_local_target(const volatile void *pointer) noexcept;
 
 // Stands for a call through a pointer that is no known function's. It is an error if one remains after inlining.
 void __attrcc_unresolved_call(const char *place) noexcept;
