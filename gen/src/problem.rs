@@ -28,6 +28,15 @@ pub struct Problem {
     /// The places involved, the main one first, each with what it has to do with the problem.
     pub places: Vec<(Span, String)>,
     pub help: String,
+    /// A replacement for some of the spec's text, with which the problem is gone.
+    pub fix: Option<(Span, String)>,
+}
+
+/// A use of a name, and the declaration that it stands for. Either span may include the quotes around the name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Link {
+    pub usage: Span,
+    pub declaration: Span,
 }
 
 impl Problem {
@@ -44,14 +53,17 @@ impl Problem {
     }
 }
 
-/// The problems that the stages have found so far.
+/// The problems that the stages have found so far, and what each name was found to mean.
 #[derive(Clone, Debug, Default)]
-pub struct Problems(Vec<Problem>);
+pub struct Problems {
+    found: Vec<Problem>,
+    pub links: Vec<Link>,
+}
 
 impl Problems {
     pub fn add(&mut self, severity: Severity, code: &'static str, span: Option<Span>, message: String) -> &mut Problem {
         let places = span.map(|span| (span, String::new())).into_iter().collect();
-        self.0.push_mut(Problem { severity, code, message, places, help: String::new() })
+        self.found.push_mut(Problem { severity, code, message, places, help: String::new(), fix: None })
     }
 
     pub fn error(&mut self, code: &'static str, span: Span, message: impl Into<String>) -> &mut Problem {
@@ -82,15 +94,19 @@ impl Problems {
         meant
     }
 
+    pub fn link(&mut self, usage: Span, declaration: Span) {
+        self.links.push(Link { usage, declaration });
+    }
+
     pub fn has_errors(&self) -> bool {
-        self.0.iter().any(|problem| problem.severity == Severity::Error)
+        self.found.iter().any(|problem| problem.severity == Severity::Error)
     }
 
     /// In the order of their places, each once: a fault in a base is found for each attribute that extends it.
     pub fn into_sorted(mut self) -> Vec<Problem> {
-        self.0.sort_by(|a, b| (&a.places, a.code, &a.message).cmp(&(&b.places, b.code, &b.message)));
-        self.0.dedup();
-        self.0
+        self.found.sort_by(|a, b| (&a.places, a.code, &a.message).cmp(&(&b.places, b.code, &b.message)));
+        self.found.dedup();
+        self.found
     }
 }
 

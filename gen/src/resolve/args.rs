@@ -88,7 +88,7 @@ fn arg_type(node: &Node, model: &Model, problems: &mut Problems) -> Option<ArgTy
         }
         "enum" => {
             let closed = node.get("closed").map(|closed| typing::condition(closed, Place::Condition, model, problems));
-            let tables = Names::new("table", model.tables.iter().map(|table| &table.item.name));
+            let tables = Names::of_items("table", model.tables.iter().map(|table| &table.item));
             Some(ArgType::Enum {
                 source_type: node.text_at("source_type").into(),
                 table: tables.find_node(node.get("table")?, problems)?,

@@ -16,13 +16,13 @@ use crate::source::Span;
 pub fn resolve(document: &Document, model: &mut Model, problems: &mut Problems) {
     let [bases, attrs, namespaces] = ["bases", "attrs", "namespaces"].map(|key| document.section(key, problems));
     model.subjects = language::subjects(document, &[&bases[..], &attrs[..]].concat(), problems);
-    let names = Names::new("attribute", attrs.iter().map(|entry| &entry.key));
+    let names = Names::of_entries("attribute", &attrs);
     let resolver = Resolver {
         model,
         attrs: &names,
-        modes: Names::new("mode", model.modes.iter().map(|mode| &mode.item.name)),
-        subjects: Names::new("subject", model.subjects.iter().map(|subject| &subject.item.name)),
-        roles: Names::new("role", model.roles.iter().map(|role| &role.name)),
+        modes: Names::of_items("mode", model.modes.iter().map(|mode| &mode.item)),
+        subjects: Names::of_items("subject", model.subjects.iter().map(|subject| &subject.item)),
+        roles: Names::of_items("role", &model.roles),
         spellings: Spellings::new(model, &namespaces, problems),
     };
     let mut inheritance = Inheritance::new(&bases);

@@ -22,7 +22,7 @@ pub fn field_types(document: &Document, problems: &mut Problems) -> Vec<FieldTyp
 }
 
 pub fn special_classes(document: &Document, types: &[FieldType], problems: &mut Problems) -> Vec<SpecialClass> {
-    let names = Names::new("field type", types.iter().map(|ty| &ty.item.name));
+    let names = Names::of_items("field type", types.iter().map(|ty| &ty.item));
     let entries = document.section("special_classes", problems);
     let resolve = |entry: &Entry| {
         let (mut fields, mut end, mut align) = (Vec::new(), 0u64, 1);

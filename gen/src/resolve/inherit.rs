@@ -45,7 +45,7 @@ pub struct Inheritance<'a> {
 
 impl<'a> Inheritance<'a> {
     pub fn new(bases: &'a [&'a Entry]) -> Self {
-        let names = Names::new("base", bases.iter().map(|base| &base.key));
+        let names = Names::of_entries("base", bases);
         Inheritance { bases, names, resolved: vec![None; bases.len()], open: Vec::new() }
     }
 

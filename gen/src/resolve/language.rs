@@ -50,7 +50,7 @@ fn option(entry: &Entry, problems: &mut Problems) -> LanguageOption {
 
 pub fn modes(document: &Document, model: &Model, problems: &mut Problems) -> Vec<Mode> {
     let entries = document.section("modes", problems);
-    let names = Names::new("mode", entries.iter().map(|entry| &entry.key));
+    let names = Names::of_entries("mode", &entries);
     let resolve = |entry: &Entry| Mode {
         item: item(entry),
         condition: typing::condition(&entry.node, Place::Mode(&names), model, problems),
@@ -96,7 +96,7 @@ pub fn subjects(document: &Document, users: &[&Entry], problems: &mut Problems) 
 
 /// Applies `within`.
 fn nest(mut subjects: Vec<Subject>, entries: &[&Entry], problems: &mut Problems) -> Vec<Subject> {
-    let names = Names::new("subject", entries.iter().map(|entry| &entry.key));
+    let names = Names::of_entries("subject", entries);
     let wider: Vec<_> = entries.iter().map(|entry| names.find_node(entry.node.get("within")?, problems)).collect();
     for (index, entry) in entries.iter().enumerate() {
         let chain: Vec<_> = std::iter::successors(wider[index], |&at| wider[at]).take(limits::EXTENDS_DEPTH).collect();

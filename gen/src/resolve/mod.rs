@@ -79,21 +79,30 @@ fn distinct<T: AsRef<str>>(what: &str, names: impl IntoIterator<Item = (T, Span)
 /// The names of one section, for turning references into indices.
 struct Names<'a> {
     what: &'static str,
-    order: Vec<&'a str>,
+    /// Each name, and where it is declared.
+    order: Vec<(&'a str, Span)>,
     index: HashMap<&'a str, usize>,
 }
 
 impl<'a> Names<'a> {
-    fn new(what: &'static str, names: impl IntoIterator<Item = &'a String>) -> Self {
-        let order: Vec<&str> = names.into_iter().map(String::as_str).collect();
-        Names { what, index: order.iter().enumerate().map(|(index, name)| (*name, index)).collect(), order }
+    fn new(what: &'static str, order: Vec<(&'a str, Span)>) -> Self {
+        Names { what, index: order.iter().enumerate().map(|(index, (name, _))| (*name, index)).collect(), order }
+    }
+
+    fn of_items(what: &'static str, items: impl IntoIterator<Item = &'a Item>) -> Self {
+        Names::new(what, items.into_iter().map(|item| (item.name.as_str(), item.span)).collect())
+    }
+
+    fn of_entries(what: &'static str, entries: &[&'a Entry]) -> Self {
+        Names::new(what, entries.iter().map(|entry| (entry.key.as_str(), entry.span)).collect())
     }
 
     /// Looks a name up, and reports it if it is unknown.
     fn find(&self, name: &str, span: Span, problems: &mut Problems) -> Option<usize> {
         let found = self.index.get(name).copied();
-        if found.is_none() {
-            problems.unknown("unknown-name", self.what, name, span, self.order.iter().copied());
+        match found {
+            Some(index) => problems.link(span, self.order[index].1),
+            None => drop(problems.unknown("unknown-name", self.what, name, span, self.order.iter().map(|each| each.0))),
         }
         found
     }

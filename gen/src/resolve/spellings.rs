@@ -20,7 +20,7 @@ pub struct Spellings<'a> {
 impl<'a> Spellings<'a> {
     pub fn new(model: &'a Model, namespaces: &[&'a Entry], problems: &mut Problems) -> Self {
         let namespace = |entry: &&'a Entry| (entry.key.as_str(), rules(|key| entry.node.get(key), model, problems));
-        let syntaxes = Names::new("syntax", model.syntaxes.iter().map(|syntax| &syntax.item.name));
+        let syntaxes = Names::of_items("syntax", model.syntaxes.iter().map(|syntax| &syntax.item));
         Spellings { model, syntaxes, namespaces: namespaces.iter().map(namespace).collect() }
     }
 

@@ -48,12 +48,12 @@ pub fn effect(node: &Node, place: Place, model: &Model, problems: &mut Problems)
     let mut checker = Checker { model, place, problems, text, span: node.span };
     let tree = checker.parsed(parse::effect(text))?;
     let Kind::Call(name, args) = &tree.call.kind else { return None };
-    let targets = Names::new("target", model.targets.iter().map(|target| &target.item.name));
+    let targets = Names::of_items("target", model.targets.iter().map(|target| &target.item));
     let target = targets.find(tree.target, node.span, checker.problems)?;
     let effects = &model.targets[target].effects;
     let at = checker.within(&tree.call.at);
     let effect =
-        Names::new("effect", effects.iter().map(|effect| &effect.item.name)).find(name, at, checker.problems)?;
+        Names::of_items("effect", effects.iter().map(|effect| &effect.item)).find(name, at, checker.problems)?;
     let params: Vec<Type> = effects[effect].params.iter().map(|param| param.1).collect();
     let args = checker.arguments(name, args, &params, at)?;
     let when = tree.condition.map(|condition| checker.expect(&condition, Type::Bool));
