@@ -42,8 +42,13 @@ impl File {
 
     /// The bytes of the line that holds a byte, without its end.
     pub fn line_around(&self, offset: usize) -> Range<usize> {
-        let line = self.line(offset);
-        self.line_starts[line - 1]..self.line_starts.get(line).map_or(self.text.len(), |next| next - 1)
+        self.line_bytes(self.line(offset))
+    }
+
+    /// The bytes of a line, counted from 1, without its end. A line past the last is empty.
+    pub fn line_bytes(&self, line: usize) -> Range<usize> {
+        let start = self.line_starts.get(line - 1).copied().unwrap_or(self.text.len());
+        start..self.line_starts.get(line).map_or(self.text.len(), |next| next - 1)
     }
 
     /// The column of a byte in characters, counted from 1.
@@ -76,6 +81,10 @@ impl Sources {
     /// The files but for the built-in defaults.
     pub fn own(&self) -> &[File] {
         &self.files[..self.files.len() - 1]
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.files[span.file].text[span.start..span.end]
     }
 
     pub fn position(&self, span: Span) -> Position {

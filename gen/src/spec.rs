@@ -18,6 +18,24 @@ pub struct Spec {
     warnings: Problems,
 }
 
+/// A spec that has been checked, and may have errors.
+pub(crate) struct Draft {
+    pub sources: Sources,
+    /// There is none if a file could not be read or parsed.
+    pub model: Option<Model>,
+    pub problems: Problems,
+}
+
+impl Draft {
+    pub fn read(path: &Path, read: ReadFile) -> Draft {
+        let mut problems = Problems::default();
+        let (sources, document) = load::load(path, read, &mut problems);
+        let model = document.map(|document| resolve::resolve(&document, &mut problems));
+        model.iter().for_each(|model| validate::validate(model, &mut problems));
+        Draft { sources, model, problems }
+    }
+}
+
 impl Spec {
     /// Reads and checks a spec and the files that it includes. The error holds every problem found.
     pub fn load(path: impl AsRef<Path>) -> Result<Spec, Report> {
@@ -31,15 +49,11 @@ impl Spec {
     }
 
     pub(crate) fn read(path: &Path, read: ReadFile) -> Result<Spec, Report> {
-        let mut problems = Problems::default();
-        let (sources, document) = load::load(path, read, &mut problems);
-        let Some(document) = document else { return Err(Report::new(sources, problems)) };
-        let model = resolve::resolve(&document, &mut problems);
-        validate::validate(&model, &mut problems);
-        if problems.has_errors() {
-            return Err(Report::new(sources, problems));
+        let Draft { sources, model, problems } = Draft::read(path, read);
+        match model {
+            Some(model) if !problems.has_errors() => Ok(Spec { model, sources, warnings: problems }),
+            _ => Err(Report::new(sources, problems)),
         }
-        Ok(Spec { model, sources, warnings: problems })
     }
 
     /// What the lints found.

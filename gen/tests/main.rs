@@ -6,6 +6,7 @@
 mod commands;
 mod files;
 mod limits;
+mod lsp;
 mod properties;
 
 use std::collections::BTreeSet;

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-/// Where a project keeps its root spec.
-pub const PROJECT_SPEC: &str = "specs/attrs.toml";
+use crate::tools::PROJECT_SPEC;
 
 const EXIT_STATUS: &str =
     "Exit status: 0 if all is well, 1 for a finding (a breaking change, stale output), 2 for invalid input.";
@@ -96,6 +95,12 @@ pub enum Command {
         /// Write nothing, and exit with 1 if a file would change
         #[arg(long)]
         check: bool,
+    },
+    /// Run the language server for editors, on standard input and output
+    Lsp {
+        /// Changes nothing; some editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
     },
     /// Print the spec format as a JSON Schema, for editors
     Schema,

@@ -12,7 +12,7 @@ use clap::{CommandFactory, Parser};
 use crate::emit::{rust, template, view};
 use crate::problem::Problems;
 use crate::tools::review::{Class, Review};
-use crate::tools::{explain, fmt, git, import, matrix, schema};
+use crate::tools::{explain, fmt, git, import, lsp, matrix, schema};
 use crate::{Files, Report, Spec, limits, load, source, write};
 use args::{Command, Compared, Format, Source};
 
@@ -74,6 +74,9 @@ fn run(command: Command) -> Result<Finding, Report> {
             print(&text.map_err(|message| Report::failure("template", message, template::HELP))?)?;
         }
         Command::Fmt { spec, check } => return format_files(&spec.path(), check),
+        Command::Lsp { .. } => {
+            return lsp::serve(io::BufReader::new(io::stdin()), io::stdout()).map(|orderly| !orderly);
+        }
         Command::Schema => print(&schema::json_schema())?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

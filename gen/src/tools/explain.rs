@@ -4,6 +4,7 @@ use crate::emit::describe;
 use crate::emit::escape::one_line;
 use crate::model::{Attr, FieldOrigin, Model};
 use crate::problem::closest;
+use crate::source::Sources;
 use crate::{Report, Spec};
 
 /// Each attribute with this name or spelling, with where each of its fields was written.
@@ -19,7 +20,7 @@ pub fn explain(spec: &Spec, name: &str) -> Result<String, Report> {
         let help = meant.map_or("`attrgen matrix` lists them".into(), |meant| format!("did you mean `{meant}`?"));
         return Err(Report::failure("unknown-name", format!("no attribute has the name or spelling `{name}`"), help));
     }
-    Ok(found.into_iter().map(|index| attribute(spec, index)).collect::<Vec<_>>().join("\n"))
+    Ok(found.into_iter().map(|index| attribute(model, &spec.sources, index)).collect::<Vec<_>>().join("\n"))
 }
 
 /// All that a person may call an attribute.
@@ -28,8 +29,8 @@ fn names(model: &Model, attr: &Attr) -> impl Iterator<Item = String> {
     std::iter::once(attr.item.name.clone()).chain(spelled)
 }
 
-fn attribute(spec: &Spec, index: usize) -> String {
-    let model = &spec.model;
+/// One attribute. The model may have errors.
+pub fn attribute(model: &Model, sources: &Sources, index: usize) -> String {
     let attr = &model.attrs[index];
     let noted = |text: &str, note: String| if note.is_empty() { text.into() } else { format!("{text}: {note}") };
     let spellings =
@@ -44,9 +45,9 @@ fn attribute(spec: &Spec, index: usize) -> String {
         ("Arguments", attr.args.iter().map(|arg| noted(&arg.item.name, describe::arg(model, arg))).collect()),
         ("Propagation", modes.collect()),
         ("Rules", describe::rules(model, index)),
-        ("Fields", attr.fields.iter().map(|each| field(spec, each)).collect()),
+        ("Fields", attr.fields.iter().map(|each| field(model, sources, each)).collect()),
     ];
-    let mut text = format!("{} ({})\n", attr.item.name, spec.sources.origin(attr.item.span));
+    let mut text = format!("{} ({})\n", attr.item.name, sources.origin(attr.item.span));
     if !attr.item.doc.is_empty() {
         text += &format!("  {}\n", one_line(&attr.item.doc));
     }
@@ -57,12 +58,12 @@ fn attribute(spec: &Spec, index: usize) -> String {
 }
 
 /// Where a field comes from, and its value as it is written there.
-fn field(spec: &Spec, field: &FieldOrigin) -> String {
-    let base = field.base.map(|base| &spec.model.bases[base].item.name);
+fn field(model: &Model, sources: &Sources, field: &FieldOrigin) -> String {
+    let base = field.base.map(|base| &model.bases[base].item.name);
     let source = base.map_or("its own".into(), |base| format!("from the base `{base}`"));
-    let text = &spec.sources.files[field.value.file].text[field.value.start..field.value.end];
+    let text = sources.text(field.value);
     // The place of a table that is not inline is only its header, or its key.
     let is_table = field.value == field.span || ["[[", "[attrs", "[bases"].iter().any(|start| text.starts_with(start));
     let value = if is_table { "(a table)".into() } else { text.replace('\n', "\n      ") };
-    format!("{}, {source} ({})\n      {value}", field.key, spec.sources.origin(field.span))
+    format!("{}, {source} ({})\n      {value}", field.key, sources.origin(field.span))
 }
