@@ -55,6 +55,7 @@ mod write;
 
 // What the stages share.
 mod limits;
+mod logic;
 mod model;
 mod problem;
 mod report;

@@ -16,6 +16,10 @@ pub const EXPRESSION_SIZE: usize = 4096;
 pub const EXPRESSION_NESTING: usize = 32;
 /// Operators in one expression.
 pub const EXPRESSION_OPERATORS: usize = 128;
+/// States of the automaton that one `format` becomes.
+pub const FORMAT_STATES: usize = 1024;
+/// `for` inside each other in one expression. Each multiplies the work of checking a program.
+pub const LOOP_NESTING: usize = 3;
 /// Combinations of the values of the options that one condition, or one attribute, depends on.
 pub const COMBINATIONS: usize = 65_536;
 /// Bytes in a JSON file to import.

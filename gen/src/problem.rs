@@ -7,6 +7,9 @@ use crate::source::Span;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
     Error,
+    /// A rule that cannot do what it was meant to. `check` reports it as an error. Elsewhere it is a warning, since
+    /// the spec has a meaning, and a build that worked with it must go on working.
+    Mistake,
     Warning,
 }
 
@@ -14,7 +17,7 @@ impl Severity {
     pub fn name(self) -> &'static str {
         match self {
             Severity::Error => "error",
-            Severity::Warning => "warning",
+            Severity::Mistake | Severity::Warning => "warning",
         }
     }
 }
@@ -72,6 +75,16 @@ impl Problems {
 
     pub fn warning(&mut self, code: &'static str, span: Span, message: impl Into<String>) -> &mut Problem {
         self.add(Severity::Warning, code, Some(span), message.into())
+    }
+
+    pub fn mistake(&mut self, code: &'static str, span: Span, message: impl Into<String>) -> &mut Problem {
+        self.add(Severity::Mistake, code, Some(span), message.into())
+    }
+
+    /// Makes each mistake an error.
+    pub fn tolerate_nothing(&mut self) {
+        let mistakes = self.found.iter_mut().filter(|problem| problem.severity == Severity::Mistake);
+        mistakes.for_each(|problem| problem.severity = Severity::Error);
     }
 
     /// Reports a name that is none of the `known` ones, and returns the one that was probably meant.

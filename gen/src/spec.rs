@@ -49,16 +49,27 @@ impl Spec {
     }
 
     pub(crate) fn read(path: &Path, read: ReadFile) -> Result<Spec, Report> {
-        let Draft { sources, model, problems } = Draft::read(path, read);
+        let Draft { sources, model, mut problems } = Draft::read(path, read);
         match model {
             Some(model) if !problems.has_errors() => Ok(Spec { model, sources, warnings: problems }),
-            _ => Err(Report::new(sources, problems)),
+            _ => {
+                problems.tolerate_nothing();
+                Err(Report::new(sources, problems))
+            }
         }
     }
 
     /// What the lints found.
     pub fn warnings(&self) -> Report {
         Report::new(self.sources.clone(), self.warnings.clone())
+    }
+
+    /// The verdict of `attrgen check`, for which a mistake is an error: the lints, or else every problem.
+    pub(crate) fn verdict(&self) -> Result<Report, Report> {
+        let mut problems = self.warnings.clone();
+        problems.tolerate_nothing();
+        let verdict = if problems.has_errors() { Err } else { Ok };
+        verdict(Report::new(self.sources.clone(), problems))
     }
 
     /// The spec's files and the templates that its outputs name.

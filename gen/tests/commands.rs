@@ -46,7 +46,7 @@ fn the_schema_has_the_keys_that_check_takes() {
     let schema: Value = serde_json::from_str(&Project::new().attrgen("schema").text).unwrap();
     let attr = &schema["properties"]["attrs"]["additionalProperties"];
     assert_eq!(attr["additionalProperties"], false);
-    assert_eq!(attr["properties"]["args"]["items"]["required"], json!(["name", "type"]));
+    assert_eq!(attr["properties"]["args"]["items"]["anyOf"][0]["required"], json!(["name", "type"]));
 }
 
 #[test]

@@ -208,3 +208,20 @@ fn tablegen_records_import() {
     project.write("other.json", "{}").attrgen("import tablegen other.json").expect(2, "no record of the class `Attr`");
     project.attrgen("import tablegen Attr.td").expect(2, "line 1 column 1");
 }
+
+#[test]
+fn the_compiler_in_the_manual_prints_what_it_says() {
+    let manual = include_str!("../../docs/generated-code.md").split("## Lowering what is no function").nth(1).unwrap();
+    let blocks: Vec<&str> =
+        manual.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1).collect();
+    let project = Project::new();
+    project.write("attrs.toml", blocks[0]).attrgen("check --deny-warnings attrs.toml").expect(0, "");
+    project.write("attrs.rs", attrgen::Spec::parse(blocks[0]).unwrap().rust()).write("main.rs", blocks[1]);
+    let rustc = &mut Command::new("rustc");
+    run(rustc
+        .args(["--edition=2024", "-Dwarnings", "main.rs"])
+        .current_dir(&project.0)
+        .env("OUT_DIR", project.0.path()))
+    .expect(0, "");
+    assert_eq!(run(&mut Command::new(project.path("main"))).text, blocks[2]);
+}

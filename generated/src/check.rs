@@ -2,9 +2,8 @@
 
 //! Checks one use of an attribute.
 
-use super::diagnostic::{COMPATIBILITY, COUNT, DEPRECATED, EXTENSION, IGNORED, SUBJECT, TYPE, VALUE};
-use super::schema::Condition;
-use super::{ArgType, Arity, Attr, AttrKind, Diagnostic, Options, Param, Severity, Spelling, Subject, Value};
+use super::diagnostic::{COMPATIBILITY, COUNT, DEPRECATED, EXTENSION, IGNORED, SUBJECT, UNAVAILABLE};
+use super::{Arity, AttrKind, Diagnostic, Options, Severity, Spelling, Subject};
 
 impl Spelling {
     /// Checks all that needs no argument's value: the subject, the number of arguments and the availability. `count`
@@ -34,6 +33,10 @@ impl Spelling {
         }
         let wrong_count = wrong_count(self.kind, self.count, count);
         if let Some(rule) = self.kind.ignored(options) {
+            if definition.on_ignored == Severity::Error {
+                report(UNAVAILABLE, Severity::Error, &format!("is not available: {}", rule.text));
+                return false;
+            }
             report(IGNORED, Severity::Warning, &format!("is ignored: {}", rule.text));
             return wrong_count.is_none();
         }
@@ -56,42 +59,13 @@ impl Spelling {
     }
 }
 
-impl AttrKind {
-    /// Checks evaluated arguments, and gives the typed attribute unless it is to be dropped.
-    pub fn check_values<L: Clone>(
-        self,
-        options: &Options,
-        values: &[Value],
-        place: &L,
-        diagnostics: &mut Vec<Diagnostic<L>>,
-    ) -> Option<Attr> {
-        let attr = self.name();
-        let mut faults = Vec::new();
-        if let Some(what) = wrong_count(self, None, Some(values.len())) {
-            faults.push(Diagnostic::new(COUNT, Severity::Error, place, format!("'{attr}' attribute {what}")));
-        }
-        for (value, param) in values.iter().zip((0..).map_while(|index| self.param(index))) {
-            let Some((name, severity, wanted)) = wrong_value(param, value, options) else { continue };
-            let outcome = if severity == Severity::Error { "" } else { "; the attribute is ignored" };
-            let message = format!("argument '{}' of '{attr}' must be {wanted}, not '{value}'{outcome}", param.name);
-            faults.push(Diagnostic::new(name, severity, place, message));
-        }
-        if faults.is_empty() {
-            return Attr::from_checked(self, values);
-        }
-        if self.ignored(options).is_none() {
-            diagnostics.extend(faults);
-        }
-        None
-    }
-}
-
-fn wrong_count(kind: AttrKind, exact: Option<usize>, count: Option<usize>) -> Option<String> {
-    let params = kind.params();
-    let fewest = exact.unwrap_or(params.iter().filter(|param| param.arity == Arity::Required).count());
-    let most = exact.or(params.iter().all(|param| param.arity != Arity::Variadic).then_some(params.len()));
+/// What is wrong with a number of arguments. Where they have names, binding them gives the better message.
+pub(super) fn wrong_count(kind: AttrKind, exact: Option<usize>, count: Option<usize>) -> Option<String> {
+    let arities = || kind.params().iter().filter(|param| param.parent.is_none()).map(|param| param.arity);
+    let fewest = exact.unwrap_or(arities().filter(|arity| *arity == Arity::Required).count());
+    let most = exact.or(arities().all(|arity| arity != Arity::Variadic).then(|| arities().count()));
     let Some(count) = count else { return most.map(|_| "cannot take a pack expansion".to_owned()) };
-    if (fewest..=most.unwrap_or(usize::MAX)).contains(&count) {
+    if (fewest..=most.unwrap_or(usize::MAX)).contains(&count) || exact.is_none() && !kind.is_positional() {
         return None;
     }
     let wanted = match most {
@@ -105,39 +79,8 @@ fn wrong_count(kind: AttrKind, exact: Option<usize>, count: Option<usize>) -> Op
     Some(format!("takes {wanted} argument{plural}, not {count}"))
 }
 
-/// The diagnostic's name and severity, and what the value must be.
-fn wrong_value(param: &Param, value: &Value, options: &Options) -> Option<(&'static str, Severity, String)> {
-    let wrong_type = |wanted: &str| Some((TYPE, Severity::Error, wanted.to_owned()));
-    match (param.ty, value) {
-        (ArgType::Int | ArgType::Enum { .. }, Value::Int(int)) => {
-            let in_force = |bounds: &'static [(i128, Condition)]| {
-                bounds.iter().filter(|(_, applies)| applies(options)).map(|(bound, _)| *bound)
-            };
-            let (min, max) = (in_force(param.min).max(), in_force(param.max).min());
-            let wanted = match (param.ty, min, max) {
-                _ if (min.unwrap_or(i128::MIN)..=max.unwrap_or(i128::MAX)).contains(int) => return None,
-                (ArgType::Enum { source_type, .. }, ..) => format!("an enumerator of '{source_type}'"),
-                (_, Some(min), Some(max)) => format!("from {min} to {max}"),
-                (_, Some(min), None) => format!("at least {min}"),
-                (_, None, max) => format!("at most {}", max?),
-            };
-            Some((VALUE, Severity::Error, wanted))
-        }
-        (ArgType::Word(words), Value::Word(word)) if !words.is_empty() && !words.contains(&word.as_str()) => {
-            Some((VALUE, param.on_unknown, alternatives(words.iter().map(|word| format!("'{word}'")))))
-        }
-        (ArgType::Word(_) | ArgType::Label, Value::Word(_)) | (ArgType::Label, Value::Int(_)) => None,
-        (ArgType::Type, Value::Type(_)) => None,
-        (ArgType::Int, _) => wrong_type("an integer"),
-        (ArgType::Enum { source_type, .. }, _) => wrong_type(&format!("of type '{source_type}'")),
-        (ArgType::Word(_), _) => wrong_type("an identifier or a string"),
-        (ArgType::Label, _) => wrong_type("an identifier, a string or an integer"),
-        (ArgType::Type, _) => wrong_type("a type"),
-    }
-}
-
 /// `a, b or c`
-fn alternatives(items: impl Iterator<Item = String>) -> String {
+pub(super) fn alternatives(items: impl Iterator<Item = String>) -> String {
     let mut items: Vec<String> = items.collect();
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} or {last}", items.join(", ")) }

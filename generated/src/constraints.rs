@@ -2,13 +2,17 @@
 
 //! The rules over attributes' values.
 
-use super::schema::Constraint;
+use super::rules::{Constraint, Entity, Parties};
 use super::*;
 
 pub(super) static CONSTRAINTS: &[Constraint] = &[
     Constraint {
         name: "required-size-exceeds-shape",
-        attrs: &[AttrKind::ReqdWorkGroupSize, AttrKind::MaxGroupShape],
+        own: Parties {
+            named: &[AttrKind::ReqdWorkGroupSize, AttrKind::MaxGroupShape],
+            asked: &[],
+        },
+        sibling: None,
         holds: required_size_exceeds_shape,
         message: "the required work-group size exceeds the maximum",
         severity: Severity::Error,
@@ -16,7 +20,11 @@ pub(super) static CONSTRAINTS: &[Constraint] = &[
     },
     Constraint {
         name: "required-size-exceeds-items",
-        attrs: &[AttrKind::ReqdWorkGroupSize, AttrKind::MaxLinearWorkGroupSize],
+        own: Parties {
+            named: &[AttrKind::ReqdWorkGroupSize, AttrKind::MaxLinearWorkGroupSize],
+            asked: &[],
+        },
+        sibling: None,
         holds: required_size_exceeds_items,
         message: "the required work-group size has more work-items than the maximum",
         severity: Severity::Error,
@@ -24,7 +32,11 @@ pub(super) static CONSTRAINTS: &[Constraint] = &[
     },
     Constraint {
         name: "required-size-exceeds-maximum",
-        attrs: &[AttrKind::ReqdWorkGroupSize, AttrKind::MaxWorkGroupSize],
+        own: Parties {
+            named: &[AttrKind::ReqdWorkGroupSize, AttrKind::MaxWorkGroupSize],
+            asked: &[],
+        },
+        sibling: None,
         holds: required_size_exceeds_maximum,
         message: "the required work-group size exceeds the maximum",
         severity: Severity::Error,
@@ -32,7 +44,11 @@ pub(super) static CONSTRAINTS: &[Constraint] = &[
     },
     Constraint {
         name: "unsupported-sub-group-size",
-        attrs: &[AttrKind::ReqdSubGroupSize],
+        own: Parties {
+            named: &[AttrKind::ReqdSubGroupSize],
+            asked: &[],
+        },
+        sibling: None,
         holds: unsupported_sub_group_size,
         message: "NVIDIA GPUs have only sub-groups of 32, so the kernel cannot run on one",
         severity: Severity::Warning,
@@ -40,7 +56,11 @@ pub(super) static CONSTRAINTS: &[Constraint] = &[
     },
     Constraint {
         name: "simd-width-does-not-divide",
-        attrs: &[AttrKind::ReqdWorkGroupSize, AttrKind::NumSimdWorkItems],
+        own: Parties {
+            named: &[AttrKind::ReqdWorkGroupSize, AttrKind::NumSimdWorkItems],
+            asked: &[],
+        },
+        sibling: None,
         holds: simd_width_does_not_divide,
         message: "the number of SIMD work-items must divide the last required work-group size",
         severity: Severity::Error,
@@ -48,7 +68,11 @@ pub(super) static CONSTRAINTS: &[Constraint] = &[
     },
     Constraint {
         name: "required-size-of-task",
-        attrs: &[AttrKind::MaxGlobalWorkDim, AttrKind::ReqdWorkGroupSize],
+        own: Parties {
+            named: &[AttrKind::MaxGlobalWorkDim, AttrKind::ReqdWorkGroupSize],
+            asked: &[],
+        },
+        sibling: None,
         holds: required_size_of_task,
         message: "with no dimensions, every required work-group size must be 1",
         severity: Severity::Error,
@@ -56,7 +80,11 @@ pub(super) static CONSTRAINTS: &[Constraint] = &[
     },
     Constraint {
         name: "maximum-size-of-task",
-        attrs: &[AttrKind::MaxGlobalWorkDim, AttrKind::MaxWorkGroupSize],
+        own: Parties {
+            named: &[AttrKind::MaxGlobalWorkDim, AttrKind::MaxWorkGroupSize],
+            asked: &[],
+        },
+        sibling: None,
         holds: maximum_size_of_task,
         message: "with no dimensions, every maximum work-group size must be 1",
         severity: Severity::Error,
@@ -65,9 +93,9 @@ pub(super) static CONSTRAINTS: &[Constraint] = &[
 ];
 
 /// `fits(reverse(reqd_work_group_size.args), reverse(max_group_shape.args))` (attrs.toml:167)
-fn required_size_exceeds_shape(_: &Options, attrs: &[&Attr]) -> bool {
+fn required_size_exceeds_shape(_: &Options, own: &Entity, _: &Entity) -> bool {
     let [reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. },
-    max_group_shape @ Attr::MaxGroupShape { .. }] = attrs else { return true };
+    max_group_shape @ Attr::MaxGroupShape { .. }] = own.chosen[..] else { return true };
     ops::fits(
         &ops::reverse(&ops::args(reqd_work_group_size)),
         &ops::reverse(&ops::args(max_group_shape)),
@@ -75,16 +103,18 @@ fn required_size_exceeds_shape(_: &Options, attrs: &[&Attr]) -> bool {
 }
 
 /// `product(reqd_work_group_size.args) <= max_linear_work_group_size.items` (attrs.toml:172)
-fn required_size_exceeds_items(_: &Options, attrs: &[&Attr]) -> bool {
+fn required_size_exceeds_items(_: &Options, own: &Entity, _: &Entity) -> bool {
     let [reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. },
-    Attr::MaxLinearWorkGroupSize { items, .. }] = attrs else { return true };
+    Attr::MaxLinearWorkGroupSize { items, .. }] = own.chosen[..] else { return true };
     ops::product(&ops::args(reqd_work_group_size)) <= *items
 }
 
 /// `fits(reverse(reqd_work_group_size.args), reverse(max_work_group_size.args))` (attrs.toml:195)
-fn required_size_exceeds_maximum(_: &Options, attrs: &[&Attr]) -> bool {
+fn required_size_exceeds_maximum(_: &Options, own: &Entity, _: &Entity) -> bool {
     let [reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. },
-    max_work_group_size @ Attr::MaxWorkGroupSize { .. }] = attrs else { return true };
+    max_work_group_size @ Attr::MaxWorkGroupSize { .. }] = own.chosen[..] else {
+        return true
+    };
     ops::fits(
         &ops::reverse(&ops::args(reqd_work_group_size)),
         &ops::reverse(&ops::args(max_work_group_size)),
@@ -92,28 +122,43 @@ fn required_size_exceeds_maximum(_: &Options, attrs: &[&Attr]) -> bool {
 }
 
 /// `!nvptx || reqd_sub_group_size.size == 32` (attrs.toml:221)
-fn unsupported_sub_group_size(options: &Options, attrs: &[&Attr]) -> bool {
-    let [Attr::ReqdSubGroupSize { size, .. }] = attrs else { return true };
+fn unsupported_sub_group_size(options: &Options, own: &Entity, _: &Entity) -> bool {
+    let [Attr::ReqdSubGroupSize { size, .. }] = own.chosen[..] else { return true };
     !options.nvptx || *size == 32
 }
 
 /// `last(reqd_work_group_size.args) % num_simd_work_items.count == 0` (attrs.toml:252)
-fn simd_width_does_not_divide(_: &Options, attrs: &[&Attr]) -> bool {
+fn simd_width_does_not_divide(_: &Options, own: &Entity, _: &Entity) -> bool {
     let [reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. },
-    Attr::NumSimdWorkItems { count, .. }] = attrs else { return true };
+    Attr::NumSimdWorkItems { count, .. }] = own.chosen[..] else { return true };
     ops::rem(ops::last(&ops::args(reqd_work_group_size)), *count) == 0
 }
 
 /// `max_global_work_dim.dims != 0 || max(reqd_work_group_size.args) == 1` (attrs.toml:297)
-fn required_size_of_task(_: &Options, attrs: &[&Attr]) -> bool {
+fn required_size_of_task(_: &Options, own: &Entity, _: &Entity) -> bool {
     let [Attr::MaxGlobalWorkDim { dims, .. },
-    reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. }] = attrs else { return true };
+    reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. }] = own.chosen[..] else {
+        return true
+    };
     *dims != 0 || ops::max(&ops::args(reqd_work_group_size)) == 1
 }
 
 /// `max_global_work_dim.dims != 0 || max(max_work_group_size.args) == 1` (attrs.toml:301)
-fn maximum_size_of_task(_: &Options, attrs: &[&Attr]) -> bool {
+fn maximum_size_of_task(_: &Options, own: &Entity, _: &Entity) -> bool {
     let [Attr::MaxGlobalWorkDim { dims, .. },
-    max_work_group_size @ Attr::MaxWorkGroupSize { .. }] = attrs else { return true };
+    max_work_group_size @ Attr::MaxWorkGroupSize { .. }] = own.chosen[..] else {
+        return true
+    };
     *dims != 0 || ops::max(&ops::args(max_work_group_size)) == 1
+}
+
+impl<L: Clone> AttrSet<L> {
+    /// [`AttrSet::merge_on`] without the subject, which no constraint of this spec sees.
+    pub fn merge(
+        options: &Options,
+        declarations: impl ::std::iter::IntoIterator<Item = Declaration<L>>,
+        diagnostics: &mut Vec<Diagnostic<L>>,
+    ) -> Self {
+        AttrSet::merged(options, None, declarations, diagnostics)
+    }
 }

@@ -2,20 +2,27 @@
 
 //! The attributes, options, special classes and tables of a spec.
 
+pub mod arguments;
 mod attrs;
+mod bind;
 mod check;
 mod collect;
+mod compare;
 mod constraints;
 mod definitions;
 mod diagnostic;
+mod forms;
 mod kinds;
 mod lower;
 mod merge;
 mod ops;
 mod options;
+pub mod parser;
+mod rules;
 mod schema;
 mod special_classes;
 mod spellings;
+mod suggest;
 mod tables;
 
 pub use self::attrs::*;

@@ -90,7 +90,7 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
             }
             // attrs.toml:235
             Attr::NamedSubGroupSize { size, .. } => {
-                target.metadata_word("intel_reqd_sub_group_size", size.as_str());
+                target.metadata_word("intel_reqd_sub_group_size", ops::as_str(size));
             }
             // attrs.toml:243
             Attr::SyclExplicitSimd => {

@@ -5,6 +5,8 @@
 // A spec uses only some of these.
 #![allow(dead_code)]
 
+use super::arguments::{Deferred, Float, Version};
+use super::forms::Form;
 use super::schema::Definition;
 use super::{ArgType, Arity, Attr, AttrKind, Options, Param, Rule, Severity, Spelling, Subject, Syntax, Value};
 
@@ -25,6 +27,9 @@ pub const fn attribute(origin: &'static str) -> Definition {
         params: &[],
         propagation: &[],
         ignored: None,
+        on_ignored: Severity::Warning,
+        on_missing: Severity::Warning,
+        is_inherited: true,
         on_repeat: None,
         on_mismatch: Some(Severity::Warning),
         on_conflict: Some(Severity::Warning),
@@ -39,7 +44,23 @@ pub const fn rule(text: &'static str, origin: &'static str) -> Rule {
 }
 
 pub const fn param(name: &'static str, ty: ArgType, arity: Arity) -> Param {
-    Param { name, ty, arity, min: &[], max: &[], default: None, on_unknown: Severity::Error }
+    Param {
+        name,
+        ty,
+        arity,
+        min: &[],
+        max: &[],
+        default: None,
+        on_unknown: Severity::Error,
+        form: Form::Plain,
+        parent: None,
+        quoted: None,
+        by_position: true,
+        by_name: false,
+        by_assignment: false,
+        is_key: false,
+        join: None,
+    }
 }
 
 pub const fn spelling(kind: AttrKind, syntax: Syntax, namespace: &'static str, name: &'static str) -> Spelling {
@@ -48,6 +69,7 @@ pub const fn spelling(kind: AttrKind, syntax: Syntax, namespace: &'static str, n
         syntax,
         namespace,
         name,
+        version: None,
         count: None,
         deprecated: never,
         extension: never,
@@ -68,6 +90,18 @@ pub fn text(value: &Value) -> Option<String> {
     if let Value::Word(text) | Value::Type(text) = value { Some(text.clone()) } else { None }
 }
 
+pub fn float_field(value: &Value) -> Option<Float> {
+    text(value).map(Float)
+}
+
+pub fn version_field(value: &Value) -> Option<Version> {
+    text(value).map(Version)
+}
+
+pub fn deferred_field(value: &Value) -> Option<Deferred> {
+    int(value).map(Deferred::Known).or_else(|| text(value).map(Deferred::Later))
+}
+
 pub fn any(value: &Value) -> Option<Value> {
     Some(value.clone())
 }
@@ -76,8 +110,20 @@ pub fn ints<'a>(values: impl IntoIterator<Item = &'a i128>) -> Vec<Value> {
     values.into_iter().copied().map(Value::Int).collect()
 }
 
-pub fn words<'a>(values: impl IntoIterator<Item = &'a String>) -> Vec<Value> {
-    values.into_iter().cloned().map(Value::Word).collect()
+pub fn words(values: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Value> {
+    strings(values).into_iter().map(Value::Word).collect()
+}
+
+pub fn deferred<'a>(values: impl IntoIterator<Item = &'a Deferred>) -> Vec<Value> {
+    let value = |value: &Deferred| match value {
+        Deferred::Known(int) => Value::Int(*int),
+        Deferred::Later(text) => Value::Word(text.clone()),
+    };
+    values.into_iter().map(value).collect()
+}
+
+pub fn flag(is_written: bool) -> Vec<Value> {
+    is_written.then_some(Value::Int(1)).into_iter().collect()
 }
 
 pub fn types<'a>(values: impl IntoIterator<Item = &'a String>) -> Vec<Value> {
@@ -91,7 +137,37 @@ pub fn values<'a>(values: impl IntoIterator<Item = &'a Value>) -> Vec<Value> {
 // What an expression sees of attributes.
 
 pub fn args(attr: &Attr) -> Vec<i128> {
-    attr.args().iter().filter_map(int).collect()
+    let slots = attr.kind().params().iter().zip(attr.slots());
+    let positional = slots.filter(|(param, _)| param.by_position && param.parent.is_none());
+    positional.flat_map(|(_, values)| values).filter_map(|value| int(&value)).collect()
+}
+
+pub fn strings(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
+    texts.into_iter().map(|text| text.as_ref().to_owned()).collect()
+}
+
+pub fn each<T>(list: &[T]) -> std::slice::Iter<'_, T> {
+    list.iter()
+}
+
+pub fn as_str(text: &impl AsRef<str>) -> &str {
+    text.as_ref()
+}
+
+pub fn text_or<'a>(text: &'a Option<impl AsRef<str>>, default: &'a str) -> &'a str {
+    text.as_ref().map_or(default, as_str)
+}
+
+pub fn is_known<'a>(values: impl IntoIterator<Item = &'a Deferred>) -> bool {
+    values.into_iter().all(|value| matches!(value, Deferred::Known(_)))
+}
+
+pub fn known_ints<'a>(values: impl IntoIterator<Item = &'a Deferred>) -> Vec<i128> {
+    deferred(values).iter().filter_map(int).collect()
+}
+
+pub fn known_or<'a>(value: impl IntoIterator<Item = &'a Deferred>, default: i128) -> i128 {
+    known_ints(value).pop().unwrap_or(default)
 }
 
 pub fn has(attrs: &[Attr], kind: AttrKind) -> bool {
@@ -164,4 +240,99 @@ pub fn contains(list: &[i128], value: i128) -> bool {
 
 pub fn is_power_of_two(value: i128) -> bool {
     value > 0 && value.count_ones() == 1
+}
+
+pub fn sum(list: &[i128]) -> i128 {
+    list.iter().copied().fold(0, add)
+}
+
+pub fn at(list: &[i128], index: i128) -> i128 {
+    usize::try_from(index).ok().and_then(|index| list.get(index)).copied().unwrap_or(0)
+}
+
+pub fn is_distinct(list: &[i128]) -> bool {
+    list.iter().collect::<std::collections::HashSet<_>>().len() == list.len()
+}
+
+pub fn count(list: &[String]) -> i128 {
+    list.len() as i128
+}
+
+pub fn first_text(list: &[String]) -> String {
+    list.first().cloned().unwrap_or_default()
+}
+
+pub fn last_text(list: &[String]) -> String {
+    list.last().cloned().unwrap_or_default()
+}
+
+pub fn text_at(list: &[String], index: i128) -> String {
+    usize::try_from(index).ok().and_then(|index| list.get(index)).cloned().unwrap_or_default()
+}
+
+pub fn contains_text(list: &[String], text: &str) -> bool {
+    list.iter().any(|each| each == text)
+}
+
+pub fn is_distinct_text(list: &[String]) -> bool {
+    list.iter().collect::<std::collections::HashSet<_>>().len() == list.len()
+}
+
+pub fn length(text: &str) -> i128 {
+    text.chars().count() as i128
+}
+
+pub fn contains_part(text: &str, part: &str) -> bool {
+    text.contains(part)
+}
+
+pub fn starts_with(text: &str, part: &str) -> bool {
+    text.starts_with(part)
+}
+
+pub fn ends_with(text: &str, part: &str) -> bool {
+    text.ends_with(part)
+}
+
+pub fn split(text: &str, separator: &str) -> Vec<String> {
+    if separator.is_empty() { vec![text.to_owned()] } else { text.split(separator).map(str::to_owned).collect() }
+}
+
+pub fn join(list: &[String], separator: &str) -> String {
+    list.join(separator)
+}
+
+pub fn concat(a: &str, b: &str) -> String {
+    [a, b].concat()
+}
+
+pub fn digits(value: i128) -> String {
+    value.to_string()
+}
+
+/// The value of a decimal number such as `-1.5e3`, unless it is too large.
+pub fn finite(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+pub fn float(text: &str) -> f64 {
+    finite(text).unwrap_or(0.0)
+}
+
+pub fn compare_floats(a: &str, b: &str) -> i128 {
+    float(a).partial_cmp(&float(b)).map_or(0, |order| order as i128)
+}
+
+/// The numbers of a version such as `1.2.0`, without the zeros at its end.
+pub fn version(text: &str) -> Option<Vec<u64>> {
+    let number = |part: &str| part.parse().ok().filter(|_| !part.starts_with('+'));
+    let mut numbers = text.split('.').map(number).collect::<Option<Vec<u64>>>()?;
+    while numbers.last() == Some(&0) {
+        numbers.pop();
+    }
+    Some(numbers)
+}
+
+pub fn compare_versions(a: &str, b: &str) -> i128 {
+    version(a).unwrap_or_default().cmp(&version(b).unwrap_or_default()) as i128
 }

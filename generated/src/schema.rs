@@ -7,8 +7,9 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::definitions::DEFINITIONS;
+use super::forms::{Form, Join};
 use super::spellings::{OWNED_NAMESPACES, SPELLINGS};
-use super::{Attr, AttrKind, Options, Role, Rule, Severity, Subject, Syntax};
+use super::{AttrKind, Options, Role, Rule, Severity, Subject, Syntax};
 
 pub(super) type Condition = fn(&Options) -> bool;
 
@@ -66,9 +67,9 @@ pub enum Arity {
 /// One argument of an attribute's signature.
 #[derive(Debug)]
 pub struct Param {
-    /// Its name in the spec.
+    /// Its name in the spec, after those of the nested arguments that hold it: `align.bytes`.
     pub name: &'static str,
-    /// Its type.
+    /// Its type. A float or a version is given as a word, and so is an integer whose value comes later.
     pub ty: ArgType,
     /// How many values it stands for.
     pub arity: Arity,
@@ -78,6 +79,28 @@ pub struct Param {
     pub(super) default: Option<fn() -> Value>,
     /// The severity of a word that is not listed.
     pub(super) on_unknown: Severity,
+    pub(super) form: Form,
+    /// The position of the nested parameter that holds it.
+    pub(super) parent: Option<usize>,
+    /// Whether it must be in quotes, or must not.
+    pub(super) quoted: Option<bool>,
+    pub(super) by_position: bool,
+    pub(super) by_name: bool,
+    pub(super) by_assignment: bool,
+    /// Whether it is part of the attribute's `repeat_key`.
+    pub(super) is_key: bool,
+    pub(super) join: Option<Join>,
+}
+
+impl Param {
+    /// The name that a program writes for it.
+    pub(super) fn key(&self) -> &'static str {
+        self.name.rsplit_once('.').map_or(self.name, |(_, key)| key)
+    }
+
+    pub(super) fn is_nested(&self) -> bool {
+        matches!(self.form, Form::Nested)
+    }
 }
 
 /// Which functions an attribute is collected from.
@@ -102,6 +125,8 @@ pub struct Spelling {
     pub namespace: &'static str,
     /// The name after the namespace.
     pub name: &'static str,
+    /// What a feature test for it gives, if the spec says.
+    pub version: Option<u32>,
     pub(super) count: Option<usize>,
     pub(super) deprecated: Condition,
     pub(super) extension: Condition,
@@ -126,7 +151,9 @@ impl Spelling {
             by_name
         });
         let matches = by_name.get(name)?.iter().filter(|each| each.syntax == syntax && each.namespace == namespace);
-        matches.min_by_key(|spelling| spelling.kind.ignored(options).is_some()).copied()
+        matches
+            .min_by_key(|each| each.kind.ignored(options).map(|_| each.kind.definition().on_ignored == Severity::Error))
+            .copied()
     }
 
     /// Whether every attribute in a namespace is the spec's, so that any other name there is a mistake.
@@ -156,6 +183,9 @@ pub(super) struct Definition {
     pub params: &'static [Param],
     pub propagation: &'static [(Condition, Propagation, Rule)],
     pub ignored: Option<(Condition, Rule)>,
+    pub on_ignored: Severity,
+    pub on_missing: Severity,
+    pub is_inherited: bool,
     pub on_repeat: Option<Severity>,
     pub on_mismatch: Option<Severity>,
     pub on_conflict: Option<Severity>,
@@ -164,29 +194,32 @@ pub(super) struct Definition {
     pub role: Option<Role>,
 }
 
-/// A rule over the values of some attributes, which `holds` receives in the order of `attrs`.
-pub(super) struct Constraint {
-    pub name: &'static str,
-    pub attrs: &'static [AttrKind],
-    pub holds: fn(&Options, &[&Attr]) -> bool,
-    pub message: &'static str,
-    pub severity: Severity,
-    pub across_calls: bool,
-}
-
 impl AttrKind {
     pub(super) fn definition(self) -> &'static Definition {
         DEFINITIONS[self as usize]
     }
 
-    /// Its signature.
+    /// Its signature. The parameters of a nested one follow it.
     pub fn params(self) -> &'static [Param] {
         self.definition().params
     }
 
-    /// The parameter that the argument at `index` belongs to.
+    /// The parameter that takes the argument at `index`, of those that are given by position.
     pub fn param(self, index: usize) -> Option<&'static Param> {
-        self.params().get(index).or(self.params().last().filter(|last| last.arity == Arity::Variadic))
+        self.position_in(None, index).map(|at| &self.params()[at])
+    }
+
+    /// The same within a nested parameter, as a position in the signature.
+    pub(super) fn position_in(self, parent: Option<usize>, index: usize) -> Option<usize> {
+        let params = self.params();
+        let mut positional = (0..params.len()).filter(|&at| params[at].parent == parent && params[at].by_position);
+        let rest = positional.clone().next_back().filter(|&last| params[last].arity == Arity::Variadic);
+        positional.nth(index).or(rest)
+    }
+
+    /// Whether its arguments are given by position, and in no other way.
+    pub(super) fn is_positional(self) -> bool {
+        self.params().iter().all(|param| param.by_position && !param.by_name && !param.by_assignment)
     }
 
     /// What it can be written on.
@@ -216,32 +249,5 @@ impl AttrKind {
     /// The rule under which it is ignored, if it is.
     pub fn ignored(self, options: &Options) -> Option<Rule> {
         self.definition().ignored.filter(|(applies, _)| applies(options)).map(|(_, rule)| rule)
-    }
-}
-
-impl Attr {
-    /// Its canonical name.
-    pub fn name(&self) -> &'static str {
-        self.kind().name()
-    }
-
-    /// Whether two attributes mean the same, once defaults are filled in.
-    pub fn same_as(&self, other: &Attr) -> bool {
-        let filled = |attr: &Attr| {
-            let mut values = attr.args();
-            let left_out = attr.kind().params().iter().skip(values.len());
-            values.extend(left_out.map_while(|param| param.default.map(|default| default())));
-            values
-        };
-        self.kind() == other.kind() && filled(self) == filled(other)
-    }
-}
-
-/// Shows `name(args)`, or `name` if no argument was written.
-impl fmt::Display for Attr {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let args: Vec<String> = self.args().iter().map(Value::to_string).collect();
-        out.write_str(self.name())?;
-        if args.is_empty() { Ok(()) } else { write!(out, "({})", args.join(", ")) }
     }
 }

@@ -6,6 +6,14 @@ use super::*;
 
 pub(super) static OWNED_NAMESPACES: &[&str] = &["attrcc", "intel", "oneapi_property", "sycl"];
 
+pub(super) static SHARED_NAMESPACES: &[&str] = &["cl", "clang", "opencl"];
+
+/// For each [`Syntax`], its form and the response to an unknown name.
+pub(super) static SYNTAXES: &[(&str, Option<Severity>)] = &[
+    ("[[{}]]", Some(Severity::Warning)),
+    ("__attribute__(({}))", Some(Severity::Warning)),
+];
+
 pub(super) static SPELLINGS: &[Spelling] = &[
     Spelling {
         extension: Options::is_sycl2017,

@@ -38,7 +38,7 @@ fn run(command: Command) -> Result<Finding, Report> {
     match command {
         Command::Init { spec } => init(&spec)?,
         Command::Check { spec, format, deny_warnings } => {
-            let warnings = Spec::load(spec.path())?.warnings();
+            let warnings = Spec::load(spec.path())?.verdict()?;
             show(&warnings, format)?;
             return Ok(deny_warnings && !warnings.codes().is_empty());
         }

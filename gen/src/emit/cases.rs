@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{template, view};
+use crate::logic::Entity;
 use crate::model::{ArgType, Attr, Expr, Model, Propagation, Response, Scalar, Setting};
 use crate::sample::{self, Use};
 
@@ -79,21 +80,24 @@ enum Site {
     Subject(usize),
 }
 
+fn callable_subject(model: &Model, attr: &Attr) -> Option<usize> {
+    model.subjects_of(attr).into_iter().find(|&at| !model.subjects[at].called_sample.is_empty())
+}
+
 impl<'a> Suite<'a> {
     fn attribute(&mut self, index: usize) {
         let (model, setting) = (self.model, self.setting.clone());
         let (attr, usual) = (&model.attrs[index], Use::new(model, index, &setting));
         let subjects = model.subjects_of(attr);
         let has_sample = |at: &usize| model.subjects[*at].sample.contains("{}");
-        let is_callable =
-            subjects.iter().any(|&at| !model.subjects[at].called_sample.is_empty()) && attr.role.is_none();
+        let is_callable = callable_subject(model, attr).is_some() && attr.role.is_none();
         let Some(site) =
             is_callable.then_some(Site::Depth(0)).or(subjects.into_iter().find(has_sample).map(Site::Subject))
         else {
             return;
         };
-        if model.is_ignored(attr, &setting) {
-            return self.add("ignored", &usual, site, Response::Warning);
+        if let Some(ignored) = attr.ignored.as_ref().filter(|_| model.is_ignored(attr, &setting)) {
+            return self.add("ignored", &usual, site, ignored.severity);
         }
         for at in (0..model.subjects.len()).filter(has_sample) {
             self.add("subject", &usual, Site::Subject(at), attr.response_to(at));
@@ -102,7 +106,8 @@ impl<'a> Suite<'a> {
             let spelled = usual.clone().spelled(Some(spelling), &setting);
             let (fewest, most) = spelled.counts();
             let longest = most.unwrap_or(fewest + 2);
-            for count in fewest.saturating_sub(1)..=most.map_or(longest, |most| most + 1) {
+            let counts = fewest.saturating_sub(1)..=most.map_or(longest, |most| most + 1);
+            for count in counts.filter(|count| attr.is_positional() || *count <= fewest) {
                 let response = if (fewest..=longest).contains(&count) { Response::Allow } else { Response::Error };
                 self.add("count", &spelled.clone().with_count(count, &setting), site, response);
             }
@@ -110,7 +115,7 @@ impl<'a> Suite<'a> {
                 self.add("propagation", &spelled, Site::Depth(depth), Response::Allow);
             }
         }
-        for (at, arg) in attr.args.iter().enumerate().take(usual.counts().1.unwrap_or(usize::MAX)) {
+        for (at, arg) in attr.args.iter().enumerate() {
             let mut values = Vec::new();
             if let ArgType::Word { words, on_unknown } = &arg.ty {
                 values.extend(words.iter().map(|word| (Scalar::Text(word.clone()), Response::Allow)));
@@ -125,7 +130,10 @@ impl<'a> Suite<'a> {
                 values.extend(is_open.then_some((Scalar::Int(far), Response::Allow)));
             }
             for (value, response) in values {
-                self.add("value", &usual.clone().with_value(at, value, &setting), site, response);
+                let usage = usual.clone().with_value(at, value, &setting);
+                if usage.count() <= usual.counts().1.unwrap_or(usize::MAX) {
+                    self.add("value", &usage, site, response);
+                }
             }
         }
     }
@@ -139,11 +147,16 @@ impl<'a> Suite<'a> {
 
     /// The stage and response for a valid use and those that it requires, unless a hook decides. `is_left` says that
     /// it is on a callee that it is not collected from.
-    fn verdict(&self, uses: &[Use], is_left: bool) -> Option<(&'static str, Response)> {
+    fn verdict(&self, uses: &[Use], site: Site, is_left: bool) -> Option<(&'static str, Response)> {
         let (model, setting) = (self.model, &self.setting);
         let mut response = Response::Allow;
+        let subject = match site {
+            Site::Subject(at) => Some(at),
+            Site::Depth(_) => callable_subject(model, uses[0].attr()),
+        };
+        let entity = Entity { uses: uses.to_vec(), subject };
         for constraint in &model.constraints {
-            if !sample::meets(constraint, uses, setting)? {
+            if !entity.meets(model, constraint, setting)? {
                 response = response.max(constraint.severity);
             }
         }
@@ -179,14 +192,15 @@ impl<'a> Suite<'a> {
             Response::Error if check == "value" => ("bad-values", response),
             Response::Error => ("bad-uses", response),
             Response::Warning => ("accepted", response),
-            Response::Allow if let Some(verdict) = self.verdict(&uses, is_left) => verdict,
+            Response::Allow if let Some(verdict) = self.verdict(&uses, site, is_left) => verdict,
             Response::Allow => return,
         };
         let arrival = |each: &Use| {
+            let mut written = each.attr().args.iter().zip(&each.slots).filter(|(_, values)| !values.is_empty());
             let is_plain =
-                |at| each.attr().arg(at).is_some_and(|arg| matches!(arg.ty, ArgType::Int | ArgType::Word { .. }));
-            let args: Vec<_> = each.values.iter().map(view::scalar).collect();
-            json!({ "name": each.attr().item.name, "args": args, "plain": (0..args.len()).all(is_plain) })
+                written.all(|(arg, _)| arg.is_positional() && matches!(arg.ty, ArgType::Int | ArgType::Word { .. }));
+            let args: Vec<_> = each.slots.iter().flatten().map(view::scalar).collect();
+            json!({ "name": each.attr().item.name, "args": args, "plain": is_plain })
         };
         let (depth, subject) = match site {
             Site::Depth(depth) => (Some(depth), None),

@@ -1,17 +1,31 @@
 //! The model in words, for the reference and `attrgen explain`. Code is in backticks.
 
-use crate::model::{Arg, ArgType, Arity, Attr, Condition, Expr, Model, Response, Spelling};
+use crate::model::{Arg, ArgType, Arity, Attr, Condition, Expr, Model, Response, Spelling, Ways};
 use crate::problem::quoted;
 
 /// `[[name(a, b?, c...)]]`
 pub fn usage(model: &Model, attr: &Attr, spelling: &Spelling) -> String {
-    let show = |arg: &Arg| match arg.arity {
-        Arity::Optional if spelling.count.is_none() => format!("{}?", arg.item.name),
-        Arity::Variadic => format!("{}...", arg.item.name),
-        _ => arg.item.name.clone(),
-    };
-    let args: Vec<String> = attr.args.iter().take(spelling.count.unwrap_or(usize::MAX)).map(show).collect();
-    model.written(spelling, &if args.is_empty() { String::new() } else { format!("({})", args.join(", ")) })
+    model.written(spelling, &signature(attr, None, spelling.count))
+}
+
+/// The arguments in `parent`, or the first `count` of them. One that can only be assigned is shown if it is alone.
+fn signature(attr: &Attr, parent: Option<usize>, count: Option<usize>) -> String {
+    let (mut parts, mut assigned) = (Vec::new(), String::new());
+    for (at, arg) in attr.args_in(parent).take(count.unwrap_or(usize::MAX)) {
+        let name = &arg.item.name;
+        let mark = match arg.arity {
+            Arity::Optional if count.is_none() => "?",
+            Arity::Variadic => "...",
+            _ => "",
+        };
+        match arg.ways {
+            _ if arg.is_nested() => parts.push(format!("{name}{}{mark}", signature(attr, Some(at), None))),
+            Ways { position: true, .. } => parts.push(format!("{name}{mark}")),
+            Ways { name: true, .. } => parts.push(format!("{name} = {}{mark}", arg.ty.name())),
+            _ => assigned = format!(" = {name}{mark}"),
+        }
+    }
+    if parts.is_empty() { assigned } else { format!("({})", parts.join(", ")) }
 }
 
 fn when(condition: &Condition) -> String {
@@ -53,7 +67,24 @@ pub fn arg(model: &Model, arg: &Arg) -> String {
         ArgType::Enum { source_type, closed, .. } => format!("a `{source_type}`, only its enumerators{}", when(closed)),
         ArgType::Label => "an identifier, a string or an integer".into(),
         ArgType::Expr => "an expression".into(),
+        ArgType::Float { min, max } => {
+            let bounds =
+                [(min, "least"), (max, "most")].map(|(bound, end)| bound.map(|bound| format!(", at {end} {bound:?}")));
+            format!("a number{}", bounds.into_iter().flatten().collect::<String>())
+        }
+        ArgType::Version => "a version".into(),
+        ArgType::Nested => "a name, with any arguments of its own in parentheses".into(),
     }];
+    let ways =
+        (!arg.is_positional() && !arg.is_nested()).then(|| format!("written by {}", arg.ways.names().join(" or ")));
+    let details = [
+        arg.format.as_ref().map(|format| format!("of the form `{}`", format.pattern)),
+        arg.quoted.map(|quoted| if quoted { "in quotes" } else { "without quotes" }.into()),
+        arg.is_deferred.then(|| "whose value may come later".into()),
+        ways,
+        arg.join.map(|join| format!("joined by {}", join.name())),
+    ];
+    parts.extend(details.into_iter().flatten());
     for bound in &arg.bounds {
         let mode = bound.mode.map(|mode| format!(" in `{}`", model.modes[mode].item.name)).unwrap_or_default();
         parts.push(format!("at {} {}{mode}", if bound.is_max { "most" } else { "least" }, bound.value));
@@ -71,9 +102,10 @@ pub fn arg(model: &Model, arg: &Arg) -> String {
 pub fn rules(model: &Model, index: usize) -> Vec<String> {
     let attr = &model.attrs[index];
     let names = |attrs: &[(usize, _)]| quoted(attrs.iter().map(|(other, _)| &model.attrs[*other].item.name));
-    let mut rules = Vec::new();
+    let dropped = |severity| if severity == Response::Error { "An error" } else { "Ignored with a warning" };
+    let mut rules = Vec::from_iter(attr.is_unstable.then(|| "Unstable: it may change in any release.".into()));
     if let Some(ignored) = &attr.ignored {
-        rules.push(format!("Ignored with a warning{}.", when(&ignored.when)));
+        rules.push(format!("{}{}.", dropped(ignored.severity), when(&ignored.when)));
     }
     if !attr.ignored_on.is_empty() {
         let subjects = quoted(attr.ignored_on.iter().map(|&subject| &model.subjects[subject].item.name));
@@ -83,8 +115,13 @@ pub fn rules(model: &Model, index: usize) -> Vec<String> {
         rules.push(format!("Cannot be combined with {}.", names(&attr.excludes)));
     }
     if !attr.requires.is_empty() {
-        rules.push(format!("Ignored with a warning without {}.", names(&attr.requires)));
+        rules.push(format!("{} without {}.", dropped(attr.on_missing), names(&attr.requires)));
     }
+    if !attr.repeat_key.is_empty() {
+        let key = quoted(attr.repeat_key.iter().map(|&arg| &attr.args[arg].path));
+        rules.push(format!("Uses that differ in {key} are no repeats."));
+    }
+    rules.extend((!attr.is_inherited).then(|| "A later declaration does not inherit it.".into()));
     let responses = [
         (attr.on_misplaced, Response::Error, "Any other subject is"),
         (attr.on_repeat, Response::Allow, "An equal repeat on one declaration is"),
@@ -94,7 +131,7 @@ pub fn rules(model: &Model, index: usize) -> Vec<String> {
     for (response, _, situation) in responses.into_iter().filter(|(response, usual, _)| response != usual) {
         rules.push(format!("{situation} {}.", ["kept", "a warning", "an error"][response as usize]));
     }
-    for constraint in model.constraints.iter().filter(|constraint| constraint.attrs.contains(&index)) {
+    for constraint in model.constraints.iter().filter(|constraint| constraint.involved().contains(&index)) {
         let severity = if constraint.severity == Response::Error { "An error" } else { "A warning" };
         let scope = if constraint.across_calls { ", across calls too" } else { "" };
         rules.push(format!("{severity} unless `{}`{scope}: {}.", constraint.text, constraint.item.doc));

@@ -17,10 +17,10 @@ pub fn spec(spec: &Spec) -> Value {
             item(&option.item, json!({ "values": list(&option.values, scalar), "default": default }))
         }),
         "modes": list(&model.modes, |mode| json!({ "name": mode.item.name, "condition": mode.condition.text })),
-        "subjects": list(&model.subjects, |subject| item(&subject.item, json!({}))),
-        "syntaxes": list(&model.syntaxes, |syntax| item(&syntax.item, json!({ "form": syntax.form }))),
+        "subjects": list(&model.subjects, |subject| item(&subject.item, json!({ "sample": subject.sample }))),
+        "syntaxes": list(&model.syntaxes, |syntax| item(&syntax.item, json!({ "form": syntax.form, "on_unknown": syntax.on_unknown.name() }))),
         "roles": list(&model.roles, |role| item(role, json!({}))),
-        "targets": list(&model.targets, target),
+        "targets": list(&model.targets, |each| target(model, each)),
         "hooks": list(&model.hooks, |hook| item(&hook.item, json!({ "params": params(&hook.params) }))),
         "constraints": list(&model.constraints, |each| constraint(model, each)),
         "special_classes": list(&model.special_classes, |class| special_class(spec, class)),
@@ -60,7 +60,9 @@ pub fn attr(spec: &Spec, index: usize) -> Value {
     let subjects = |subjects: &[usize]| list(subjects, |&subject| json!(model.subjects[subject].item.name));
     let attrs = |attrs: &[(usize, _)]| list(attrs, |(other, _)| json!(model.attrs[*other].item.name));
     let mode = |mode: usize| model.modes[mode].item.name.as_str();
-    let ignored = attr.ignored.as_ref().map(|ignored| json!({ "when": ignored.when.text, "reason": ignored.reason }));
+    let ignored = attr.ignored.as_ref().map(
+        |ignored| json!({ "when": ignored.when.text, "reason": ignored.reason, "severity": ignored.severity.name() }),
+    );
     let records = |call: &EffectCall| model.targets[call.target].effects[call.effect].records;
     let only_recorded = !model.targets.is_empty() && attr.role.is_none() && attr.lower.iter().all(records);
     let lower = list(&attr.lower, |call| {
@@ -86,6 +88,10 @@ pub fn attr(spec: &Spec, index: usize) -> Value {
         ("on_conflict", attr.on_conflict.name().into()),
         ("excludes", attrs(&attr.excludes)),
         ("requires", attrs(&attr.requires)),
+        ("on_missing", attr.on_missing.name().into()),
+        ("repeat_key", list(&attr.repeat_key, |&arg| json!(attr.args[arg].path))),
+        ("inherited", attr.is_inherited.into()),
+        ("unstable", attr.is_unstable.into()),
         ("role", attr.role.map(|role| model.roles[role].name.as_str()).into()),
         ("lower", lower),
         ("only_recorded", only_recorded.into()),
@@ -99,6 +105,7 @@ fn spelling(model: &Model, attr: &Attr, spelling: &Spelling) -> Value {
         ("name", spelling.full_name().into()),
         ("syntax", json!(model.syntaxes[spelling.syntax].item.name)),
         ("count", spelling.count.into()),
+        ("version", spelling.version.into()),
         ("conditions", spelling.rules.iter().map(|(key, condition)| (*key, condition.text.as_str())).collect()),
         ("usage", describe::usage(model, attr, spelling).into()),
         ("summary", describe::spelling(spelling).into()),
@@ -122,6 +129,11 @@ fn arg(model: &Model, arg: &Arg) -> Value {
         ("max", bound(true, None)),
         ("min_by_mode", in_modes(false)),
         ("max_by_mode", in_modes(true)),
+        ("written", arg.ways.names().into()),
+        ("quoted", arg.quoted.into()),
+        ("deferred", arg.is_deferred.into()),
+        ("format", arg.format.as_ref().map(|format| format.pattern.as_str()).into()),
+        ("join", arg.join.map(Join::name).into()),
         ("summary", describe::arg(model, arg).into()),
     ]);
     match &arg.ty {
@@ -133,15 +145,17 @@ fn arg(model: &Model, arg: &Arg) -> Value {
             view["table"] = json!(model.tables[*table].item.name);
             view["closed"] = json!(closed.text);
         }
+        ArgType::Float { min, max } => (view["min"], view["max"]) = (json!(min), json!(max)),
         _ => {}
     }
-    item(&arg.item, view)
+    (view["name"], view["doc"]) = (json!(arg.path), json!(arg.item.doc));
+    view
 }
 
 fn constraint(model: &Model, constraint: &Constraint) -> Value {
     json!({
         "name": constraint.item.name,
-        "attrs": list(&constraint.attrs, |&attr| json!(model.attrs[attr].item.name)),
+        "attrs": list(constraint.involved(), |attr| json!(model.attrs[attr].item.name)),
         "holds": constraint.text,
         "message": constraint.item.doc,
         "severity": constraint.severity.name(),
@@ -153,11 +167,12 @@ fn params(params: &[(String, Type)]) -> Value {
     list(params, |(name, ty)| json!({ "name": name, "type": ty.name() }))
 }
 
-fn target(target: &Target) -> Value {
+fn target(model: &Model, target: &Target) -> Value {
     let effects = list(&target.effects, |effect| {
         item(&effect.item, json!({ "params": params(&effect.params), "records": effect.records }))
     });
-    item(&target.item, json!({ "effects": effects }))
+    let subjects = target.subjects.as_ref().map(|subjects| list(subjects, |&at| json!(model.subjects[at].item.name)));
+    item(&target.item, json!({ "effects": effects, "subjects": subjects }))
 }
 
 fn special_class(spec: &Spec, class: &SpecialClass) -> Value {

@@ -1,6 +1,6 @@
 //! Every key of the spec format. The loader's checks and the JSON Schema both come from this description.
 
-use super::shape::Shape::{Bool, Either, Int, List, Map, Name, Record, Text, Word};
+use super::shape::Shape::{Bool, Either, Float, Growing, Int, List, Map, Name, Record, Text, Word};
 use super::shape::{Key, Shape, optional, required};
 
 /// The version that `format` must name.
@@ -47,20 +47,24 @@ const SEVERITY: Shape = Word(&["warning", "error"]);
 pub const ATTR: &[Key] = &[
     DOC,
     optional("extends", List(&Text), "The bases to take fields from. An own field replaces an inherited one."),
-    optional("spellings", List(&Either(&[Text, Record(&[SPELLING, RULES])])), "Its names, the preferred one first."),
-    optional("subjects", List(&Text), "What it can be written on. Anything, if absent."),
-    optional("ignored_on", List(&Text), "Subjects on which it draws a warning and not an error."),
+    optional("spellings", Growing(&Either(&[Text, Record(&[SPELLING, RULES])])), "Its names, the preferred one first."),
+    optional("subjects", Growing(&Text), "What it can be written on. Anything, if absent."),
+    optional("ignored_on", Growing(&Text), "Subjects on which it draws a warning and not an error."),
     optional("on_misplaced", SEVERITY, "The response to any other subject. `error` by default."),
-    optional("args", List(&Record(&[ARG])), "Its arguments, in order."),
+    optional("args", Growing(&Record(&[ARG, NESTED_3])), "Its arguments, in order."),
     optional("propagation", Map(&Word(&["Never", "Direct", "Always"])), "How it reaches a root, for each mode."),
     optional("ignored", Either(&[Text, Bool, Record(&[IGNORED])]), "When it is dropped with a warning."),
     optional("on_repeat", RESPONSE, "The response to an equal repeat on one declaration. `allow` by default."),
     optional("on_mismatch", RESPONSE, "The response to differing repeats on one entity. `warning` by default."),
     optional("on_conflict", RESPONSE, "The response to differing values that reach one root. `warning` by default."),
-    optional("excludes", List(&Text), "Attributes that it is an error to combine it with."),
-    optional("requires", List(&Text), "Attributes without which it is dropped, with a warning."),
+    optional("excludes", Growing(&Text), "Attributes that it is an error to combine it with."),
+    optional("requires", Growing(&Text), "Attributes that it needs beside it."),
+    optional("on_missing", SEVERITY, "The response to the lack of one that it requires. `warning` by default."),
+    optional("repeat_key", Either(&[Text, List(&Text)]), "Arguments in which two uses may differ, and both stay."),
+    optional("inherited", Bool, "Whether later declarations of the entity have it too. `true` by default."),
+    optional("unstable", Bool, "Whether it may change in any way, which exempts it from review."),
     optional("role", Text, "One of `roles`."),
-    optional("lower", List(&Text), "Its effects, each as `target.effect(values)` and perhaps `if condition`."),
+    optional("lower", Growing(&Text), "Its effects: `target.effect(values) for x in list if condition`."),
 ];
 
 /// The conditions that a spelling takes from itself, else its attribute, else its namespace.
@@ -77,25 +81,52 @@ const SPELLING: &[Key] = &[
     required("name", Text, "`name` or `namespace::name`."),
     optional("syntax", Text, "One of `syntaxes`. `standard` by default."),
     optional("count", Int, "The only number of arguments that this spelling takes."),
+    optional("version", Int, "What a feature test for this spelling gives, such as 201907."),
 ];
 
 const IGNORED: &[Key] = &[
     required("when", CONDITION, "A condition over options and modes."),
-    optional("reason", Text, "What the warning says after `is ignored:`."),
+    optional("reason", Text, "What the diagnostic says after `is ignored:` or `is not available:`."),
+    optional("severity", SEVERITY, "`warning` by default."),
 ];
 
-const BOUND: Shape = Either(&[Int, Map(&Int)]);
-const ARG_TYPES: Shape = Word(&["int", "bool", "word", "string", "identifier", "type", "enum", "label", "expr"]);
+const BOUND: Shape = Either(&[Int, Float, Map(&Int)]);
+const ARG_TYPES: Shape = Word(&[
+    "int",
+    "bool",
+    "word",
+    "string",
+    "identifier",
+    "type",
+    "enum",
+    "label",
+    "expr",
+    "float",
+    "version",
+    "nested",
+]);
+const WAY: Shape = Word(&["position", "name", "assignment"]);
+
+/// The key `args` of an argument, by how many more levels there may be.
+const NESTED_DOC: &str = "For `nested`: the arguments in its parentheses.";
+const NESTED_3: &[Key] = &[optional("args", List(&Record(&[ARG, NESTED_2])), NESTED_DOC)];
+const NESTED_2: &[Key] = &[optional("args", List(&Record(&[ARG, NESTED_1])), NESTED_DOC)];
+const NESTED_1: &[Key] = &[optional("args", List(&Record(&[ARG])), NESTED_DOC)];
 
 const ARG: &[Key] = &[
     DOC,
     required("name", Name, "The argument's name."),
     required("type", ARG_TYPES, "The argument's type."),
-    optional("min", BOUND, "For `int`: the least value, or the least value in each mode."),
-    optional("max", BOUND, "For `int`: the greatest value, or the greatest value in each mode."),
+    optional("min", BOUND, "For `int` and `float`: the least value. An `int` may have one for each mode."),
+    optional("max", BOUND, "For `int` and `float`: the greatest value. An `int` may have one for each mode."),
     optional("optional", Bool, "Whether it may be left out."),
     optional("variadic", Bool, "Whether it stands for any number of arguments, or none."),
-    optional("default", SCALAR, "What it means when it is left out. It makes the argument optional."),
+    optional("default", Either(&[Int, Float, Bool, Text]), "What it means when it is left out. It may then be."),
+    optional("written", Either(&[WAY, List(&WAY)]), "As `a(value)`, the default; `a(name = value)`; or `a = value`."),
+    optional("join", Word(&["max", "min", "sum", "union"]), "How the values that reach one root become one."),
+    optional("deferred", Bool, "For `int`: whether it may be an expression whose value comes later."),
+    optional("format", Text, "For `string` and `identifier`: a regular expression that the whole text matches."),
+    optional("quoted", Bool, "For a text or a version: whether it must be in quotes, or must not. Either, if absent."),
     optional("words", List(&Text), "For `word`: the words allowed."),
     optional("on_unknown", SEVERITY, "For `word`: the response to another word. `error` by default."),
     optional("source_type", Text, "For `enum`: the type as the source language spells it."),
@@ -106,6 +137,7 @@ const ARG: &[Key] = &[
 const CONSTRAINT: &[Key] = &[
     required("holds", Text, "What must be true wherever all the attributes that it names are present."),
     required("message", Text, "What the diagnostic says when it is not."),
+    optional("attrs", List(&Text), "Attributes that count as named, although `holds` reads none of their values."),
     optional("severity", SEVERITY, "`error` by default."),
     optional("across_calls", Bool, "Whether it also holds among the attributes that reach one root."),
 ];
@@ -119,12 +151,23 @@ const SUBJECT: &[Key] = &[
     optional("called_sample", Text, "The same, in which a root calls the subject."),
 ];
 
-const SYNTAX: &[Key] = &[DOC, required("form", Text, "How it is written, with `{}` for the name and arguments.")];
+const SYNTAX: &[Key] = &[
+    DOC,
+    required("form", Text, "How it is written, with `{}` for the name and arguments."),
+    optional("on_unknown", RESPONSE, "The response to a name that no attribute has. `warning` by default."),
+];
 
-const TARGET: &[Key] = &[DOC, optional("effects", Map(&Record(&[EFFECT])), "What an attribute can do to it.")];
+const TARGET: &[Key] = &[
+    DOC,
+    optional("subjects", List(&Text), "The subjects that are lowered to it. Its effects can then see the subject."),
+    optional("effects", Map(&Record(&[EFFECT])), "What an attribute can do to it."),
+];
 
-const PARAMS: Key =
-    optional("params", Map(&Word(&["int", "ints", "bool", "string"])), "Each parameter's type, in order.");
+const PARAMS: Key = optional(
+    "params",
+    Map(&Word(&["int", "ints", "bool", "string", "strings", "float"])),
+    "Each parameter's type, in order.",
+);
 
 const HOOK: &[Key] = &[DOC, PARAMS];
 

@@ -158,12 +158,12 @@ impl Loader<'_> {
         let (table, errors) = DeTable::parse_recoverable(&file.text);
         let is_sound = syntax::report(&file, index, errors, self.problems);
         self.is_whole &= is_sound;
-        let mut reader = shape::Reader { file: index, problems: self.problems };
+        let mut reader = shape::Reader { file: index, text: &file.text, problems: self.problems };
         let value =
             if is_sound { Value::Table(reader.record(table.get_ref(), span, &[format::FILE])) } else { Value::Invalid };
         drop(table);
         self.sources.files.push(file);
-        Node { span, value }
+        Node::new(span, value)
     }
 
     fn check_version(&mut self, table: &Node, is_root: bool) {

@@ -14,8 +14,12 @@ pub enum Shape {
     /// Text from a fixed set.
     Word(&'static [&'static str]),
     Int,
+    /// A finite number with a fraction or an exponent.
+    Float,
     Bool,
     List(&'static Shape),
+    /// A list in which [`INHERITED`] stands for the items that the bases have.
+    Growing(&'static Shape),
     /// A table whose keys are identifiers of the author's choice.
     Map(&'static Shape),
     /// A table with these groups of keys.
@@ -23,6 +27,8 @@ pub enum Shape {
     /// The first of these that has the value's TOML type.
     Either(&'static [Shape]),
 }
+
+pub const INHERITED: &str = "...";
 
 pub struct Key {
     pub name: &'static str,
@@ -50,8 +56,9 @@ impl Shape {
             Shape::Text | Shape::Name => "a string".into(),
             Shape::Word(words) => format!("one of {}", quoted(*words)),
             Shape::Int => "an integer".into(),
+            Shape::Float => "a float".into(),
             Shape::Bool => "a boolean".into(),
-            Shape::List(_) => "a list".into(),
+            Shape::List(_) | Shape::Growing(_) => "a list".into(),
             Shape::Map(_) | Shape::Record(_) => "a table".into(),
             Shape::Either(shapes) => shapes.iter().map(Shape::describe).collect::<Vec<_>>().join(" or "),
         }
@@ -62,7 +69,8 @@ impl Shape {
             Shape::Text | Shape::Name | Shape::Word(_) => value.is_str(),
             Shape::Int => value.is_integer(),
             Shape::Bool => value.is_bool(),
-            Shape::List(_) => value.is_array(),
+            Shape::Float => value.is_float(),
+            Shape::List(_) | Shape::Growing(_) => value.is_array(),
             Shape::Map(_) | Shape::Record(_) => value.is_table(),
             Shape::Either(shapes) => shapes.iter().any(|shape| shape.has_type_of(value)),
         }
@@ -72,13 +80,16 @@ impl Shape {
 /// Turns one file's values into nodes.
 pub struct Reader<'a> {
     pub file: usize,
+    pub text: &'a str,
     pub problems: &'a mut Problems,
 }
 
 impl Reader<'_> {
     pub fn read(&mut self, value: &Spanned<DeValue>, shape: &Shape) -> Node {
         let span = Span::new(self.file, value.span());
-        Node { span, value: self.value(value.get_ref(), span, shape) }
+        let is_plain = value.get_ref().as_str().is_none_or(|text| text.len() + 2 == span.end - span.start);
+        let literal = (!is_plain).then(|| self.text[value.span()].into());
+        Node { span, value: self.value(value.get_ref(), span, shape), literal }
     }
 
     fn value(&mut self, value: &DeValue, span: Span, shape: &Shape) -> Value {
@@ -107,7 +118,21 @@ impl Reader<'_> {
                     Value::Invalid
                 }
             },
+            (Shape::Float, DeValue::Float(float)) => match float.as_str().parse::<f64>() {
+                Ok(float) if float.is_finite() => Value::Float(float),
+                _ => {
+                    self.problems.error("limit", span, "this number is not finite").help("use a finite one");
+                    Value::Invalid
+                }
+            },
             (Shape::Bool, DeValue::Boolean(flag)) => Value::Bool(*flag),
+            (Shape::Growing(item), DeValue::Array(items)) => {
+                let read = |value: &Spanned<DeValue>| match value.get_ref().as_str() {
+                    Some(INHERITED) => Node::new(Span::new(self.file, value.span()), Value::Inherited),
+                    _ => self.read(value, item),
+                };
+                Value::List(items.iter().map(read).collect())
+            }
             (Shape::List(item), DeValue::Array(items)) => {
                 Value::List(items.iter().map(|value| self.read(value, item)).collect())
             }
@@ -115,7 +140,7 @@ impl Reader<'_> {
             (Shape::Record(keys), DeValue::Table(table)) => Value::Table(self.record(table, span, keys)),
             _ => {
                 let help = match shape {
-                    Shape::List(item) if item.has_type_of(value) => "put it in brackets".into(),
+                    Shape::List(item) | Shape::Growing(item) if item.has_type_of(value) => "put it in brackets".into(),
                     _ => format!("write {} here", shape.describe()),
                 };
                 let message = format!("expected {}, found {}", shape.describe(), value.type_str());

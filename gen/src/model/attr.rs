@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Condition, Expr, Item, Model, Scalar, Setting, Type};
+use super::{Arg, ArgType, Arity, Bound, Condition, EffectCall, Expr, Fact, Item, Model, Setting, Side, Type};
 use crate::source::Span;
 
 #[derive(Debug)]
@@ -20,6 +20,7 @@ pub struct Subject {
 pub struct Syntax {
     pub item: Item,
     pub form: String,
+    pub on_unknown: Response,
 }
 
 #[derive(Debug)]
@@ -43,7 +44,10 @@ pub struct Attr {
     pub subjects: Option<Vec<usize>>,
     pub ignored_on: Vec<usize>,
     pub on_misplaced: Response,
+    /// Nested ones too, each after the one that holds it.
     pub args: Vec<Arg>,
+    /// The arguments that tell uses apart, so that they are no repeats.
+    pub repeat_key: Vec<usize>,
     pub propagation: Vec<PropagationRule>,
     /// False if a rule was left out of `propagation` for an error.
     pub propagation_is_whole: bool,
@@ -54,6 +58,9 @@ pub struct Attr {
     /// In both directions, whichever attribute declares it.
     pub excludes: Vec<(usize, Span)>,
     pub requires: Vec<(usize, Span)>,
+    pub on_missing: Response,
+    pub is_inherited: bool,
+    pub is_unstable: bool,
     pub role: Option<usize>,
     pub lower: Vec<EffectCall>,
 }
@@ -77,10 +84,32 @@ impl Attr {
         self.field(key).map_or(self.item.span, |field| field.span)
     }
 
-    /// The fewest arguments that it takes, and the most if there is a most.
+    /// The arguments directly in a nested one, or with `None` in the attribute, each with its index.
+    pub fn args_in(&self, parent: Option<usize>) -> impl Iterator<Item = (usize, &Arg)> + Clone {
+        self.args.iter().enumerate().filter(move |(_, arg)| arg.parent == parent)
+    }
+
+    /// The fewest arguments that it takes, and the most if there is a most. A nested one counts once.
     pub fn counts(&self) -> (usize, Option<usize>) {
-        let required = self.args.iter().filter(|arg| arg.arity == Arity::Required).count();
-        (required, self.args.iter().all(|arg| arg.arity != Arity::Variadic).then_some(self.args.len()))
+        let arities = || self.args_in(None).map(|(_, arg)| arg.arity);
+        let required = arities().filter(|arity| *arity == Arity::Required).count();
+        (required, arities().all(|arity| arity != Arity::Variadic).then(|| arities().count()))
+    }
+
+    /// Whether its arguments are written by position, and in no other way.
+    pub fn is_positional(&self) -> bool {
+        self.args.iter().all(Arg::is_positional)
+    }
+
+    /// Whether every use gives the argument at `index` one value.
+    pub fn always_has(&self, index: usize) -> bool {
+        let arg = &self.args[index];
+        arg.arity == Arity::Required && arg.parent.is_none_or(|parent| self.always_has(parent))
+    }
+
+    /// Whether its values are joined where several reach one root.
+    pub fn joins(&self) -> bool {
+        self.args.iter().any(|arg| arg.join.is_some())
     }
 
     /// `Allow` for a subject that it applies to.
@@ -97,15 +126,23 @@ impl Attr {
         spelling.count.map_or(self.counts(), |count| (count, Some(count)))
     }
 
-    /// The argument that the value at `index` belongs to.
-    pub fn arg(&self, index: usize) -> Option<&Arg> {
-        self.args.get(index).or(self.args.last().filter(|last| last.arity == Arity::Variadic))
+    /// The index of the argument that takes the value at a position in `parent`.
+    pub fn arg_at(&self, parent: Option<usize>, position: usize) -> Option<usize> {
+        let mut positional = self.args_in(parent).filter(|(_, arg)| arg.ways.position);
+        let rest = positional.clone().last().filter(|(_, last)| last.arity == Arity::Variadic);
+        positional.nth(position).or(rest).map(|(index, _)| index)
     }
 
     /// The modes and the condition that decide its propagation and whether it is ignored.
     pub fn behaviour_exprs(&self) -> Vec<Expr> {
         let modes = self.propagation.iter().map(|rule| Expr::Mode(rule.mode));
         modes.chain(self.ignored.iter().map(|ignored| ignored.when.expr.clone())).collect()
+    }
+
+    /// All that makes it depend on options whether it is available, and which values it takes.
+    pub fn value_exprs(&self) -> Vec<Expr> {
+        let ignored = self.ignored.iter().map(|ignored| ignored.when.expr.clone());
+        ignored.chain(self.args.iter().flat_map(Arg::option_exprs)).collect()
     }
 
     /// All that makes its checks and its propagation depend on options.
@@ -160,6 +197,12 @@ impl Model {
         attr.subjects.clone().unwrap_or_else(|| (0..self.subjects.len()).collect())
     }
 
+    /// The test that an entity is one of these subjects.
+    pub fn is_on(&self, side: Side, subjects: &[usize]) -> Expr {
+        let names = subjects.iter().map(|&at| Expr::Text(self.subjects[at].item.name.clone())).collect();
+        Expr::call("contains_text", vec![Expr::List(Type::Texts, names), Expr::Read(side, Fact::Subject)])
+    }
+
     /// The least and greatest value of an argument that is a number, where it has them.
     pub fn range(&self, arg: &Arg, setting: &Setting) -> (Option<i128>, Option<i128>) {
         let in_force = |is_max: bool| {
@@ -190,6 +233,7 @@ pub struct Spelling {
     pub namespace: String,
     pub name: String,
     pub count: Option<usize>,
+    pub version: Option<u32>,
     /// The conditions of [`crate::load::format::RULES`] that it has, by key.
     pub rules: Vec<(&'static str, Condition)>,
     pub span: Span,
@@ -203,78 +247,6 @@ impl Spelling {
     pub fn full_name(&self) -> String {
         if self.namespace.is_empty() { self.name.clone() } else { format!("{}::{}", self.namespace, self.name) }
     }
-}
-
-#[derive(Debug)]
-pub struct Arg {
-    pub item: Item,
-    pub ty: ArgType,
-    pub arity: Arity,
-    pub default: Option<Scalar>,
-    /// All those whose mode holds apply.
-    pub bounds: Vec<Bound>,
-}
-
-impl Arg {
-    /// All that makes its range depend on options.
-    pub fn option_exprs(&self) -> Vec<Expr> {
-        let closed = if let ArgType::Enum { closed, .. } = &self.ty { Some(closed.expr.clone()) } else { None };
-        self.bounds.iter().filter_map(|bound| bound.mode).map(Expr::Mode).chain(closed).collect()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Arity {
-    Required,
-    Optional,
-    Variadic,
-}
-
-#[derive(Debug)]
-pub enum ArgType {
-    Int,
-    Bool,
-    Word { words: Vec<String>, on_unknown: Response },
-    String,
-    Identifier,
-    Type,
-    Enum { source_type: String, table: usize, closed: Condition },
-    Label,
-    Expr,
-}
-
-impl ArgType {
-    /// As a spec spells it.
-    pub fn name(&self) -> &'static str {
-        match self {
-            ArgType::Int => "int",
-            ArgType::Bool => "bool",
-            ArgType::Word { .. } => "word",
-            ArgType::String => "string",
-            ArgType::Identifier => "identifier",
-            ArgType::Type => "type",
-            ArgType::Enum { .. } => "enum",
-            ArgType::Label => "label",
-            ArgType::Expr => "expr",
-        }
-    }
-
-    /// What an expression sees of one value, if anything.
-    pub fn value_type(&self) -> Option<Type> {
-        match self {
-            ArgType::Int | ArgType::Bool | ArgType::Enum { .. } => Some(Type::Int),
-            ArgType::Word { .. } | ArgType::String | ArgType::Identifier | ArgType::Type => Some(Type::Text),
-            ArgType::Label | ArgType::Expr => None,
-        }
-    }
-}
-
-#[derive(Debug)]
-pub struct Bound {
-    pub is_max: bool,
-    pub value: i128,
-    pub mode: Option<usize>,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -295,6 +267,7 @@ pub struct PropagationRule {
 pub struct Ignored {
     pub when: Condition,
     pub reason: String,
+    pub severity: Response,
 }
 
 /// From the most permissive to the least.
@@ -311,52 +284,4 @@ impl Response {
     pub fn name(self) -> &'static str {
         ["allow", "warning", "error"][self as usize]
     }
-}
-
-#[derive(Debug)]
-pub struct Constraint {
-    /// Its `doc` is the message.
-    pub item: Item,
-    /// The attributes that it names.
-    pub attrs: Vec<usize>,
-    pub holds: Expr,
-    pub text: String,
-    pub severity: Response,
-    pub across_calls: bool,
-}
-
-/// A test that the compiler implements.
-#[derive(Debug)]
-pub struct Hook {
-    pub item: Item,
-    pub params: Vec<(String, Type)>,
-}
-
-#[derive(Debug)]
-pub struct Target {
-    pub item: Item,
-    pub effects: Vec<Effect>,
-}
-
-#[derive(Debug)]
-pub struct Effect {
-    pub item: Item,
-    pub params: Vec<(String, Type)>,
-    pub records: bool,
-}
-
-#[derive(Debug)]
-pub struct EffectCall {
-    pub target: usize,
-    pub effect: usize,
-    pub args: Vec<Expr>,
-    pub when: Option<Expr>,
-    pub text: String,
-    pub span: Span,
-}
-
-#[derive(Debug)]
-pub struct Waiver {
-    pub change: String,
-    pub reason: String,
 }

@@ -1,13 +1,19 @@
 //! The resolved model: what a spec means, with bases applied and names turned into indices.
 
+mod arg;
 mod attr;
 mod data;
 mod expr;
+mod format;
+mod rule;
 mod setting;
 
+pub use arg::*;
 pub use attr::*;
 pub use data::*;
 pub use expr::*;
+pub use format::*;
+pub use rule::*;
 pub use setting::*;
 
 use crate::source::Span;
@@ -28,6 +34,8 @@ pub struct Model {
     pub syntaxes: Vec<Syntax>,
     /// The namespaces in which every attribute is the spec's.
     pub owned_namespaces: Vec<String>,
+    /// The namespaces that also hold attributes of others.
+    pub shared_namespaces: Vec<String>,
     pub roles: Vec<Item>,
     pub targets: Vec<Target>,
     pub bases: Vec<Base>,

@@ -1,21 +1,19 @@
-//! Resolves bases, attributes and constraints.
-
-use std::collections::BTreeSet;
+//! Resolves bases and attributes.
 
 use super::inherit::{Fields, Inheritance};
 use super::spellings::{self, Spellings};
 use super::typing::{self, Place};
-use super::{Names, args, distinct, item, language, response};
+use super::{Names, args, constraints, item, language, references, response};
 use crate::load::Document;
 use crate::load::node::{Entry, Node};
-use crate::model::{Attr, Base, Constraint, Expr, FieldOrigin, Ignored, Item, Model};
+use crate::model::{Attr, Base, FieldOrigin, Ignored, Item, Model};
 use crate::model::{Propagation, PropagationRule, Response};
 use crate::problem::Problems;
-use crate::source::Span;
 
 pub fn resolve(document: &Document, model: &mut Model, problems: &mut Problems) {
     let [bases, attrs, namespaces] = ["bases", "attrs", "namespaces"].map(|key| document.section(key, problems));
     model.subjects = language::subjects(document, &[&bases[..], &attrs[..]].concat(), problems);
+    model.targets = language::targets(document, model, problems);
     let names = Names::of_entries("attribute", &attrs);
     let resolver = Resolver {
         model,
@@ -49,8 +47,9 @@ pub fn resolve(document: &Document, model: &mut Model, problems: &mut Problems) 
     }
     mirror_exclusions(&mut model.attrs);
     model.owned_namespaces = spellings::owned_namespaces(model, &namespaces, problems);
-    let constraints = document.section("constraints", problems);
-    model.constraints = constraints.iter().map(|entry| constraint(entry, &names, model, problems)).collect();
+    let shared = namespaces.iter().filter(|entry| entry.node.flag("shared"));
+    model.shared_namespaces = shared.map(|entry| entry.key.clone()).collect();
+    model.constraints = constraints::constraints(document, &names, model, problems);
 }
 
 struct Resolver<'a> {
@@ -65,16 +64,10 @@ struct Resolver<'a> {
 impl Resolver<'_> {
     /// All but the effects, which need every attribute's arguments.
     fn attr(&self, entry: &Entry, fields: &Fields, problems: &mut Problems) -> Attr {
-        if let Some(list) = fields.get("subjects").filter(|list| list.items().is_empty() && !list.is_invalid()) {
-            problems.error("empty-list", list.span, "no subject is allowed").help("list some, or remove the key");
+        if let Some(list) = fields.get("subjects") {
+            language::some_subject(list, fields.items("subjects"), problems);
         }
-        let mut subjects = |key| {
-            let listed = references(fields.items(key), &self.subjects, problems).into_iter().map(|found| found.0);
-            let mut all: Vec<usize> = listed.collect();
-            let narrower = BTreeSet::from_iter(all.iter().flat_map(|&subject| &self.model.subjects[subject].narrower));
-            all.extend(narrower.into_iter().filter(|subject| !all.contains(subject)).collect::<Vec<_>>());
-            all
-        };
+        let mut subjects = |key| language::listed_subjects(fields.items(key), &self.subjects, self.model, problems);
         let (listed, ignored_on) = (subjects("subjects"), subjects("ignored_on"));
         let origins = fields.fields.iter().map(|field| FieldOrigin {
             key: field.entry.key.clone(),
@@ -84,6 +77,8 @@ impl Resolver<'_> {
         });
         let rules = fields.get("propagation").map_or(&[][..], Node::entries);
         let propagation: Vec<_> = rules.iter().filter_map(|entry| self.propagation(entry, problems)).collect();
+        let args = args::args(fields.items("args"), self.model, &self.modes, problems);
+        let flag = |key| fields.get(key).and_then(Node::truth);
         Attr {
             item: Item { doc: fields.get("doc").and_then(Node::text).unwrap_or_default().trim().into(), ..item(entry) },
             bases: fields.bases.iter().copied().collect(),
@@ -92,15 +87,19 @@ impl Resolver<'_> {
             subjects: fields.get("subjects").map(|_| listed),
             ignored_on,
             on_misplaced: response(fields.get("on_misplaced"), Response::Error),
-            args: args::args(fields.items("args"), self.model, &self.modes, problems),
+            repeat_key: fields.get("repeat_key").map_or(Vec::new(), |key| args::repeat_key(key, &args, problems)),
+            args,
             propagation_is_whole: propagation.len() == rules.len(),
             propagation,
             ignored: fields.get("ignored").map(|node| self.ignored(node, problems)),
             on_repeat: response(fields.get("on_repeat"), Response::Allow),
             on_mismatch: response(fields.get("on_mismatch"), Response::Warning),
             on_conflict: response(fields.get("on_conflict"), Response::Warning),
-            excludes: references(fields.items("excludes"), self.attrs, problems),
-            requires: references(fields.items("requires"), self.attrs, problems),
+            excludes: references(fields.items("excludes").iter().copied(), self.attrs, problems),
+            requires: references(fields.items("requires").iter().copied(), self.attrs, problems),
+            on_missing: response(fields.get("on_missing"), Response::Warning),
+            is_inherited: flag("inherited").unwrap_or(true),
+            is_unstable: flag("unstable").unwrap_or(false),
             role: fields.get("role").and_then(|role| self.roles.find_node(role, problems)),
             lower: Vec::new(),
         }
@@ -118,17 +117,14 @@ impl Resolver<'_> {
 
     fn ignored(&self, node: &Node, problems: &mut Problems) -> Ignored {
         let when = typing::condition(node.get("when").unwrap_or(node), Place::Condition, self.model, problems);
+        let severity = response(node.get("severity"), Response::Warning);
         let reason = match node.text_at("reason") {
+            "" if severity == Response::Error => format!("the options have {}", when.text),
             "" => format!("it is not available when {}", when.text),
             reason => reason.into(),
         };
-        Ignored { when, reason }
+        Ignored { when, reason, severity }
     }
-}
-
-fn references(nodes: &[Node], names: &Names, problems: &mut Problems) -> Vec<(usize, Span)> {
-    distinct(names.what, nodes.iter().filter_map(|node| Some((node.text()?, node.span))), problems);
-    nodes.iter().filter_map(|node| Some((names.find_node(node, problems)?, node.span))).collect()
 }
 
 fn mirror_exclusions(attrs: &mut [Attr]) {
@@ -138,31 +134,5 @@ fn mirror_exclusions(attrs: &mut [Attr]) {
                 attrs[other].excludes.push((index, span));
             }
         }
-    }
-}
-
-fn constraint(entry: &Entry, names: &Names, model: &Model, problems: &mut Problems) -> Constraint {
-    let node = &entry.node;
-    let holds = node
-        .get("holds")
-        .map_or(Expr::Invalid, |holds| typing::predicate(holds, Place::Constraint(names), model, problems));
-    let (mut attrs, mut is_valid) = (Vec::new(), true);
-    holds.walk(&mut |part| match part {
-        Expr::Arg { attr, .. } | Expr::Args(attr) if !attrs.contains(attr) => attrs.push(*attr),
-        Expr::Invalid => is_valid = false,
-        _ => {}
-    });
-    if attrs.is_empty() && is_valid {
-        problems
-            .error("ill-typed", entry.span, format!("the constraint `{}` names no attribute", entry.key))
-            .help("refer to values as `attribute.argument`");
-    }
-    Constraint {
-        item: Item { doc: node.text_at("message").trim().into(), ..item(entry) },
-        attrs,
-        holds,
-        text: node.text_at("holds").trim().into(),
-        severity: response(node.get("severity"), Response::Error),
-        across_calls: node.flag("across_calls"),
     }
 }

@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 
 use super::Names;
 use crate::limits;
-use crate::load::node::{Entry, Node};
+use crate::load::node::{Entry, Node, Value};
 use crate::problem::Problems;
 use crate::source::Span;
 
 /// A field, and the base that it was written in.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Field<'a> {
     pub entry: &'a Entry,
     pub base: Option<usize>,
+    /// If it is a list: its items, with the inherited ones in place of `"..."`.
+    items: Vec<&'a Node>,
 }
 
 #[derive(Clone, Default)]
@@ -30,8 +32,8 @@ impl<'a> Fields<'a> {
         self.fields.iter().find(|field| field.entry.key == key).map(|field| &field.entry.node)
     }
 
-    pub fn items(&self, key: &str) -> &'a [Node] {
-        self.get(key).map_or(&[], Node::items)
+    pub fn items(&self, key: &str) -> &[&'a Node] {
+        self.fields.iter().find(|field| field.entry.key == key).map_or(&[], |field| &field.items)
     }
 }
 
@@ -75,10 +77,8 @@ impl<'a> Inheritance<'a> {
 
     /// The fields of an attribute, or of the base `own`.
     pub fn fields(&mut self, entry: &'a Entry, own: Option<usize>, problems: &mut Problems) -> Fields<'a> {
-        let written = entry.node.entries().iter().filter(|field| field.key != "extends");
-        let mut result =
-            Fields { fields: written.map(|entry| Field { entry, base: own }).collect(), ..Fields::default() };
-        result.incomplete = entry.node.is_invalid() || entry.node.get("extends").is_some_and(Node::is_invalid);
+        let incomplete = entry.node.is_invalid() || entry.node.get("extends").is_some_and(Node::is_invalid);
+        let mut result = Fields { incomplete, ..Fields::default() };
         let mut offered = Vec::new();
         for node in entry.node.items_at("extends") {
             let base = self.names.find_node(node, problems);
@@ -90,13 +90,19 @@ impl<'a> Inheritance<'a> {
             result.incomplete |= parent.incomplete;
             result.depth = result.depth.max(parent.depth + 1);
             result.bases.extend(parent.bases);
-            offered.extend(parent.fields.into_iter().filter(|field| entry.node.get(&field.entry.key).is_none()));
+            offered.extend(parent.fields);
         }
-        for field in offered.iter().filter(|field| !offered.iter().any(|other| self.replaces(other, field))) {
+        let offered: Vec<&Field> =
+            offered.iter().filter(|field| !offered.iter().any(|other| self.replaces(other, field))).collect();
+        for entry in entry.node.entries().iter().filter(|field| field.key != "extends") {
+            let items = grown(entry, &offered, result.incomplete, problems);
+            result.fields.push(Field { entry, base: own, items });
+        }
+        for &field in offered.iter().filter(|field| entry.node.get(&field.entry.key).is_none()) {
             let key = &field.entry.key;
             match result.fields.iter().find(|taken| taken.entry.key == *key) {
-                None => result.fields.push(*field),
-                Some(taken) if agree(taken.entry, field.entry) => {}
+                None => result.fields.push(field.clone()),
+                Some(taken) if agree(taken, field) => {}
                 Some(taken) => {
                     let message = format!("the bases of `{}` disagree on `{key}`", entry.key);
                     problems
@@ -119,8 +125,42 @@ impl<'a> Inheritance<'a> {
     }
 }
 
+/// The items of an own list. `"..."` stands for those of each base in turn, but for those that an earlier base has.
+fn grown<'a>(own: &'a Entry, offered: &[&Field<'a>], is_incomplete: bool, problems: &mut Problems) -> Vec<&'a Node> {
+    let (mut items, mut has_grown) = (Vec::new(), false);
+    for item in own.node.items() {
+        if !matches!(item.value, Value::Inherited) {
+            items.push(item);
+            continue;
+        }
+        let lists: Vec<_> = offered.iter().filter(|field| field.entry.key == own.key).collect();
+        if std::mem::replace(&mut has_grown, true) {
+            problems.error("duplicate-name", item.span, "`...` is listed twice").help("remove one of them");
+            continue;
+        }
+        if lists.is_empty() && !is_incomplete {
+            let message = format!("no base has `{}` for this to stand for", own.key);
+            problems
+                .error("nothing-inherited", item.span, message)
+                .help("remove it, or extend a base that has the key");
+        }
+        let start = items.len();
+        for list in lists {
+            let earlier = items[start..].to_vec();
+            items.extend(list.items.iter().filter(|item| !earlier.iter().any(|known| known.same_as(item))));
+        }
+    }
+    items
+}
+
 /// Whether it makes no difference which of two bases' values for one key is taken.
-fn agree(first: &Entry, second: &Entry) -> bool {
-    let is_set = ["subjects", "ignored_on", "excludes", "requires"].contains(&first.key.as_str());
-    first.key == "doc" || first.node.same_as(&second.node) || is_set && first.node.same_set_as(&second.node)
+fn agree(first: &Field, second: &Field) -> bool {
+    let (key, a, b) = (first.entry.key.as_str(), &first.items, &second.items);
+    let within = |a: &[&Node], b: &[&Node]| a.iter().all(|a| b.iter().any(|b| a.same_as(b)));
+    match key {
+        "doc" => true,
+        _ if a.is_empty() || b.is_empty() => first.entry.node.same_as(&second.entry.node),
+        "subjects" | "ignored_on" | "excludes" | "requires" => within(a, b) && within(b, a),
+        _ => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same_as(b)),
+    }
 }

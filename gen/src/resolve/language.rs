@@ -1,14 +1,15 @@
 //! Resolves what attributes refer to: options, modes, subjects, syntaxes, roles, hooks and targets.
 
+use std::collections::BTreeSet;
 use std::mem::discriminant;
 
 use super::typing::{self, Place};
-use super::{Names, distinct, item, scalar};
+use super::{Names, distinct, item, references, response, scalar};
 use crate::limits;
 use crate::load::Document;
 use crate::load::node::{Entry, Node};
-use crate::model::{Effect, FUNCTIONS, Hook, Item, LanguageOption, Mode, Model};
-use crate::model::{Scalar, Subject, Syntax, Target, Type, Waiver};
+use crate::model::{Effect, Hook, Item, LanguageOption, Mode, Model};
+use crate::model::{Response, Scalar, Subject, Syntax, Target, Type, Waiver};
 use crate::problem::{Problems, closest, quoted};
 
 pub fn options(document: &Document, problems: &mut Problems) -> Vec<LanguageOption> {
@@ -116,7 +117,8 @@ pub fn syntaxes(document: &Document, problems: &mut Problems) -> Vec<Syntax> {
         if let Some(form) = entry.node.get("form").filter(|form| form.text().is_some_and(|text| !text.contains("{}"))) {
             problems.error("invalid-form", form.span, "the form has no place for the attribute").help("put `{}` in it");
         }
-        Syntax { item: item(entry), form: entry.node.text_at("form").into() }
+        let on_unknown = response(entry.node.get("on_unknown"), Response::Warning);
+        Syntax { item: item(entry), form: entry.node.text_at("form").into(), on_unknown }
     };
     entries.into_iter().map(resolve).collect()
 }
@@ -128,16 +130,20 @@ pub fn roles(document: &Document, problems: &mut Problems) -> Vec<Item> {
 
 fn params(function: &Entry) -> Vec<(String, Type)> {
     let param = |entry: &Entry| {
-        let ty = [Type::Ints, Type::Bool, Type::Text].into_iter().find(|ty| entry.node.text() == Some(ty.name()));
+        let ty = Type::OF_PARAMS.into_iter().find(|ty| entry.node.text() == Some(ty.name()));
         (entry.key.clone(), ty.unwrap_or(Type::Int))
     };
     function.node.entries_at("params").iter().map(param).collect()
 }
 
+/// The names that no hook may have. A hook with the name of any other function hides that function, so that a new
+/// function breaks no spec.
+const RESERVED: &str = "has len first last min max product reverse pad fits contains is_power_of_two";
+
 pub fn hooks(document: &Document, problems: &mut Problems) -> Vec<Hook> {
     let entries = document.section("hooks", problems);
     let resolve = |entry: &Entry| {
-        if entry.key == "has" || FUNCTIONS.iter().any(|function| function.name == entry.key) {
+        if RESERVED.split(' ').any(|name| name == entry.key) {
             let message = format!("`{}` is already a function", entry.key);
             problems.error("duplicate-name", entry.span, message).help("give the hook another name");
         }
@@ -146,14 +152,36 @@ pub fn hooks(document: &Document, problems: &mut Problems) -> Vec<Hook> {
     entries.into_iter().map(resolve).collect()
 }
 
-pub fn targets(document: &Document, problems: &mut Problems) -> Vec<Target> {
+pub fn targets(document: &Document, model: &Model, problems: &mut Problems) -> Vec<Target> {
+    let names = Names::of_items("subject", model.subjects.iter().map(|subject| &subject.item));
     let effect =
         |entry: &Entry| Effect { item: item(entry), params: params(entry), records: entry.node.flag("records") };
+    let entries = document.section("targets", problems);
     let target = |entry: &Entry| Target {
         item: item(entry),
+        subjects: entry.node.get("subjects").map(|list| {
+            let listed: Vec<&Node> = list.items().iter().collect();
+            some_subject(list, &listed, problems);
+            listed_subjects(&listed, &names, model, problems)
+        }),
         effects: entry.node.entries_at("effects").iter().map(effect).collect(),
     };
-    document.section("targets", problems).into_iter().map(target).collect()
+    entries.into_iter().map(target).collect()
+}
+
+/// Reports a list of subjects that has no items.
+pub fn some_subject(list: &Node, items: &[&Node], problems: &mut Problems) {
+    if items.is_empty() && list.items().is_empty() && !list.is_invalid() {
+        problems.error("empty-list", list.span, "no subject is allowed").help("list some, or remove the key");
+    }
+}
+
+/// The subjects of a list, then those within them.
+pub fn listed_subjects(items: &[&Node], names: &Names, model: &Model, problems: &mut Problems) -> Vec<usize> {
+    let mut all: Vec<usize> = references(items.iter().copied(), names, problems).iter().map(|found| found.0).collect();
+    let narrower = BTreeSet::from_iter(all.iter().flat_map(|&subject| &model.subjects[subject].narrower));
+    all.extend(narrower.into_iter().filter(|subject| !all.contains(subject)).collect::<Vec<_>>());
+    all
 }
 
 pub fn waivers(document: &Document, problems: &mut Problems) -> Vec<Waiver> {

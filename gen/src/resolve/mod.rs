@@ -2,6 +2,7 @@
 
 mod args;
 mod attrs;
+mod constraints;
 mod data;
 mod inherit;
 mod language;
@@ -24,7 +25,6 @@ pub fn resolve(document: &Document, problems: &mut Problems) -> Model {
         options: language::options(document, problems),
         syntaxes: language::syntaxes(document, problems),
         roles: language::roles(document, problems),
-        targets: language::targets(document, problems),
         hooks: language::hooks(document, problems),
         waivers: language::waivers(document, problems),
         special_classes: data::special_classes(document, &field_types, problems),
@@ -60,6 +60,16 @@ fn scalar(node: &Node) -> Option<Scalar> {
 
 fn response(node: Option<&Node>, default: Response) -> Response {
     Response::ALL.into_iter().find(|response| node.and_then(Node::text) == Some(response.name())).unwrap_or(default)
+}
+
+/// The things that a list names, each with the place that names it.
+fn references<'a>(
+    nodes: impl IntoIterator<Item = &'a Node> + Clone,
+    names: &Names,
+    problems: &mut Problems,
+) -> Vec<(usize, Span)> {
+    distinct(names.what, nodes.clone().into_iter().filter_map(|node| Some((node.text()?, node.span))), problems);
+    nodes.into_iter().filter_map(|node| Some((names.find_node(node, problems)?, node.span))).collect()
 }
 
 /// Reports each name that a list holds twice.

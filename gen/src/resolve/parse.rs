@@ -26,19 +26,37 @@ pub struct Tree<'a> {
 #[derive(Debug)]
 pub enum Kind<'a> {
     Int(&'a str),
+    Float(&'a str),
     Text(&'a str),
-    Name(&'a str),
-    Member(&'a str, &'a str),
+    /// One name, or several with dots between them.
+    Path(Vec<Name<'a>>),
     List(Vec<Tree<'a>>),
-    Call(&'a str, Vec<Tree<'a>>),
+    Call(Name<'a>, Vec<Tree<'a>>),
+    /// A body with its `for` and `if`: the only item of a list or a call.
+    Each(Box<Tree<'a>>, Box<Binding<'a>>, Option<Box<Tree<'a>>>),
+    Index(Box<Tree<'a>>, Box<Tree<'a>>),
     Not(Box<Tree<'a>>),
     Binary(Operator, Box<Tree<'a>>, Box<Tree<'a>>),
 }
 
-/// `target.call(...) if condition`
+#[derive(Clone, Debug)]
+pub struct Name<'a> {
+    pub text: &'a str,
+    pub at: Range<usize>,
+}
+
+/// `for variable in list`
+#[derive(Debug)]
+pub struct Binding<'a> {
+    pub variable: Name<'a>,
+    pub list: Tree<'a>,
+}
+
+/// `target.call(...) for variable in list if condition`
 pub struct EffectTree<'a> {
-    pub target: &'a str,
+    pub target: Name<'a>,
     pub call: Tree<'a>,
+    pub binding: Option<Binding<'a>>,
     pub condition: Option<Tree<'a>>,
 }
 
@@ -56,8 +74,9 @@ pub fn expression(text: &str) -> Result<Tree<'_>, Error> {
 
 pub fn effect(text: &str) -> Result<EffectTree<'_>, Error> {
     let mut parts = pairs(Rule::whole_effect, text)?;
-    let (target, call) = (next(&mut parts).as_str(), tree(next(&mut parts)));
-    Ok(EffectTree { target, call, condition: parts.find(|part| part.as_rule() == Rule::expression).map(tree) })
+    let (target, call) = (name(next(&mut parts)), tree(next(&mut parts)));
+    let (binding, condition) = clauses(parts);
+    Ok(EffectTree { target, call, binding, condition })
 }
 
 fn pairs(rule: Rule, text: &str) -> Result<Pairs<'_, Rule>, Error> {
@@ -89,7 +108,7 @@ fn pairs(rule: Rule, text: &str) -> Result<Pairs<'_, Rule>, Error> {
             help: syntax_help(text, at),
         }
     })?;
-    let operators = [Rule::or, Rule::and, Rule::comparison, Rule::sum, Rule::product, Rule::not];
+    let operators = [Rule::or, Rule::and, Rule::comparison, Rule::sum, Rule::product, Rule::not, Rule::index];
     match pairs.clone().flatten().filter(|pair| operators.contains(&pair.as_rule())).nth(limits::EXPRESSION_OPERATORS) {
         Some(extra) => Err(past(extra.as_span().start(), limits::EXPRESSION_OPERATORS, "operators in an expression")),
         None => Ok(pairs),
@@ -130,28 +149,62 @@ fn next<'a>(pairs: &mut Pairs<'a, Rule>) -> Pair<'a, Rule> {
 static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
     let levels = [Rule::or, Rule::and, Rule::comparison, Rule::sum, Rule::product];
     let infix = levels.into_iter().fold(PrattParser::new(), |parser, rule| parser.op(Op::infix(rule, Assoc::Left)));
-    infix.op(Op::prefix(Rule::not))
+    infix.op(Op::prefix(Rule::not)).op(Op::postfix(Rule::index))
 });
+
+fn name(pair: Pair<'_, Rule>) -> Name<'_> {
+    Name { text: pair.as_str(), at: pair.as_span().start()..pair.as_span().end() }
+}
 
 fn tree(pair: Pair<'_, Rule>) -> Tree<'_> {
     let (rule, text, at) = (pair.as_rule(), pair.as_str(), pair.as_span().start()..pair.as_span().end());
     let mut parts = pair.into_inner();
     let kind = match rule {
         Rule::integer => Kind::Int(text),
+        Rule::float => Kind::Float(text),
         Rule::string => Kind::Text(&text[1..text.len() - 1]),
-        Rule::name => Kind::Name(text),
-        Rule::member => Kind::Member(next(&mut parts).as_str(), next(&mut parts).as_str()),
-        Rule::list => Kind::List(parts.map(tree).collect()),
-        Rule::call => Kind::Call(next(&mut parts).as_str(), parts.map(tree).collect()),
+        Rule::path => Kind::Path(parts.map(name).collect()),
+        Rule::list => Kind::List(items(parts)),
+        Rule::call => Kind::Call(name(next(&mut parts)), items(parts)),
         _ => return operations(parts),
     };
-    Tree { at, kind }
+    // A path's pair ends after the white space in which another dot was looked for.
+    Tree { at: at.start..at.start + text.trim_end().len(), kind }
+}
+
+fn items(mut parts: Pairs<'_, Rule>) -> Vec<Tree<'_>> {
+    let (Some(binding), filter) = clauses(parts.clone()) else { return parts.map(tree).collect() };
+    let body = tree(next(&mut parts));
+    let at = body.at.start..filter.as_ref().unwrap_or(&binding.list).at.end;
+    vec![Tree { at, kind: Kind::Each(body.into(), binding.into(), filter.map(Box::new)) }]
+}
+
+/// The `for` and the `if` among these parts.
+fn clauses(parts: Pairs<'_, Rule>) -> (Option<Binding<'_>>, Option<Tree<'_>>) {
+    let (mut binding, mut filter) = (None, None);
+    for part in parts {
+        let rule = part.as_rule();
+        let mut inner = part.into_inner().filter(|each| matches!(each.as_rule(), Rule::name | Rule::expression));
+        match rule {
+            Rule::binding => {
+                let both = inner.next().zip(inner.next());
+                binding = both.map(|(variable, list)| Binding { variable: name(variable), list: tree(list) });
+            }
+            Rule::filter => filter = inner.next().map(tree),
+            _ => {}
+        }
+    }
+    (binding, filter)
 }
 
 fn operations(parts: Pairs<'_, Rule>) -> Tree<'_> {
     PRECEDENCE
         .map_primary(tree)
         .map_prefix(|not, inner| Tree { at: not.as_span().start()..inner.at.end, kind: Kind::Not(inner.into()) })
+        .map_postfix(|list, index| {
+            let at = list.at.start..index.as_span().end();
+            Tree { at, kind: Kind::Index(list.into(), tree(next(&mut index.into_inner())).into()) }
+        })
         .map_infix(|left, symbol, right| {
             let known = Operator::ALL.into_iter().find(|known| known.symbol() == symbol.as_str());
             let operator = known.expect("the grammar has no other operator");

@@ -7,7 +7,7 @@ use crate::load::format::RULES;
 use crate::load::node::{Entry, Node};
 use crate::load::shape::is_name;
 use crate::model::{Condition, Expr, Model, Spelling};
-use crate::problem::Problems;
+use crate::problem::{Problems, closest};
 
 type Rules = Vec<(&'static str, Condition)>;
 
@@ -42,11 +42,19 @@ impl<'a> Spellings<'a> {
             None => self.syntaxes.find("standard", span, problems)?,
         };
         let count = node.get("count").and_then(Node::int).map(|count| usize::try_from(count).unwrap_or(usize::MAX));
+        let version = node.get("version").and_then(|node| {
+            let version = u32::try_from(node.int()?);
+            let report = |_| {
+                problems.error("limit", node.span, "no version has this number").help("use 0 to 4294967295");
+            };
+            version.map_err(report).ok()
+        });
         let own = rules(|key| node.get(key), self.model, problems);
         let outer = self.namespaces.iter().filter(|known| known.0 == namespace).flat_map(|known| &known.1);
         let nearest = |key| own.iter().chain(shared).chain(outer.clone()).find(|rule| rule.0 == key).cloned();
         let rules = RULES.iter().filter_map(|key| nearest(key.name)).filter(|rule| rule.1.expr != Expr::Bool(false));
-        Some(Spelling { syntax, namespace: namespace.into(), name: name.into(), count, rules: rules.collect(), span })
+        let (namespace, name) = (namespace.into(), name.into());
+        Some(Spelling { syntax, namespace, name, count, version, rules: rules.collect(), span })
     }
 }
 
@@ -58,7 +66,11 @@ fn rules<'a>(get: impl Fn(&str) -> Option<&'a Node>, model: &Model, problems: &m
 /// The namespaces that are declared or used, but for those declared as shared.
 pub fn owned_namespaces(model: &Model, declared: &[&Entry], problems: &mut Problems) -> Vec<String> {
     let mut used: Vec<_> = model.attrs.iter().flat_map(|attr| &attr.spellings).map(|each| &each.namespace).collect();
-    for entry in declared.iter().filter(|entry| !used.contains(&&entry.key)) {
+    // A shared namespace need hold none of the spec's attributes, but one that looks like a slip is probably that.
+    let is_foreign = |entry: &Entry| {
+        entry.node.flag("shared") && closest(&entry.key, used.iter().map(|name| name.as_str())).is_none()
+    };
+    for entry in declared.iter().filter(|entry| !used.contains(&&entry.key) && !is_foreign(entry)) {
         problems
             .warning("unused-namespace", entry.span, format!("no spelling is in the namespace `{}`", entry.key))
             .help("correct its name, or remove it");

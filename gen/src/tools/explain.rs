@@ -42,7 +42,7 @@ pub fn attribute(model: &Model, sources: &Sources, index: usize) -> String {
     let sections: [(_, Vec<String>); 6] = [
         ("Spellings", spellings.collect()),
         ("Subjects", vec![subjects]),
-        ("Arguments", attr.args.iter().map(|arg| noted(&arg.item.name, describe::arg(model, arg))).collect()),
+        ("Arguments", attr.args.iter().map(|arg| noted(&arg.path, describe::arg(model, arg))).collect()),
         ("Propagation", modes.collect()),
         ("Rules", describe::rules(model, index)),
         ("Fields", attr.fields.iter().map(|each| field(model, sources, each)).collect()),

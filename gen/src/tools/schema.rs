@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::load::format;
-use crate::load::shape::Shape;
+use crate::load::shape::{INHERITED, Shape};
 
 const NAME: &str = "^[A-Za-z_][A-Za-z0-9_]*$";
 
@@ -21,6 +21,8 @@ fn of(shape: &Shape) -> Value {
         Shape::Name => json!({ "type": "string", "pattern": NAME }),
         Shape::Word(words) => json!({ "enum": words }),
         Shape::Int => json!({ "type": "integer" }),
+        Shape::Float => json!({ "type": "number" }),
+        Shape::Growing(item) => json!({ "type": "array", "items": { "anyOf": [of(item), { "const": INHERITED }] } }),
         Shape::Bool => json!({ "type": "boolean" }),
         Shape::List(item) => json!({ "type": "array", "items": of(item) }),
         Shape::Map(item) => {

@@ -1,6 +1,7 @@
 //! The third stage: finds the contradictions in a model, and runs the lints.
 
 mod modes;
+mod rules;
 
 use std::collections::HashMap;
 
@@ -24,6 +25,9 @@ pub fn validate(model: &Model, problems: &mut Problems) {
     }
     duplicate_spellings(model, &prover, problems);
     lints(model, problems);
+    if !problems.has_errors() {
+        rules::check(model, problems);
+    }
 }
 
 fn lints(model: &Model, problems: &mut Problems) {

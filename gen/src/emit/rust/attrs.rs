@@ -2,12 +2,12 @@
 
 use super::Emitter;
 use super::text::{block, braced, documented, named_enum, record};
-use crate::model::{Arg, ArgType, Arity, Item, Type};
+use crate::model::{ArgType, Arity, Attr, Item, Type};
 
 /// An argument as a field of its attribute's variant.
 struct Field {
     declaration: String,
-    /// Initialises it from `values`.
+    /// Initialises it from `slots`.
     read: String,
     /// Its `Vec<Value>`.
     write: String,
@@ -39,27 +39,25 @@ impl Emitter<'_> {
                 continue;
             }
             let names: Vec<String> = names.fields.iter().map(ToString::to_string).collect();
-            let fields: Vec<Field> =
-                attr.args.iter().enumerate().map(|(at, arg)| self.field(arg, at, &names[at])).collect();
+            let fields: Vec<Field> = names.iter().enumerate().map(|(at, name)| self.field(attr, at, name)).collect();
             let each = |part: fn(&Field) -> &String| fields.iter().map(part).cloned().collect::<Vec<_>>();
             variants.push(documented(&about, braced(&variant, each(|field| &field.declaration))));
             kinds.push(format!("Self::{variant} {{ .. }} => AttrKind::{variant}"));
             readers.push(record(&format!("AttrKind::{variant} => Self::{variant}"), each(|field| &field.read)));
             let writes = each(|field| &field.write).join(", ");
-            let values = if fields.len() == 1 { writes } else { format!("[{writes}].concat()") };
-            writers.push(format!("Self::{variant} {{ {} }} => {values}", names.join(", ")));
+            writers.push(format!("Self::{variant} {{ {} }} => vec![{writes}]", names.join(", ")));
         }
-        let (values, ops) = if writers.is_empty() { ("_", "") } else { ("values", ", ops") };
+        let (slots, ops) = if writers.is_empty() { ("_", "") } else { ("slots", ", ops") };
         writers.extend((writers.len() < variants.len()).then(|| "_ => Vec::new()".into()));
         let declaration = braced("#[derive(Clone, Debug, PartialEq, Eq, Hash)]\npub enum Attr", variants);
-        let args = block("pub fn args(&self) -> Vec<Value>", [braced("match self", writers)]);
-        let reader = format!("pub(super) fn from_checked(kind: AttrKind, {values}: &[Value]) -> Option<Self>");
+        let args = block("pub(super) fn slots(&self) -> Vec<Vec<Value>>", [braced("match self", writers)]);
+        let reader = format!("pub(super) fn from_slots(kind: AttrKind, {slots}: &[Vec<Value>]) -> Option<Self>");
         let methods = [
             documented(
                 "Which attribute it is.",
                 block("pub fn kind(&self) -> AttrKind", [braced("match self", kinds)]),
             ),
-            documented("Its arguments as they were written, with no default filled in.", args),
+            documented("The values that were written for each parameter.", args),
             block(&reader, [braced("Some(match kind", readers) + ")"]),
         ];
         vec![
@@ -69,29 +67,27 @@ impl Emitter<'_> {
         ]
     }
 
-    fn field(&self, arg: &Arg, at: usize, name: &str) -> Field {
+    fn field(&self, attr: &Attr, at: usize, name: &str) -> Field {
+        let arg = &attr.args[at];
         let (ty, read, write) = match (&arg.ty, arg.ty.value_type()) {
+            _ if arg.is_deferred => ("super::arguments::Deferred", "ops::deferred_field", "ops::deferred"),
             (ArgType::Type, _) => ("String", "ops::text", "ops::types"),
+            (_, Some(Type::Float)) => ("super::arguments::Float", "ops::float_field", "ops::words"),
+            (_, Some(Type::Version)) => ("super::arguments::Version", "ops::version_field", "ops::words"),
             (_, Some(Type::Text)) => ("String", "ops::text", "ops::words"),
             (_, Some(_)) => ("i128", "ops::int", "ops::ints"),
             (_, None) => ("Value", "ops::any", "ops::values"),
         };
-        let (one, rest) = if at == 0 {
-            ("first()".into(), "iter()".into())
-        } else {
-            (format!("get({at})"), format!("iter().skip({at})"))
-        };
+        let (slot, all) = (format!("slots[{at}]"), format!("{write}({name})"));
         let (ty, read, write) = match arg.arity {
-            Arity::Required => (ty.into(), format!("{one}.and_then({read})?"), format!("{write}([{name}])")),
-            Arity::Optional => (format!("Option<{ty}>"), format!("{one}.and_then({read})"), format!("{write}({name})")),
-            Arity::Variadic => {
-                (format!("Vec<{ty}>"), format!("{rest}.filter_map({read}).collect()"), format!("{write}({name})"))
+            _ if arg.is_nested() => ("bool".into(), format!("!{slot}.is_empty()"), format!("ops::flag(*{name})")),
+            Arity::Variadic => (format!("Vec<{ty}>"), format!("{slot}.iter().filter_map({read}).collect()"), all),
+            _ if attr.always_has(at) => {
+                (ty.into(), format!("{slot}.first().and_then({read})?"), format!("{write}([{name}])"))
             }
+            _ => (format!("Option<{ty}>"), format!("{slot}.first().and_then({read})"), all),
         };
-        Field {
-            declaration: documented(&self.summary(&arg.item), format!("{name}: {ty}")),
-            read: format!("{name}: values.{read}"),
-            write,
-        }
+        let declaration = documented(&self.summary(&arg.item), format!("{name}: {ty}"));
+        Field { declaration, read: format!("{name}: {read}"), write }
     }
 }

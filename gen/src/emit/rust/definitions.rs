@@ -2,8 +2,8 @@
 
 use super::Emitter;
 use super::names::{Scope, variants};
-use super::text::{record, slice};
-use crate::model::{Arg, ArgType, Attr, Expr, Response, Scalar, Spelling};
+use super::text::{documented, record, slice};
+use crate::model::{Arg, ArgType, Attr, Expr, Format, Response, Scalar, Spelling};
 use crate::source::Span;
 
 /// `base`, with these fields changed.
@@ -21,13 +21,42 @@ fn list(key: &str, items: impl Iterator<Item = String>) -> Option<String> {
     items.peek().is_some().then(|| format!("{key}: {}", slice(items)))
 }
 
+fn severity(response: Response) -> String {
+    if response == Response::Allow { "None".into() } else { format!("Some(Severity::{response:?})") }
+}
+
+fn pattern(format: &Format) -> String {
+    let states = format
+        .states
+        .iter()
+        .map(|state| format!("({}, {})", state.accepts, slice(state.steps.iter().map(|step| format!("{step:?}")))));
+    record("&forms::Pattern", vec![format!("text: {:?}", format.pattern), format!("states: {}", slice(states))])
+}
+
+/// The `Form` of a parameter, unless it is plain.
+fn form(arg: &Arg) -> Option<String> {
+    Some(match (&arg.ty, &arg.format) {
+        (_, Some(format)) => format!("Pattern({})", pattern(format)),
+        (ArgType::Float { min, max }, _) => {
+            let [min, max] = [min, max].map(|bound| bound.map(|bound| format!("{bound:?}")));
+            format!("Float({min:?}, {max:?})")
+        }
+        (ArgType::Version | ArgType::Nested | ArgType::Expr, _) => format!("{:?}", arg.ty),
+        _ => arg.is_deferred.then_some("Deferred")?.into(),
+    })
+}
+
 impl Emitter<'_> {
     pub fn spellings(&self) -> Vec<String> {
         let syntaxes = &variants(self.model.syntaxes.iter().map(|syntax| &syntax.item.name));
         let spellings = self.model.attrs.iter().zip(&self.attrs).flat_map(|(attr, names)| {
-            attr.spellings.iter().map(|Spelling { syntax, namespace, name, count, rules, .. }| {
+            attr.spellings.iter().map(|Spelling { syntax, namespace, name, count, version, rules, .. }| {
                 let rules = rules.iter().map(|(key, condition)| format!("{key}: {}", self.condition(&condition.expr)));
-                let fields = count.iter().map(|count| format!("count: Some({count})")).chain(rules).collect();
+                let numbers = [
+                    count.map(|count| format!("count: Some({count})")),
+                    version.map(|version| format!("version: Some({version})")),
+                ];
+                let fields = numbers.into_iter().flatten().chain(rules).collect();
                 let (kind, syntax) = (&names.variant, &syntaxes[*syntax]);
                 with(
                     "Spelling",
@@ -36,10 +65,18 @@ impl Emitter<'_> {
                 )
             })
         });
-        let owned = slice(self.model.owned_namespaces.iter().map(|namespace| format!("{namespace:?}")));
+        let [owned, shared] = [&self.model.owned_namespaces, &self.model.shared_namespaces]
+            .map(|namespaces| slice(namespaces.iter().map(|namespace| format!("{namespace:?}"))));
+        let forms =
+            slice(self.model.syntaxes.iter().map(|each| format!("({:?}, {})", each.form, severity(each.on_unknown))));
         vec![
             "use super::*;\n".into(),
             format!("pub(super) static OWNED_NAMESPACES: &[&str] = {owned};\n"),
+            format!("pub(super) static SHARED_NAMESPACES: &[&str] = {shared};\n"),
+            documented(
+                "For each [`Syntax`], its form and the response to an unknown name.",
+                format!("pub(super) static SYNTAXES: &[(&str, Option<Severity>)] = {forms};\n"),
+            ),
             format!("pub(super) static SPELLINGS: &[Spelling] = {};\n", slice(spellings)),
         ]
     }
@@ -86,21 +123,23 @@ impl Emitter<'_> {
                 self.rule(&ignored.reason, ignored.when.span)
             )
         });
-        let response = |key: &str, response| {
-            attr.field(key).map(|_| match response {
-                Response::Allow => format!("{key}: None"),
-                severity => format!("{key}: Some(Severity::{severity:?})"),
-            })
-        };
+        let response = |key: &str, response| attr.field(key).map(|_| format!("{key}: {}", severity(response)));
+        let if_error = |key: &str, response| (response == Response::Error).then(|| format!("{key}: Severity::Error"));
         let fields = [
             list("subjects", attr.subjects.iter().flatten().map(subject)),
             match attr.on_misplaced {
                 Response::Warning => Some("ignored_on: Subject::ALL".into()),
                 _ => list("ignored_on", attr.ignored_on.iter().map(subject)),
             },
-            list("params", attr.args.iter().map(|arg| self.param(arg))),
+            list(
+                "params",
+                attr.args.iter().enumerate().map(|(at, arg)| self.param(arg, attr.repeat_key.contains(&at))),
+            ),
             list("propagation", propagation),
             ignored,
+            attr.ignored.as_ref().and_then(|ignored| if_error("on_ignored", ignored.severity)),
+            if_error("on_missing", attr.on_missing),
+            (!attr.is_inherited).then(|| "is_inherited: false".into()),
             response("on_repeat", attr.on_repeat),
             response("on_mismatch", attr.on_mismatch),
             response("on_conflict", attr.on_conflict),
@@ -113,7 +152,7 @@ impl Emitter<'_> {
         fields.into_iter().flatten().collect()
     }
 
-    fn param(&self, arg: &Arg) -> String {
+    fn param(&self, arg: &Arg, is_key: bool) -> String {
         let always = Expr::Bool(true);
         let bounds =
             arg.bounds.iter().map(|bound| (bound.is_max, bound.value, bound.mode.map_or(always.clone(), Expr::Mode)));
@@ -128,14 +167,14 @@ impl Emitter<'_> {
                 fields.extend((*on_unknown != Response::Error).then(|| "on_unknown: Severity::Warning".into()));
                 format!("Word({})", slice(words.iter().map(|word| format!("{word:?}"))))
             }
-            ArgType::String | ArgType::Identifier => "Word(&[])".into(),
+            ArgType::String | ArgType::Identifier | ArgType::Version => "Word(&[])".into(),
             ArgType::Type => "Type".into(),
             ArgType::Enum { source_type, table, closed } => {
                 let rows = self.model.tables[*table].rows.len() as i128;
                 bounds = vec![(false, 0, closed.expr.clone()), (true, rows - 1, closed.expr.clone())];
                 format!("Enum {{ source_type: {source_type:?}, count: {rows} }}")
             }
-            ArgType::Label | ArgType::Expr => "Label".into(),
+            ArgType::Label | ArgType::Expr | ArgType::Float { .. } | ArgType::Nested => "Label".into(),
         };
         for (key, is_max) in [("min", false), ("max", true)] {
             let side = bounds.iter().filter(|bound| bound.0 == is_max);
@@ -147,6 +186,17 @@ impl Emitter<'_> {
             (text, _) => format!("Word({:?}.to_owned())", text.to_string()),
         });
         fields.extend(default.map(|value| format!("default: Some(|| Value::{value})")));
-        with("Param", fields, format!("ops::param({:?}, ArgType::{ty}, Arity::{:?})", arg.item.name, arg.arity))
+        let others = [
+            form(arg).map(|form| format!("form: forms::Form::{form}")),
+            arg.parent.map(|parent| format!("parent: Some({parent})")),
+            arg.quoted.map(|quoted| format!("quoted: Some({quoted})")),
+            (!arg.ways.position).then(|| "by_position: false".into()),
+            arg.ways.name.then(|| "by_name: true".into()),
+            arg.ways.assignment.then(|| "by_assignment: true".into()),
+            is_key.then(|| "is_key: true".into()),
+            arg.join.map(|join| format!("join: Some(forms::Join::{join:?})")),
+        ];
+        fields.extend(others.into_iter().flatten());
+        with("Param", fields, format!("ops::param({:?}, ArgType::{ty}, Arity::{:?})", arg.path, arg.arity))
     }
 }

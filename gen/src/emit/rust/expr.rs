@@ -2,19 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::names::Scope;
 use super::{Emitter, ident, int, pretty};
-use crate::model::{ArgType, Arity, Expr, Operator, Scalar, Type};
+use crate::model::{Arity, Each, Expr, Fact, Gives, Operator, Scalar, Side, Type};
 
-/// Translates the expressions of one Rust function, in which `options` and `attrs` are in scope.
+/// Translates the expressions of one Rust function, in which `options` is in scope. So are `attrs` and `subject` in a
+/// lowering, and `own` and `sibling` in a constraint.
 pub struct Translator<'a> {
     emitter: &'a Emitter<'a>,
+    is_constraint: bool,
     locals: Scope,
     /// The variable for each attribute (`None`) and argument that has been used.
-    bound: BTreeMap<(usize, Option<usize>), Ident>,
+    bound: BTreeMap<(Side, usize, Option<usize>), Ident>,
+    /// The variables of the `for`s around the part being translated, with their lists' types and whether they are used.
+    variables: Vec<(Ident, Type, bool)>,
 }
 
 /// How tightly an expression binds, from the loosest.
@@ -28,7 +32,35 @@ enum Level {
 
 impl<'a> Translator<'a> {
     pub fn new(emitter: &'a Emitter<'a>) -> Self {
-        Translator { emitter, locals: Scope::with("options attrs attr target"), bound: BTreeMap::new() }
+        let locals = Scope::with("options attrs attr target subject own sibling");
+        Translator { emitter, is_constraint: false, locals, bound: BTreeMap::new(), variables: Vec::new() }
+    }
+
+    pub fn of_constraint(emitter: &'a Emitter<'a>) -> Self {
+        Translator { is_constraint: true, ..Translator::new(emitter) }
+    }
+
+    /// The values for a method's parameters.
+    pub fn arguments(&mut self, args: &[Expr], params: &[(String, Type)]) -> Vec<TokenStream> {
+        let argument = |(arg, param): (&Expr, &(String, Type))| {
+            let value = self.expr(arg);
+            if param.1 == Type::Float { quote!(ops::float(#value)) } else { value }
+        };
+        args.iter().zip(params).map(argument).collect()
+    }
+
+    /// Translates what is inside a `for` over a list of the type `over`, and gives the pattern of its variable too.
+    pub fn within<T>(&mut self, over: Type, translate: impl FnOnce(&mut Self) -> T) -> (TokenStream, T) {
+        self.variables.push((self.locals.snake("item"), over, false));
+        let inside = translate(self);
+        let used = self.variables.pop().filter(|variable| variable.2);
+        (used.map_or(quote!(_), |(name, ..)| quote!(#name)), inside)
+    }
+
+    /// An iterator over references to a list's elements.
+    pub fn elements(&mut self, list: &Expr, over: Type) -> TokenStream {
+        let list = self.expr(list);
+        if over == Type::Ints { quote!(ops::each::<i128>(#list)) } else { quote!(ops::each::<String>(#list)) }
     }
 
     pub fn expr(&mut self, expr: &Expr) -> TokenStream {
@@ -36,13 +68,13 @@ impl<'a> Translator<'a> {
     }
 
     /// A pattern for an attribute that binds what the translated expressions use of it.
-    pub fn pattern(&self, attr: usize) -> TokenStream {
+    pub fn pattern(&self, side: Side, attr: usize) -> TokenStream {
         let names = &self.emitter.attrs[attr];
-        let fields = self.bound.range((attr, Some(0))..(attr + 1, None)).map(|((_, arg), local)| {
+        let fields = self.bound.range((side, attr, Some(0))..(side, attr + 1, None)).map(|((.., arg), local)| {
             let field = &names.fields[arg.unwrap_or_default()];
             if field == local { quote!(#field) } else { quote!(#field: #local) }
         });
-        let (variant, whole) = (&names.variant, self.bound.get(&(attr, None)).into_iter());
+        let (variant, whole) = (&names.variant, self.bound.get(&(side, attr, None)).into_iter());
         let fields = (!names.fields.is_empty()).then(|| quote!({ #(#fields,)* .. }));
         quote!(#(#whole @)* Attr::#variant #fields)
     }
@@ -57,9 +89,10 @@ impl<'a> Translator<'a> {
             Expr::Int(value) => int(*value),
             Expr::Bool(value) => quote!(#value),
             Expr::Text(text) => quote!(#text),
-            Expr::List(items) => {
+            Expr::List(ty, items) => {
+                let is_plain = *ty == Type::Ints || items.is_empty();
                 let items = items.iter().map(|item| self.expr(item));
-                quote!(&[#(#items),*])
+                if is_plain { quote!(&[#(#items),*]) } else { quote!(&ops::strings([#(#items),*])) }
             }
             Expr::Option(option) => {
                 let field = &self.emitter.options[*option];
@@ -73,27 +106,30 @@ impl<'a> Translator<'a> {
                 let method = &self.emitter.modes[*mode];
                 quote!(options.#method())
             }
-            Expr::Arg { attr, arg } => self.argument(*attr, *arg),
-            Expr::Args(attr) => {
-                let whole = self.bind(*attr, None);
-                quote!(&ops::args(#whole))
+            Expr::Read(side, fact) => self.read(*side, *fact),
+            Expr::Variable(depth) => {
+                let (name, over, is_used) = &mut self.variables[*depth];
+                *is_used = true;
+                if *over == Type::Ints { quote!(*#name) } else { quote!(#name.as_str()) }
             }
-            Expr::Has(attr) => {
-                let variant = &self.emitter.attrs[*attr].variant;
-                quote!(ops::has(attrs, AttrKind::#variant))
-            }
+            Expr::Each(each) => self.each(each),
             Expr::Not(inner) => {
                 let inner = self.at_least(Level::Operand, inner);
                 quote!(!#inner)
             }
             Expr::Binary(operator, left, right) => return self.binary(*operator, left, right),
             Expr::Call(function, args) => {
-                let (name, borrow) = (ident(function.name), (function.result == Type::Ints).then(|| quote!(&)));
-                let args = args.iter().map(|arg| self.expr(arg));
-                quote!(#borrow ops::#name(#(#args),*))
+                let (name, args) = (ident(function.op), args.iter().map(|arg| self.expr(arg)));
+                let call = quote!(ops::#name(#(#args),*));
+                match function.result {
+                    Type::Ints | Type::Texts => quote!(&#call),
+                    Type::Text => quote!(#call.as_str()),
+                    _ => call,
+                }
             }
             Expr::Hook(hook, args) => {
-                let (method, args) = (&self.emitter.hooks[*hook], args.iter().map(|arg| self.expr(arg)));
+                let method = &self.emitter.hooks[*hook];
+                let args = self.arguments(args, &self.emitter.model.hooks[*hook].params);
                 quote!(Hooks::#method(options.hooks #(, #args)*))
             }
             Expr::Invalid => unreachable!("a valid model has no invalid expression"),
@@ -121,28 +157,86 @@ impl<'a> Translator<'a> {
         (level, quote!(#left #symbol #right))
     }
 
-    fn argument(&mut self, attr: usize, index: usize) -> TokenStream {
-        let local = self.bind(attr, Some(index));
-        let arg = &self.emitter.model.attrs[attr].args[index];
-        match (&arg.default, arg.arity, &arg.ty) {
-            (Some(Scalar::Text(text)), ..) => {
-                let text = Literal::string(text);
-                quote!(#local.as_deref().unwrap_or(#text))
-            }
-            (Some(Scalar::Int(value)), ..) => {
-                let value = int(*value);
-                quote!(#local.unwrap_or(#value))
-            }
-            (_, Arity::Variadic, _) => quote!(#local),
-            (_, _, ArgType::Int | ArgType::Bool | ArgType::Enum { .. }) => quote!(*#local),
-            _ => quote!(#local.as_str()),
+    fn each(&mut self, Each { gives, over, list, filter, body }: &Each) -> TokenStream {
+        let elements = self.elements(list, *over);
+        let kept = (*filter != Expr::Bool(true)).then(|| {
+            let (variable, test) = self.within(*over, |inner| inner.expr(filter));
+            quote!(.filter(|&#variable| #test))
+        });
+        let (variable, body) = self.within(*over, |inner| inner.expr(body));
+        match gives {
+            Gives::All => quote!(#elements #kept.all(|#variable| #body)),
+            Gives::Any => quote!(#elements #kept.any(|#variable| #body)),
+            Gives::List(Type::Ints) => quote!(&#elements #kept.map(|#variable| #body).collect::<Vec<i128>>()),
+            Gives::List(_) => quote!(&#elements #kept.map(|#variable| String::from(#body)).collect::<Vec<_>>()),
         }
     }
 
-    fn bind(&mut self, attr: usize, arg: Option<usize>) -> Ident {
+    fn read(&mut self, side: Side, fact: Fact) -> TokenStream {
+        let (model, entity) = (self.emitter.model, ident(if side == Side::Own { "own" } else { "sibling" }));
+        match fact {
+            Fact::Subject if self.is_constraint => quote!(#entity.subject),
+            Fact::Subject => quote!(subject.name()),
+            Fact::Has(attr) => {
+                let variant = &self.emitter.attrs[attr].variant;
+                if self.is_constraint {
+                    quote!(#entity.has(AttrKind::#variant))
+                } else {
+                    quote!(ops::has(attrs, AttrKind::#variant))
+                }
+            }
+            Fact::Args(attr) => {
+                let whole = self.bind(side, attr, None);
+                quote!(&ops::args(#whole))
+            }
+            Fact::Present(attr, arg) if model.attrs[attr].always_has(arg) => quote!(true),
+            Fact::Present(attr, index) => {
+                let (local, arg) = (self.bind(side, attr, Some(index)), &model.attrs[attr].args[index]);
+                match arg.arity {
+                    _ if arg.is_nested() => quote!(*#local),
+                    Arity::Variadic => quote!(!#local.is_empty()),
+                    _ => quote!(#local.is_some()),
+                }
+            }
+            Fact::Known(attr, arg) if !model.attrs[attr].args[arg].is_deferred => quote!(true),
+            Fact::Known(attr, arg) => {
+                let values = self.values(side, attr, arg);
+                quote!(ops::is_known(#values))
+            }
+            Fact::Arg(attr, arg) => self.argument(side, attr, arg),
+        }
+    }
+
+    /// The values of an argument, as something to iterate over.
+    fn values(&mut self, side: Side, attr: usize, arg: usize) -> TokenStream {
+        let local = self.bind(side, attr, Some(arg));
+        if self.emitter.model.attrs[attr].always_has(arg) { quote!([#local]) } else { quote!(#local) }
+    }
+
+    /// An argument with no value and no default reads as 0 or as empty. The spec's guards keep that from mattering.
+    fn argument(&mut self, side: Side, attr: usize, index: usize) -> TokenStream {
+        let (local, values) = (self.bind(side, attr, Some(index)), self.values(side, attr, index));
+        let attr = &self.emitter.model.attrs[attr];
+        let (arg, is_single) = (&attr.args[index], attr.always_has(index));
+        let number = int(arg.default.as_ref().and_then(Scalar::int).unwrap_or(0));
+        let text = arg.default.as_ref().map(Scalar::to_string).unwrap_or_default();
+        match arg.seen_as() {
+            Some(Type::Ints) if arg.is_deferred => quote!(&ops::known_ints(#values)),
+            Some(Type::Int) if arg.is_deferred => quote!(ops::known_or(#values, #number)),
+            Some(Type::Int) if is_single => quote!(*#local),
+            Some(Type::Int) => quote!(#local.unwrap_or(#number)),
+            Some(Type::Ints | Type::Texts) => quote!(#local),
+            Some(Type::Floats | Type::Versions) => quote!(&ops::strings(#local)),
+            _ if is_single => quote!(ops::as_str(#local)),
+            _ => quote!(ops::text_or(#local, #text)),
+        }
+    }
+
+    fn bind(&mut self, side: Side, attr: usize, arg: Option<usize>) -> Ident {
         let model = &self.emitter.model.attrs[attr];
-        let name = arg.map_or(&model.item.name, |arg| &model.args[arg].item.name);
-        self.bound.entry((attr, arg)).or_insert_with(|| self.locals.snake(name)).clone()
+        let name = arg.map_or(&model.item.name, |arg| &model.args[arg].path);
+        let name = if side == Side::Own { name.clone() } else { format!("sibling_{name}") };
+        self.bound.entry((side, attr, arg)).or_insert_with(|| self.locals.snake(&name)).clone()
     }
 }
 

@@ -62,7 +62,7 @@ impl<'a> Emitter<'a> {
         let model = &spec.model;
         let names = |(attr, variant): (&Attr, Ident)| {
             let mut scope = Scope::default();
-            AttrNames { variant, fields: attr.args.iter().map(|arg| scope.snake(&arg.item.name)).collect() }
+            AttrNames { variant, fields: attr.args.iter().map(|arg| scope.snake(&arg.path)).collect() }
         };
         let mut fields = Scope::with(if model.hooks.is_empty() { "" } else { "hooks" });
         let (mut methods, mut hooks) = (Scope::default(), Scope::default());
@@ -120,7 +120,9 @@ fn params(params: &[(String, Type)]) -> TokenStream {
         Type::Int => quote!(i128),
         Type::Ints => quote!(&[i128]),
         Type::Bool => quote!(bool),
-        Type::Text => quote!(&str),
+        Type::Float => quote!(f64),
+        Type::Text | Type::Version => quote!(&str),
+        Type::Texts | Type::Floats | Type::Versions => quote!(&[String]),
     });
     quote!(#(, #names: #types)*)
 }

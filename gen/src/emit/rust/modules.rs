@@ -10,9 +10,17 @@ use Content::{Emitted, Fixed};
 
 struct Module {
     name: &'static str,
-    /// Whether the crate's root exports its items.
-    is_public: bool,
+    reach: Reach,
     content: Content,
+}
+
+#[derive(PartialEq)]
+enum Reach {
+    Private,
+    /// The crate's root exports its items.
+    Items,
+    /// The module itself is public. Its names can then clash with none that a spec gives to a table.
+    Module,
 }
 
 enum Content {
@@ -23,11 +31,15 @@ enum Content {
 }
 
 const fn public(name: &'static str, content: Content) -> Module {
-    Module { name, is_public: true, content }
+    Module { name, reach: Reach::Items, content }
 }
 
 const fn private(name: &'static str, content: Content) -> Module {
-    Module { name, is_public: false, content }
+    Module { name, reach: Reach::Private, content }
+}
+
+const fn apart(name: &'static str, content: Content) -> Module {
+    Module { name, reach: Reach::Module, content }
 }
 
 const OF_EVERY_SPEC: &[Module] = &[
@@ -44,6 +56,13 @@ const OF_ATTRIBUTES: &[Module] = &[
     public("kinds", Emitted("The names of attributes, and of what they refer to.", |emitter| emitter.kinds())),
     public("lower", Emitted("What attributes do to each target.", |emitter| emitter.lowering())),
     private("constraints", Emitted("The rules over attributes' values.", |emitter| emitter.constraints())),
+    apart("arguments", Fixed(include_str!("engine/arguments.rs"))),
+    apart("parser", Fixed(include_str!("engine/parser.rs"))),
+    private("bind", Fixed(include_str!("engine/bind.rs"))),
+    private("compare", Fixed(include_str!("engine/compare.rs"))),
+    private("forms", Fixed(include_str!("engine/forms.rs"))),
+    private("rules", Fixed(include_str!("engine/rules.rs"))),
+    private("suggest", Fixed(include_str!("engine/suggest.rs"))),
     private("check", Fixed(include_str!("engine/check.rs"))),
     public("collect", Fixed(include_str!("engine/collect.rs"))),
     public("diagnostic", Fixed(include_str!("engine/diagnostic.rs"))),
@@ -56,7 +75,7 @@ const OF_ATTRIBUTES: &[Module] = &[
 pub fn crate_sources(spec: &Spec) -> Files {
     let (banner, modules) = (banner(spec), emit(spec));
     let mut root = format!("// {banner}\n\n//! The attributes, options, special classes and tables of a spec.\n\n");
-    root.extend(modules.iter().map(|(module, _)| format!("mod {};\n", module.name)));
+    root.extend(modules.iter().map(|(module, _)| format!("{};\n", module.declaration())));
     let mut files = Files::default();
     files.0.insert("src/lib.rs".into(), format!("{root}\n{}", exports(&modules, "")));
     for (module, text) in modules {
@@ -70,13 +89,13 @@ pub fn single_file(spec: &Spec) -> String {
     let modules = emit(spec);
     let mut file = format!("// {}\n\n", banner(spec));
     for (module, text) in &modules {
-        file += &format!("#[allow(dead_code, clippy::all)]\nmod {} {{\n{text}}}\n\n", module.name);
+        file += &format!("#[allow(dead_code, clippy::all)]\n{} {{\n{text}}}\n\n", module.declaration());
     }
     file + &exports(&modules, "#[allow(unused_imports)]\n")
 }
 
 fn exports(modules: &[(&Module, String)], prefix: &str) -> String {
-    let public = modules.iter().filter(|(module, _)| module.is_public);
+    let public = modules.iter().filter(|(module, _)| module.reach == Reach::Items);
     public.map(|(module, _)| format!("{prefix}pub use self::{}::*;\n", module.name)).collect()
 }
 
@@ -103,6 +122,10 @@ fn emit(spec: &Spec) -> Vec<(&'static Module, String)> {
 }
 
 impl Module {
+    fn declaration(&self) -> String {
+        format!("{}mod {}", if self.reach == Reach::Module { "pub " } else { "" }, self.name)
+    }
+
     fn text(&self, emitter: &Emitter) -> Option<String> {
         match self.content {
             Fixed(text) => Some(text.into()),

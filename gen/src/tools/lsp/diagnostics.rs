@@ -43,7 +43,7 @@ fn diagnostic(analysis: &Analysis, span: Span, severity: Severity, code: &str, m
         range: analysis.range(span),
         severity: Some(match severity {
             Severity::Error => DiagnosticSeverity::Error,
-            Severity::Warning => DiagnosticSeverity::Warning,
+            Severity::Mistake | Severity::Warning => DiagnosticSeverity::Warning,
         }),
         code: Some(Code::String(code.into())),
         source: Some("attrgen".into()),

@@ -1,46 +1,86 @@
-//! Changes to an attribute's arguments. They are matched by position, since users do not write their names.
+//! Changes to which arguments an attribute has, and to how they are written.
 
+use super::matching::Matching;
 use super::{Change, Differ, Pair};
-use crate::model::{Arg, ArgType, Arity, Operator, Response, Scalar, Setting};
+use crate::model::{Arg, ArgType, Arity, Response, Scalar};
 use crate::sample::{self, Use};
-
-/// Whether every value of the old type is one of the new, bounds and words apart.
-fn is_widened(old: &ArgType, new: &ArgType) -> bool {
-    use ArgType::{Bool, Enum, Expr, Identifier, Int, Label, String, Word};
-    match (old, new) {
-        (Enum { source_type: old, .. }, Enum { source_type: new, .. }) => old == new,
-        (Int | Bool, Int | Bool | Label | Expr) | (Word { .. } | String | Identifier, Label) => true,
-        (Word { .. }, String | Identifier) => true,
-        _ => old.name() == new.name(),
-    }
-}
 
 impl<'a> Differ<'a> {
     pub fn args(&mut self, pair: Pair) {
-        let usage = self.usage(pair.old_index);
+        let (usage, setting) = (self.usage(pair.old_index), self.old.default_setting());
+        let matching = Matching::new(pair.old, pair.new);
+        let is_counted = pair.old.is_positional() && pair.new.is_positional();
         let free = pair.old.spellings.iter().find(|spelling| spelling.count.is_none());
-        if free.is_some() || pair.old.spellings.is_empty() {
-            self.counts(pair, "args", "", &usage.clone().spelled(free, &self.old.default_setting()), pair.new.counts());
+        if is_counted && (free.is_some() || pair.old.spellings.is_empty()) {
+            self.counts(pair, "args", "", &usage.clone().spelled(free, &setting), pair.new.counts());
         }
-        for at in 0..pair.old.args.len().max(pair.new.args.len()) {
-            let (Some(old), Some(new)) = (pair.old.arg(at), pair.new.arg(at)) else { break };
-            let example = |value: Option<Scalar>| {
-                let setting = self.old.default_setting();
-                let valid = usage.clone().with_count(usage.values.len().max(at + 1), &setting);
-                let usage = value.into_iter().fold(valid, |valid, value| valid.with_value(at, value, &setting));
-                sample::code(&[usage], None)
-            };
-            let left_out = || sample::code(&[usage.clone().with_count(at, &self.old.default_setting())], None);
-            let mut changes = words(old, new, &example);
-            changes.extend(self.moved_enumerator(old, new));
-            changes.extend(moved(pair, at, || example(None)));
-            changes.extend(retyped(old, new, || example(None)));
-            changes.extend(changed_default(old, new, left_out));
-            changes.into_iter().for_each(|change| self.add_to_field(pair, "args", change));
-            if is_widened(&old.ty, &new.ty) {
-                self.range(pair, at, (old, new), &usage);
+        let mut changes = Vec::new();
+        for (at, way) in matching.lost.iter().filter(|_| !is_counted) {
+            let name = &pair.old.args[*at].path;
+            let change = Change::new(
+                "lost-argument",
+                format!("{name}:{way}"),
+                format!("`{name}` can no longer be written by {way}"),
+            );
+            changes.push(change.rejects(self.with_arg(pair, *at, None)));
+        }
+        for (at, new) in pair.new.args.iter().enumerate() {
+            changes.extend(self.demanded(pair, &matching, at).filter(|_| !is_counted));
+            changes.extend(self.captured(pair, &matching, at));
+            if matching.sources(at).next().is_none() && new.join.is_some() && new.default.is_some() {
+                let change =
+                    Change::new("changed-join", &new.path, format!("the default of the new `{}` is joined", new.path));
+                changes.push(change.breaks(self.called(&usage), "nothing is joined", "each use adds the default"));
             }
         }
+        for &(old, new) in &matching.pairs {
+            changes.extend(moved(pair, &matching, (old, new), || self.with_arg(pair, old, None)));
+            self.arg_values(pair, old, new);
+        }
+        changes.into_iter().for_each(|change| self.add_to_field(pair, "args", change));
+    }
+
+    /// A new argument, or one that must now be given.
+    fn demanded(&self, pair: Pair, matching: &Matching, at: usize) -> Option<Change> {
+        let (new, name) = (&pair.new.args[at], &pair.new.args[at].path);
+        let holder = matching.holder(new)?;
+        let mut sources = matching.sources(at).map(|old| &pair.old.args[old]).peekable();
+        if new.arity != Arity::Required {
+            return sources
+                .peek()
+                .is_none()
+                .then(|| Change::new("new-argument", name, format!("the argument `{name}` is new")));
+        }
+        let example = holder
+            .map_or_else(|| sample::code(&[self.usage(pair.old_index)], None), |at| self.with_arg(pair, at, None));
+        let change = Change::new("required-argument", name, format!("`{name}` must now be given"));
+        (!sources.any(|old| old.arity == Arity::Required)).then(|| change.rejects(example))
+    }
+
+    /// An argument whose name, where programs wrote it, used to be the value of a positional one.
+    fn captured(&self, pair: Pair, matching: &Matching, at: usize) -> Option<Change> {
+        let (new, name) = (&pair.new.args[at], &pair.new.args[at].item.name);
+        let level = pair.old.args_in(matching.holder(new)?);
+        let is_named = |arg: &Arg| arg.is_nested() || arg.ways.name;
+        if !is_named(new)
+            || level
+                .clone()
+                .any(|(_, old)| old.item.name == *name && is_named(old) && old.is_nested() == new.is_nested())
+        {
+            return None;
+        }
+        let takes_it = |old: &Arg| match &old.ty {
+            ArgType::Expr => true,
+            _ if !new.is_nested() || old.quoted == Some(true) => false,
+            ArgType::Word { on_unknown, .. } => old.can_be(name) || *on_unknown != Response::Error,
+            ArgType::String | ArgType::Identifier | ArgType::Type | ArgType::Label => old.can_be(name),
+            _ => old.is_deferred || name.parse::<bool>().is_ok(),
+        };
+        let (old_at, old) = level.filter(|(_, old)| old.ways.position).find(|(_, old)| takes_it(old))?;
+        let written = if new.is_nested() { name.clone() } else { format!("{name} = 1") };
+        let change = Change::new("captured-argument", &new.path, format!("`{name}` is now the name of an argument"));
+        let example = self.with_arg(pair, old_at, Some(Scalar::Text(written)));
+        Some(change.breaks(example, format!("it is the value of `{}`", old.path), format!("it is `{}`", new.path)))
     }
 
     /// Compares the numbers of arguments that `usage` may have with the new ones. `written` names a spelling, if any.
@@ -83,120 +123,18 @@ impl<'a> Differ<'a> {
         }
         changes.into_iter().for_each(|change| self.add_to_field(pair, key, change));
     }
-
-    fn moved_enumerator(&self, old: &Arg, new: &Arg) -> Option<Change> {
-        let (ArgType::Enum { source_type, table: before, .. }, ArgType::Enum { table: after, .. }) = (&old.ty, &new.ty)
-        else {
-            return None;
-        };
-        let (before, after) = (&self.old.tables[*before].rows, &self.new.tables[*after].rows);
-        let at = (0..before.len()).find(|&at| after.get(at).is_none_or(|row| row.item.name != before[at].item.name))?;
-        let name = &before[at].item.name;
-        let change = Change::new("changed-enumerator", name, format!("the enumerator `{name}` moves or is gone"));
-        Some(change.breaks(format!("{source_type}::{name}"), format!("it is {at}"), "it is another value, or unknown"))
-    }
-
-    fn range(&mut self, pair: Pair, at: usize, (old, new): (&Arg, &Arg), usage: &Use) {
-        let (old_model, new_model, name) = (self.old, self.new, &new.item.name);
-        for is_max in [false, true] {
-            let side = |range: (Option<i128>, Option<i128>)| if is_max { range.1 } else { range.0 };
-            let ask = |a: &Setting, b: &Setting| {
-                let bounds = (side(old_model.range(old, a)), side(new_model.range(new, b)));
-                (bounds.0 != bounds.1).then_some(bounds)
-            };
-            for ((before, after), region) in self.regions(pair, "args", (&old.option_exprs(), &new.option_exprs()), ask)
-            {
-                let show = |bound: Option<i128>| bound.map_or("none".into(), |bound| bound.to_string());
-                let (word, operator, step) =
-                    if is_max { ("maximum", Operator::Le, 1) } else { ("minimum", Operator::Ge, -1) };
-                let message = format!("the {word} of `{name}` changes from {} to {}", show(before), show(after));
-                let detail = format!("{name}{}{}", operator.symbol(), show(after));
-                let change = match after.filter(|after| before.is_none_or(|before| (before - after) * step > 0)) {
-                    None => Change::new("wider-range", detail, message),
-                    Some(after) if self.was_enforced(pair, at, operator, after) => continue,
-                    Some(after) => {
-                        let (min, max) = old_model.range(old, &region.sample);
-                        let lost = (after + step).max(min.unwrap_or(i128::MIN)).min(max.unwrap_or(i128::MAX));
-                        let example = usage.clone().with_value(at, Scalar::Int(lost), &region.sample);
-                        Change::new("narrower-range", detail, message).rejects(sample::code(&[example], None))
-                    }
-                };
-                self.add_to_field(pair, "args", change.within(region));
-            }
-        }
-    }
-
-    /// Another use of the same attribute, with a different first value where one is at hand.
-    pub fn differing(&self, usage: &Use<'a>) -> Use<'a> {
-        let setting = self.old.default_setting();
-        let longer = usage.clone().with_count(usage.values.len().max(1), &setting);
-        let value = match (usage.attr().arg(0), &longer.values[0]) {
-            (None, _) => return usage.clone(),
-            (Some(Arg { ty: ArgType::Word { words, .. }, .. }), _) => Scalar::Text(words[words.len() - 1].clone()),
-            (Some(arg), Scalar::Int(int)) => {
-                Scalar::Int(if self.old.range(arg, &setting).1 == Some(*int) { int - 1 } else { int + 1 })
-            }
-            _ => Scalar::Text("other".into()),
-        };
-        longer.with_value(0, value, &setting)
-    }
 }
 
-/// An old argument whose name is now at another position: what users wrote for it goes to another.
-fn moved(pair: Pair, at: usize, example: impl Fn() -> String) -> Option<Change> {
-    let (name, successor) = (&pair.old.args.get(at)?.item.name, &pair.new.arg(at)?.item.name);
-    let now = pair.new.args.iter().position(|arg| arg.item.name == *name).filter(|_| name != successor)?;
-    let message = format!("`{name}` moves from position {} to {}", at + 1, now + 1);
-    let outcome = |name| format!("argument {} is `{name}`", at + 1);
-    let change = Change::new("moved-argument", format!("{name}:{}", now + 1), message);
+/// An old argument whose values now go to another: its name is at another position, or its forms no longer agree.
+fn moved(pair: Pair, matching: &Matching, (old, new): (usize, usize), example: impl Fn() -> String) -> Option<Change> {
+    let (before, after) = (&pair.old.args[old], &pair.new.args[new]);
+    let (name, successor) = (&before.item.name, &after.item.name);
+    let is_split = !before.is_positional() && matching.pairs.iter().any(|other| other.0 == old && other.1 != new);
+    let namesake = pair.new.args_in(after.parent).position(|(_, arg)| arg.item.name == *name);
+    let now = namesake.or(is_split.then_some(0)).filter(|_| name != successor)? + 1;
+    let was = pair.old.args_in(before.parent).position(|(at, _)| at == old)? + 1;
+    let change =
+        Change::new("moved-argument", format!("{name}:{now}"), format!("`{name}` moves from position {was} to {now}"));
+    let outcome = |name| format!("argument {was} is `{name}`");
     Some(change.breaks(example(), outcome(name), outcome(successor)))
-}
-
-fn retyped(old: &Arg, new: &Arg, example: impl Fn() -> String) -> Option<Change> {
-    let name = &new.item.name;
-    let message = format!("`{name}` changes from {} to {}", old.ty.name(), new.ty.name());
-    if !is_widened(&old.ty, &new.ty) {
-        return Some(Change::new("changed-type", format!("{name}:{}", new.ty.name()), message).rejects(example()));
-    }
-    (old.ty.name() != new.ty.name()).then(|| Change::new("wider-type", name, message))
-}
-
-fn changed_default(old: &Arg, new: &Arg, example: impl Fn() -> String) -> Option<Change> {
-    if old.default == new.default || old.arity != Arity::Optional || new.arity == Arity::Required {
-        return None;
-    }
-    let name = &new.item.name;
-    let [before, after] = [old, new].map(|arg| arg.default.as_ref().map_or("nothing".into(), Scalar::to_string));
-    let change = Change::new("changed-default", format!("{name}={after}"), format!("the default of `{name}` changes"));
-    Some(change.breaks(example(), format!("it means {before}"), format!("it means {after}")))
-}
-
-fn words(old: &Arg, new: &Arg, example: &dyn Fn(Option<Scalar>) -> String) -> Vec<Change> {
-    let (ArgType::Word { words: before, on_unknown: was }, ArgType::Word { words: after, on_unknown: is }) =
-        (&old.ty, &new.ty)
-    else {
-        return Vec::new();
-    };
-    let name = &new.item.name;
-    let lost = before.iter().filter(|word| !after.contains(word)).map(|word| {
-        let change = Change::new("lost-word", format!("{name}={word}"), format!("`{name}` can no longer be `{word}`"));
-        change.breaks(
-            example(Some(Scalar::Text(word.clone()))),
-            "accepted",
-            if *is == Response::Error { "an error" } else { "ignored" },
-        )
-    });
-    let added = after.iter().filter(|word| !before.contains(word));
-    let added =
-        added.map(|word| Change::new("new-word", format!("{name}={word}"), format!("`{name}` can now be `{word}`")));
-    let message = format!("the response to an unknown `{name}` changes from {} to {}", was.name(), is.name());
-    let response = (was != is).then(|| match is {
-        Response::Error => Change::new("stricter-response", name, message).breaks(
-            example(Some(Scalar::Text("unknown".into()))),
-            "a warning",
-            "an error",
-        ),
-        _ => Change::new("looser-response", name, message),
-    });
-    lost.chain(added).chain(response).collect()
 }

@@ -1,9 +1,10 @@
-//! Changes to an attribute's existence, subjects, availability, propagation and responses.
+//! Changes to an attribute's existence, subjects, availability and propagation.
 
 use std::collections::HashMap;
 
+use super::exposure::Lifted;
 use super::joint::Region;
-use super::{Change, Differ, Pair};
+use super::{Change, Class, Differ, Pair};
 use crate::model::{Attr, Expr, Propagation, Response, Setting};
 use crate::sample::{self, Use};
 
@@ -12,26 +13,47 @@ impl<'a> Differ<'a> {
         let mut unmatched: HashMap<_, _> =
             self.new.attrs.iter().zip(0..).map(|(new, at)| (&new.item.name, at)).collect();
         for (old_index, old) in self.old.attrs.iter().enumerate() {
-            let Some(new_index) = unmatched.remove(&old.item.name) else {
-                self.lost_attr(old_index);
-                continue;
-            };
-            let pair = Pair { old, new: &self.new.attrs[new_index], old_index, new_index };
-            self.spellings(pair);
-            self.subjects(pair);
-            self.args(pair);
-            self.availability(pair);
-            self.propagation(pair);
-            self.responses(pair);
-            self.exclusions(pair);
-            self.requirements(pair);
-            self.role(pair);
-            self.effects(pair);
+            let start = self.changes.len();
+            match unmatched.remove(&old.item.name) {
+                Some(new_index) => self.attr(Pair { old, new: &self.new.attrs[new_index], old_index, new_index }),
+                None => self.lost_attr(old_index),
+            }
+            self.changes[start..].iter_mut().filter(|_| old.is_unstable).for_each(Change::exempt);
         }
         for new in self.new.attrs.iter().filter(|attr| unmatched.contains_key(&attr.item.name)) {
             let change = Change::new("new-attribute", "", "the attribute is new");
             self.add(&new.item.name, new.item.span, Change { attrs: vec![new.item.name.clone()], ..change });
         }
+    }
+
+    fn attr(&mut self, pair: Pair<'a>) {
+        self.stability(pair);
+        self.spellings(pair);
+        self.subjects(pair);
+        self.args(pair);
+        self.availability(pair);
+        self.propagation(pair);
+        self.responses(pair);
+        self.exclusions(pair);
+        self.requirements(pair);
+        self.role(pair);
+        self.effects(pair);
+    }
+
+    fn stability(&mut self, pair: Pair) {
+        let change = match (pair.old.is_unstable, pair.new.is_unstable) {
+            (true, false) => Change::new("newly-stable", "", "it is now stable"),
+            (false, true) => {
+                let example = sample::code(&[self.usage(pair.old_index)], None);
+                Change::new("newly-unstable", "", "it is now unstable").breaks(
+                    example,
+                    "it keeps working",
+                    "it may not",
+                )
+            }
+            _ => return,
+        };
+        self.add_to_field(pair, "unstable", change);
     }
 
     fn lost_attr(&mut self, old_index: usize) {
@@ -79,12 +101,12 @@ impl<'a> Differ<'a> {
         if pair.old.subjects.is_some() && pair.new.subjects.is_none() {
             self.add_to_field(pair, "subjects", Change::new("new-subject", "", "it now applies to anything"));
         }
-        let Some(allowed) = &pair.new.subjects else { return };
         let gained = |name| Change::new("new-subject", name, format!("it now applies to `{name}`"));
         for (at, subject) in old.subjects.iter().enumerate() {
             let name = &subject.item.name;
             let after = match new.subjects.iter().position(|subject| subject.item.name == *name) {
                 Some(at) => pair.new.response_to(at),
+                None if pair.new.subjects.is_none() => continue,
                 // No program can have a subject that the language lacks, unless this attribute named it.
                 None if pair.old.subjects.as_ref().is_some_and(|subjects| subjects.contains(&at)) => Response::Error,
                 None => continue,
@@ -99,14 +121,17 @@ impl<'a> Differ<'a> {
                 (Response::Allow, _) => Change::new("lost-subject", name, format!("it no longer applies to `{name}`")),
                 _ => Change::new("stricter-response", name, format!("on `{name}` it is now an error")),
             };
+            let example = sample::code(&[self.usage(pair.old_index)], Some(at));
             if after > before {
-                let outcome = |response| ["it applies", "it is ignored, with a warning", "an error"][response as usize];
-                let example = sample::code(&[self.usage(pair.old_index)], Some(at));
                 change = change.breaks(example, outcome(before), outcome(after));
+            } else if before == Response::Warning {
+                change = self.exposing(pair, Lifted::Use, change, example);
             }
-            self.add_to_field(pair, "subjects", change);
+            if pair.new.subjects.is_some() || change.class == Class::Breaking {
+                self.add_to_field(pair, "subjects", change);
+            }
         }
-        for name in allowed.iter().map(|&at| &new.subjects[at].item.name) {
+        for name in pair.new.subjects.iter().flatten().map(|&at| &new.subjects[at].item.name) {
             if old.subjects.iter().all(|subject| subject.item.name != *name) {
                 self.add_to_field(pair, "subjects", gained(name));
             }
@@ -119,16 +144,27 @@ impl<'a> Differ<'a> {
         let conditions =
             [pair.old, pair.new].map(|attr| Vec::from_iter(attr.ignored.iter().map(|each| each.when.expr.clone())));
         let ask = |a: &Setting, b: &Setting| {
-            Some(new.is_ignored(pair.new, b)).filter(|now| *now != old.is_ignored(pair.old, a))
+            let responses = [(old, pair.old, a), (new, pair.new, b)].map(|(model, attr, setting)| {
+                attr.ignored
+                    .as_ref()
+                    .filter(|_| model.is_ignored(attr, setting))
+                    .map_or(Response::Allow, |each| each.severity)
+            });
+            (responses[0] != responses[1]).then_some(responses)
         };
-        for (is_ignored, region) in self.regions(pair, "ignored", (&conditions[0], &conditions[1]), ask) {
-            let change = match is_ignored {
-                true => Change::new("newly-ignored", scope(&region), "it is now ignored").breaks(
-                    &plain,
-                    "it applies",
-                    "a warning",
-                ),
-                false => Change::new("newly-available", scope(&region), "it is no longer ignored"),
+        for ([before, after], region) in self.regions(pair, "ignored", (&conditions[0], &conditions[1]), ask) {
+            let change = |rule, message| Change::new(rule, scope(&region), message);
+            let available = || change("newly-available", "it is no longer ignored");
+            let change = match (before, after) {
+                (Response::Allow, Response::Warning) => {
+                    change("newly-ignored", "it is now ignored").breaks(&plain, "it applies", "a warning")
+                }
+                (_, Response::Error) => {
+                    change("stricter-response", "it is now an error").breaks(&plain, outcome(before), outcome(after))
+                }
+                (Response::Warning, _) => self.exposing(pair, Lifted::Use, available(), plain.clone()),
+                (_, Response::Allow) => available(),
+                _ => change("looser-response", "where it is not available, it is now only a warning"),
             };
             self.add_to_field(pair, "ignored", change.within(region));
         }
@@ -137,9 +173,8 @@ impl<'a> Differ<'a> {
     fn propagation(&mut self, pair: Pair) {
         let (old, new, usage) = (self.old, self.new, self.usage(pair.old_index));
         let ask = |a: &Setting, b: &Setting| {
-            let before = if old.is_ignored(pair.old, a) { Propagation::Never } else { old.propagation(pair.old, a) };
-            let after = new.propagation(pair.new, b);
-            (before != after && !new.is_ignored(pair.new, b)).then_some((before, after))
+            let (before, after) = (old.propagation(pair.old, a), new.propagation(pair.new, b));
+            (before != after && !old.is_ignored(pair.old, a) && !new.is_ignored(pair.new, b)).then_some((before, after))
         };
         let exprs = (&pair.old.behaviour_exprs()[..], &pair.new.behaviour_exprs()[..]);
         for ((before, after), region) in self.regions(pair, "propagation", exprs, ask) {
@@ -155,31 +190,11 @@ impl<'a> Differ<'a> {
             self.add_to_field(pair, "propagation", change.within(region));
         }
     }
+}
 
-    fn responses(&mut self, pair: Pair) {
-        let responses = [
-            ("on_repeat", pair.old.on_repeat, pair.new.on_repeat),
-            ("on_mismatch", pair.old.on_mismatch, pair.new.on_mismatch),
-            ("on_conflict", pair.old.on_conflict, pair.new.on_conflict),
-        ];
-        for (key, before, after) in responses.into_iter().filter(|(_, before, after)| before != after) {
-            let detail = format!("{key}={}", after.name());
-            let message = format!("`{key}` changes from {} to {}", before.name(), after.name());
-            let usage = self.usage(pair.old_index);
-            let other = if key == "on_repeat" { usage.clone() } else { self.differing(&usage) };
-            let example = match key {
-                "on_conflict" => format!("{}\n{}", sample::code(&[usage], None), sample::code(&[other], None)),
-                _ => sample::code(&[usage, other], None),
-            };
-            let outcome = |response| ["accepted", "a warning, and only one stays", "an error"][response as usize];
-            let change = match after {
-                _ if after < before => Change::new("looser-response", detail, message),
-                Response::Warning if key == "on_repeat" => Change::new("new-warning", detail, message),
-                _ => Change::new("stricter-response", detail, message).breaks(example, outcome(before), outcome(after)),
-            };
-            self.add_to_field(pair, key, change);
-        }
-    }
+/// What becomes of a use that draws this response.
+fn outcome(response: Response) -> &'static str {
+    ["it applies", "it is ignored, with a warning", "an error"][response as usize]
 }
 
 /// A short name for a region, for an id: its modes, or else its first values.

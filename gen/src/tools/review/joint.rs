@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{Expr, Model, Operator, Scalar, Setting, TooMany, combinations};
+use crate::model::{Expr, Model, Scalar, Setting, TooMany, combinations};
 
 /// The option values under which something is so.
 #[derive(Clone, Debug, Default)]
@@ -87,49 +87,16 @@ impl<'a> Joint<'a> {
     }
 
     /// The options that these expressions read, by name. A value that only one model has is a change of its own, and
-    /// there is nothing to compare under it.
+    /// there is nothing to compare under it. No old build sets a new option, so that keeps its default.
     fn variables(&self, exprs: (&[Expr], &[Expr])) -> BTreeMap<&'a str, Variable<'a>> {
         let of_old = self.old.options_in(exprs.0).into_iter().map(|old| [Some(old), self.option(old)]);
         let of_new = self.new.options_in(exprs.1).into_iter().map(|new| [self.reversed().option(new), Some(new)]);
         let variable = |indices: [Option<usize>; 2]| {
             let (old, new) = (indices[0].map(|at| &self.old.options[at]), indices[1].map(|at| &self.new.options[at]));
-            let shared = old.or(new)?.values.iter().filter(|value| new.is_none_or(|new| new.values.contains(value)));
+            let shared = old?.values.iter().filter(|value| new.is_none_or(|new| new.values.contains(value)));
             Some((new.or(old)?.item.name.as_str(), Variable { indices, values: shared.collect() }))
         };
         of_old.chain(of_new).filter_map(variable).collect()
-    }
-
-    /// Whether two expressions are known to mean the same. Conditions are compared exactly, and the rest by form, up
-    /// to the order of operands and the names of arguments.
-    pub fn equivalent(&self, old: &Expr, new: &Expr) -> bool {
-        let same_attr = |old: &usize, new: &usize| self.old.attrs[*old].item.name == self.new.attrs[*new].item.name;
-        let all = |old: &[Expr], new: &[Expr]| {
-            old.len() == new.len() && old.iter().zip(new).all(|(a, b)| self.equivalent(a, b))
-        };
-        if is_condition(self.old, old) && is_condition(self.new, new) {
-            let differ = |a: &Setting, b: &Setting| (self.old.holds(old, a) != self.new.holds(new, b)).then_some(());
-            let exprs = (std::slice::from_ref(old), std::slice::from_ref(new));
-            if let Ok(regions) = self.regions(exprs, differ) {
-                return regions.is_empty();
-            }
-        }
-        match (old, new) {
-            (Expr::Option(a), Expr::Option(b)) => self.option(*a) == Some(*b),
-            (Expr::Arg { attr: a, arg: i }, Expr::Arg { attr: b, arg: j }) => same_attr(a, b) && i == j,
-            (Expr::Args(a), Expr::Args(b)) | (Expr::Has(a), Expr::Has(b)) => same_attr(a, b),
-            (Expr::List(a), Expr::List(b)) => all(a, b),
-            (Expr::Call(f, a), Expr::Call(g, b)) => f == g && all(a, b),
-            (Expr::Hook(f, a), Expr::Hook(g, b)) => {
-                self.old.hooks[*f].item.name == self.new.hooks[*g].item.name && all(a, b)
-            }
-            (Expr::Not(a), Expr::Not(b)) => self.equivalent(a, b),
-            (Expr::Binary(f, a, b), Expr::Binary(g, c, d)) => {
-                f == g && self.equivalent(a, c) && self.equivalent(b, d)
-                    || mirrored(*f) == Some(*g) && self.equivalent(b, c) && self.equivalent(a, d)
-            }
-            (Expr::Int(_) | Expr::Text(_), _) => old == new,
-            _ => false,
-        }
     }
 }
 
@@ -152,31 +119,4 @@ fn setting<'a>(model: &Model, values: impl Iterator<Item = (usize, &'a Scalar)>)
         setting[option] = model.options[option].values.iter().position(|known| known == value).expect("it is shared");
     }
     setting
-}
-
-/// Whether it is a truth value that [`Model::holds`] can evaluate.
-fn is_condition(model: &Model, expr: &Expr) -> bool {
-    let computes = |part: &Expr| match part {
-        Expr::Binary(operator, ..) => operator.is_arithmetic(),
-        Expr::Arg { .. } | Expr::Args(_) | Expr::Has(_) | Expr::List(_) | Expr::Call(..) | Expr::Hook(..) => true,
-        _ => false,
-    };
-    match expr {
-        Expr::Option(option) => matches!(model.options[*option].values[0], Scalar::Bool(_)),
-        Expr::Int(_) | Expr::Text(_) => false,
-        _ => !expr.any(computes),
-    }
-}
-
-/// The operator that gives the same result with its operands swapped.
-fn mirrored(operator: Operator) -> Option<Operator> {
-    use Operator::{Div, Ge, Gt, Le, Lt, Rem, Sub};
-    match operator {
-        Sub | Div | Rem => None,
-        Lt => Some(Gt),
-        Gt => Some(Lt),
-        Le => Some(Ge),
-        Ge => Some(Le),
-        symmetric => Some(symmetric),
-    }
 }

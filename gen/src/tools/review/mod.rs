@@ -5,11 +5,16 @@ mod attrs;
 mod constraints;
 mod data;
 mod effects;
+mod exposure;
 mod joint;
+mod matching;
 mod options;
 mod relations;
 mod report;
+mod responses;
 mod spellings;
+mod values;
+mod world;
 
 use std::collections::HashMap;
 
@@ -81,6 +86,14 @@ impl Change {
         self.breaks(example, "accepted", "an error")
     }
 
+    /// Makes it compatible, since it concerns an attribute that was released as unstable.
+    fn exempt(&mut self) {
+        if self.class == Class::Breaking {
+            self.class = Class::Compatible;
+            self.message += ", but it is unstable";
+        }
+    }
+
     fn within(self, region: Region) -> Change {
         Change { region, ..self }
     }
@@ -104,6 +117,7 @@ impl Review {
         let mut differ = Differ { specs: (old, new), old: joint.old, new: joint.new, joint, changes: Vec::new() };
         differ.options();
         differ.attrs();
+        differ.unknown_names();
         differ.constraints();
         differ.special_classes();
         differ.tables();

@@ -52,8 +52,9 @@ impl Differ<'_> {
             let affected = affected(self.new, new_index, defaults)?;
             Some(affected.into_iter().filter_map(|attr| self.joint.reversed().attr(attr)).collect())
         };
-        let attrs =
+        let mut attrs =
             affected(self.old, old_index, defaults).or_else(in_new).unwrap_or_else(|| readers(self.old, old_index));
+        attrs.retain(|&attr| !self.old.attrs[attr].is_unstable);
         let name = &new.item.name;
         let mut change =
             Change::new("changed-default", after, format!("the option's default changes from {before} to {after}"));
@@ -74,8 +75,8 @@ impl Differ<'_> {
 
 /// Whether an option is read by an attribute's effects, or by a constraint on it.
 fn computes_with(model: &Model, attr: usize, option: usize) -> bool {
-    let effects = model.attrs[attr].lower.iter().flat_map(|call| call.args.iter().chain(&call.when));
-    let constraints = model.constraints.iter().filter(|each| each.attrs.contains(&attr)).map(|each| &each.holds);
+    let effects = model.attrs[attr].lower.iter().flat_map(|call| call.exprs());
+    let constraints = model.constraints.iter().filter(|each| each.involved().contains(&attr)).map(|each| &each.holds);
     model.options_in(effects.chain(constraints)).contains(&option)
 }
 

@@ -1,7 +1,8 @@
 //! Changes to the attributes that an attribute excludes or requires.
 
+use super::exposure::Lifted;
 use super::{Change, Differ, Pair};
-use crate::model::Model;
+use crate::model::{Model, Response};
 use crate::sample;
 use crate::source::Span;
 
@@ -20,7 +21,11 @@ impl Differ<'_> {
             let Some(old_other) = self.old.attr_named(other) else { continue };
             let example = sample::code(&[self.usage(pair.old_index), self.usage(old_other)], None);
             let change = Change::new("new-exclusion", other, format!("it can no longer be combined with `{other}`"));
-            self.add(own, *span, Change { attrs: vec![own.clone(), (*other).clone()], ..change.rejects(example) });
+            let mut change = change.rejects(example);
+            if self.old.attrs[old_other].is_unstable {
+                change.exempt();
+            }
+            self.add(own, *span, Change { attrs: vec![own.clone(), (*other).clone()], ..change });
         }
         for other in before.iter().filter(|other| own < **other && !after.contains(other)) {
             let change = Change::new("lost-exclusion", other, format!("it no longer excludes `{other}`"));
@@ -33,14 +38,17 @@ impl Differ<'_> {
         for other in after.iter().filter(|other| !before.contains(other)) {
             let example = sample::code(&[self.usage(pair.old_index)], None);
             let change = Change::new("new-requirement", other, format!("it now needs `{other}`"));
-            self.add_to_field(pair, "requires", change.breaks(example, "it applies", "it is ignored, with a warning"));
+            let after =
+                if pair.new.on_missing == Response::Error { "an error" } else { "it is ignored, with a warning" };
+            self.add_to_field(pair, "requires", change.breaks(example, "it applies", after));
         }
         for other in before.iter().filter(|other| !after.contains(other)) {
-            self.add_to_field(
-                pair,
-                "requires",
-                Change::new("lost-requirement", other, format!("it no longer needs `{other}`")),
-            );
+            let mut change = Change::new("lost-requirement", other, format!("it no longer needs `{other}`"));
+            if pair.old.on_missing == Response::Warning {
+                change =
+                    self.exposing(pair, Lifted::Requirement, change, sample::code(&[self.usage(pair.old_index)], None));
+            }
+            self.add_to_field(pair, "requires", change);
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Change, Differ, Pair};
 use crate::emit::describe;
 use crate::load::format::RULES;
-use crate::model::{Expr, Setting, Spelling};
+use crate::model::{Expr, Response, Setting, Spelling};
 use crate::sample::{self, Use};
 
 impl<'a> Differ<'a> {
@@ -34,6 +34,15 @@ impl<'a> Differ<'a> {
         let written = self.old.written(old, "");
         if old.count.is_some() || new.count.is_some() {
             self.counts(pair, "spellings", &written, usage, pair.new.counts_of(new));
+        }
+        if new.version != old.version {
+            let show = |spelling: &Spelling| spelling.version.map_or("none".into(), |version| version.to_string());
+            let message = format!("the version of `{written}` changes from {} to {}", show(old), show(new));
+            let mut change = Change::new("changed-version", format!("{written}:{}", show(new)), message);
+            if new.version < old.version {
+                change = change.breaks(usage.written(), "a feature test finds the version", "it does not");
+            }
+            self.add_to_field(pair, "spellings", change);
         }
         let (old_model, new_model) = (self.old, self.new);
         for key in RULES.iter().map(|key| key.name).filter(|key| old.rule(key).is_some() || new.rule(key).is_some()) {
@@ -66,8 +75,22 @@ impl<'a> Differ<'a> {
         }
     }
 
+    /// Changes to what becomes of a name that no attribute has.
+    pub fn unknown_names(&mut self) {
+        for new in self.new.syntaxes.iter().filter(|new| new.on_unknown == Response::Error) {
+            let Some(old) = self.old.syntaxes.iter().find(|old| old.form == new.form) else { continue };
+            let own = self.old.shared_namespaces.iter().filter(|name| !self.new.shared_namespaces.contains(name));
+            let prefixes = (old.on_unknown != Response::Error).then(String::new).into_iter();
+            for name in prefixes.chain(own.map(|namespace| format!("{namespace}::"))).map(|prefix| prefix + "unknown") {
+                let change =
+                    Change::new("stricter-response", &name, format!("a name such as `{name}` is now an error"));
+                self.add(&new.item.name, new.item.span, change.rejects(new.form.replacen("{}", &name, 1)));
+            }
+        }
+    }
+
     /// The subject of a use, without it.
-    fn bare(&self, usage: &Use) -> String {
+    pub fn bare(&self, usage: &Use) -> String {
         sample::code(std::slice::from_ref(usage), None).replacen(&usage.written(), "", 1).trim().into()
     }
 }

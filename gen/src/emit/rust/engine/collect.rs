@@ -3,8 +3,10 @@
 use std::collections::hash_map::{Entry, HashMap};
 use std::hash::Hash;
 
+use super::bind::value_fault;
 use super::constraints::CONSTRAINTS;
 use super::diagnostic::{CALLEE_MISMATCH, CONFLICT, ON_CALLEE};
+use super::rules::Constraint;
 use super::{Attr, AttrSet, Diagnostic, Options, Placed, Propagation, Rule, Severity};
 
 /// A program's functions and calls. It may have cycles.
@@ -38,7 +40,7 @@ pub struct Found<N, L> {
 pub struct Collection<N, L> {
     /// Those that hold for the root: its own first, then in call order.
     pub arrived: Vec<Found<N, L>>,
-    /// The others, each with the rule that dropped it.
+    /// The others, each with the rule that dropped it. Where values were joined, each of the parts is here.
     pub dropped: Vec<(Found<N, L>, Rule)>,
     /// Conflicts between functions, and warnings about callees.
     pub diagnostics: Vec<Diagnostic<L>>,
@@ -61,7 +63,7 @@ pub fn collect<G: CallGraph>(
     place: &G::Place,
 ) -> Collection<G::Node, G::Place> {
     let result = Collection { arrived: Vec::new(), dropped: Vec::new(), diagnostics: Vec::new() };
-    let mut collector = Collector { options, graph, place, callers: HashMap::new(), result };
+    let mut collector = Collector { options, graph, place, callers: HashMap::new(), parts: Vec::new(), result };
     let mut order = collector.walk(root, direct);
     order.sort_by_key(|node| direct.iter().position(|own| own == node).unwrap_or(usize::MAX));
     let mut left_on_callees = Vec::new();
@@ -84,6 +86,7 @@ pub fn collect<G: CallGraph>(
         }
     }
     left_on_callees.into_iter().for_each(|(node, placed)| collector.check_callee(node, placed));
+    collector.check_joins();
     collector.check_constraints();
     collector.result
 }
@@ -94,6 +97,8 @@ struct Collector<'a, G: CallGraph> {
     place: &'a G::Place,
     /// The function that each was first reached from.
     callers: HashMap<G::Node, Option<G::Node>>,
+    /// For each attribute that arrived, where in `dropped` those are that it was joined from.
+    parts: Vec<Vec<usize>>,
     result: Collection<G::Node, G::Place>,
 }
 
@@ -130,11 +135,23 @@ impl<G: CallGraph> Collector<'_, G> {
     fn arrive(&mut self, new: Found<G::Node, G::Place>) {
         let kind = new.attr.kind();
         let arrived = &self.result.arrived;
+        if let Some((at, joined)) =
+            arrived.iter().enumerate().find_map(|(at, old)| Some((at, old.attr.join(&new.attr)?)))
+        {
+            let first = self.parts[at].is_empty().then(|| arrived[at].clone());
+            for part in first.into_iter().chain([new]) {
+                self.parts[at].push(self.result.dropped.len());
+                self.result.dropped.push((part, kind.rule("it is joined with the others of its kind")));
+            }
+            self.result.arrived[at].attr = joined;
+            return;
+        }
         if arrived.iter().any(|old| old.attr.same_as(&new.attr)) {
             return self.result.dropped.push((new, kind.rule("an equal one arrived first")));
         }
-        let rival = arrived.iter().find(|old| old.attr.kind() == kind && old.path != new.path);
+        let rival = arrived.iter().find(|old| old.attr.repeats(&new.attr) && old.path != new.path);
         let Some((old, severity)) = rival.zip(kind.definition().on_conflict) else {
+            self.parts.push(Vec::new());
             return self.result.arrived.push(new);
         };
         let outcome = if severity == Severity::Error { "" } else { "; the first stays" };
@@ -165,16 +182,41 @@ impl<G: CallGraph> Collector<'_, G> {
         self.result.diagnostics.push(diagnostic);
     }
 
+    /// Notes for the attribute that arrived at `at`: one for each of its parts, if it was joined.
+    fn notes(&self, at: usize) -> Vec<(G::Place, String)> {
+        let parts = self.parts[at].iter().map(|&part| &self.result.dropped[part].0);
+        parts.chain(self.parts[at].is_empty().then(|| &self.result.arrived[at])).map(|found| self.note(found)).collect()
+    }
+
+    /// A sum can leave the range that each of its parts is in.
+    fn check_joins(&mut self) {
+        for at in (0..self.parts.len()).filter(|&at| !self.parts[at].is_empty()) {
+            let attr = &self.result.arrived[at].attr;
+            for (param, values) in attr.kind().params().iter().zip(attr.slots()) {
+                let fault = values.iter().find_map(|value| value_fault(attr.kind(), param, value, self.options));
+                let Some((name, severity, message)) = fault else { continue };
+                let diagnostic = Diagnostic::new(name, severity, self.place, format!("once joined, {message}"));
+                self.result.diagnostics.push(Diagnostic { notes: self.notes(at), ..diagnostic });
+            }
+        }
+    }
+
+    /// Whether merging has reported a violation: it is within one function, and that alone violates the constraint.
+    fn is_reported(&self, constraint: &Constraint, involved: &[usize]) -> bool {
+        let path = |at: usize| &self.result.arrived[at].path;
+        let is_in_one = involved.iter().all(|&at| self.parts[at].is_empty() && path(at) == path(involved[0]));
+        let own = path(involved[0]).last().and_then(|&node| self.graph.attrs(node)).filter(|_| is_in_one);
+        own.is_some_and(|own| !constraint.violations(self.options, &own.all(), None).is_empty())
+    }
+
     fn check_constraints(&mut self) {
-        let arrived = &self.result.arrived;
-        let attrs: Vec<&Attr> = arrived.iter().map(|found| &found.attr).collect();
+        let attrs: Vec<&Attr> = self.result.arrived.iter().map(|found| &found.attr).collect();
         let mut diagnostics = Vec::new();
         for constraint in CONSTRAINTS.iter().filter(|constraint| constraint.across_calls) {
-            for parties in constraint.violations(self.options, &attrs) {
-                // Merging has reported those within one function.
-                if parties.iter().any(|&at| arrived[at].path != arrived[parties[0]].path) {
+            for involved in constraint.violations(self.options, &attrs, None) {
+                if !self.is_reported(constraint, &involved) {
                     let message = constraint.message.to_owned();
-                    let notes = parties.iter().map(|&at| self.note(&arrived[at])).collect();
+                    let notes = involved.iter().flat_map(|&at| self.notes(at)).collect();
                     let diagnostic = Diagnostic::new(constraint.name, constraint.severity, self.place, message);
                     diagnostics.push(Diagnostic { notes, ..diagnostic });
                 }

@@ -49,6 +49,9 @@ pub struct Rule {
 pub(super) const SUBJECT: &str = "attribute-subject";
 pub(super) const COUNT: &str = "attribute-argument-count";
 pub(super) const TYPE: &str = "attribute-argument-type";
+pub(super) const NAME: &str = "attribute-argument-name";
+pub(super) const UNKNOWN: &str = "unknown-attribute";
+pub(super) const UNAVAILABLE: &str = "unavailable-attribute";
 pub(super) const VALUE: &str = "attribute-argument-value";
 pub(super) const IGNORED: &str = "ignored-attribute";
 pub(super) const DEPRECATED: &str = "deprecated-attribute";
@@ -66,7 +69,8 @@ pub(super) const CALLEE_MISMATCH: &str = "callee-attribute-mismatch";
 
 /// The name of every diagnostic that these checks can give.
 pub fn diagnostic_names() -> impl Iterator<Item = &'static str> {
-    let one_use = [SUBJECT, COUNT, TYPE, VALUE, IGNORED, DEPRECATED, EXTENSION, COMPATIBILITY];
+    let one_use =
+        [SUBJECT, COUNT, TYPE, VALUE, IGNORED, DEPRECATED, EXTENSION, COMPATIBILITY, NAME, UNKNOWN, UNAVAILABLE];
     let one_entity = [REPEATED, MISMATCHED, NOT_FIRST, LATE, EXCLUDED, INCOMPLETE];
     let constraints = super::constraints::CONSTRAINTS.iter().map(|constraint| constraint.name);
     one_use.into_iter().chain(one_entity).chain([CONFLICT, ON_CALLEE, CALLEE_MISMATCH]).chain(constraints)

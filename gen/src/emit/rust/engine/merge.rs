@@ -1,9 +1,7 @@
 //! Merges the attributes of one entity, and checks them together.
 
-use super::constraints::CONSTRAINTS;
 use super::diagnostic::{EXCLUDED, INCOMPLETE, LATE, MISMATCHED, NOT_FIRST, REPEATED};
-use super::schema::Constraint;
-use super::{Attr, AttrKind, Diagnostic, Options, Rule, Severity, Spelling};
+use super::{Attr, AttrKind, Diagnostic, Options, Rule, Severity, Spelling, Subject};
 
 /// A checked attribute, with how and where it was written.
 #[derive(Clone, Debug)]
@@ -14,6 +12,13 @@ pub struct Placed<L> {
     pub spelling: Option<&'static Spelling>,
     /// Where it was written.
     pub place: L,
+}
+
+impl<L: Clone> Placed<L> {
+    /// A note that points at it.
+    pub(super) fn here(&self) -> (L, String) {
+        (self.place.clone(), format!("'{}' is here", self.attr))
+    }
 }
 
 /// One declaration of an entity.
@@ -30,21 +35,37 @@ pub struct Declaration<L> {
 /// The attributes of one entity, such as a function or a loop.
 #[derive(Clone, Debug)]
 pub struct AttrSet<L> {
-    kept: Vec<Placed<L>>,
+    pub(super) kept: Vec<Placed<L>>,
     pub(super) dropped: Vec<(Placed<L>, Rule)>,
+    pub(super) subject: Option<Subject>,
+    /// That of its first declaration.
+    pub(super) place: Option<L>,
 }
 
 impl<L: Clone> AttrSet<L> {
     /// Merges an entity's declarations, given in source order, and checks the result as a whole.
-    pub fn merge(
+    pub fn merge_on(
         options: &Options,
+        subject: Subject,
         declarations: impl IntoIterator<Item = Declaration<L>>,
         diagnostics: &mut Vec<Diagnostic<L>>,
     ) -> Self {
-        let mut set = AttrSet { kept: Vec::new(), dropped: Vec::new() };
+        AttrSet::merged(options, Some(subject), declarations, diagnostics)
+    }
+
+    pub(super) fn merged(
+        options: &Options,
+        subject: Option<Subject>,
+        declarations: impl IntoIterator<Item = Declaration<L>>,
+        diagnostics: &mut Vec<Diagnostic<L>>,
+    ) -> Self {
+        let mut set = AttrSet { kept: Vec::new(), dropped: Vec::new(), subject, place: None };
         let (mut first, mut definition): (Option<(L, Vec<AttrKind>)>, Option<L>) = (None, None);
         for Declaration { place, attrs, is_definition } in declarations {
-            let mut here = Vec::new();
+            if definition.is_none() {
+                set.drop_uninherited();
+            }
+            let mut here: Vec<Attr> = Vec::new();
             for placed in attrs {
                 let (kind, attr) = (placed.attr.kind(), &placed.attr);
                 if let Some(rule) = kind.ignored(options) {
@@ -63,20 +84,28 @@ impl<L: Clone> AttrSet<L> {
                     set.dropped.push((placed, kind.rule("it comes after the definition")));
                     continue;
                 }
-                set.add(placed, here.contains(&kind), diagnostics);
-                here.push(kind);
+                let is_repeat = here.iter().any(|earlier| earlier.repeats(attr));
+                here.push(attr.clone());
+                set.add(placed, is_repeat, diagnostics);
             }
-            first.get_or_insert((place.clone(), here));
+            first.get_or_insert((place.clone(), here.iter().map(Attr::kind).collect()));
             definition = definition.or(is_definition.then_some(place));
         }
         set.drop_incomplete(diagnostics);
-        set.check_combinations(options, diagnostics);
+        set.place = first.map(|(place, _)| place);
+        set.check_exclusions(diagnostics);
+        set.check_constraints(options, diagnostics);
         set
     }
 
     /// The attributes that hold, in source order.
     pub fn iter(&self) -> impl Iterator<Item = &Placed<L>> {
         self.kept.iter()
+    }
+
+    /// The same without their places, for lowering an entity that is no root of a call graph, such as a loop or a type.
+    pub fn attrs(&self) -> Vec<Attr> {
+        self.iter().map(|placed| placed.attr.clone()).collect()
     }
 
     /// The first attribute of a kind.
@@ -88,11 +117,11 @@ impl<L: Clone> AttrSet<L> {
         self.iter().any(|placed| placed.attr.same_as(attr))
     }
 
-    /// `is_repeat` says that the same declaration has had one of this kind.
+    /// `is_repeat` says that the same declaration has had one that this repeats.
     fn add(&mut self, new: Placed<L>, is_repeat: bool, diagnostics: &mut Vec<Diagnostic<L>>) {
         let kind = new.attr.kind();
         let definition = kind.definition();
-        let Some(at) = self.iter().position(|old| old.attr.kind() == kind) else { return self.kept.push(new) };
+        let Some(at) = self.iter().position(|old| old.attr.repeats(&new.attr)) else { return self.kept.push(new) };
         let is_equal = self.has_equal(&new.attr);
         let old = &self.kept[at];
         let mut report = |name, severity, message| {
@@ -118,12 +147,22 @@ impl<L: Clone> AttrSet<L> {
         }
     }
 
+    fn drop_uninherited(&mut self) {
+        while let Some(at) = self.kept.iter().position(|placed| !placed.attr.kind().definition().is_inherited) {
+            let placed = self.kept.remove(at);
+            let rule = placed.attr.kind().rule("a later declaration does not inherit it");
+            self.dropped.push((placed, rule));
+        }
+    }
+
     /// Drops the attributes that lack one they require, until none does.
     fn drop_incomplete(&mut self, diagnostics: &mut Vec<Diagnostic<L>>) {
         while let Some((at, rule)) = self.find_incomplete() {
             let placed = self.kept.remove(at);
-            let message = format!("'{}' attribute is ignored: {}", placed.attr.name(), rule.text);
-            diagnostics.push(Diagnostic::new(INCOMPLETE, Severity::Warning, &placed.place, message));
+            let severity = placed.attr.kind().definition().on_missing;
+            let outcome = if severity == Severity::Error { "cannot be used here" } else { "is ignored" };
+            let message = format!("'{}' attribute {outcome}: {}", placed.attr.name(), rule.text);
+            diagnostics.push(Diagnostic::new(INCOMPLETE, severity, &placed.place, message));
             self.dropped.push((placed, rule));
         }
     }
@@ -135,26 +174,14 @@ impl<L: Clone> AttrSet<L> {
         })
     }
 
-    fn check_combinations(&self, options: &Options, diagnostics: &mut Vec<Diagnostic<L>>) {
-        let here = |placed: &Placed<L>| (placed.place.clone(), format!("'{}' is here", placed.attr));
+    fn check_exclusions(&self, diagnostics: &mut Vec<Diagnostic<L>>) {
         for (at, later) in self.iter().enumerate() {
             let excludes = later.attr.kind().definition().excludes;
             for earlier in self.kept[..at].iter().filter(|earlier| excludes.contains(&earlier.attr.kind())) {
                 let message =
                     format!("'{}' and '{}' attributes are not compatible", later.attr.name(), earlier.attr.name());
                 let error = Diagnostic::new(EXCLUDED, Severity::Error, &later.place, message);
-                diagnostics.push(Diagnostic { notes: vec![here(earlier)], ..error });
-            }
-        }
-        let attrs: Vec<&Attr> = self.iter().map(|placed| &placed.attr).collect();
-        for constraint in CONSTRAINTS {
-            for mut parties in constraint.violations(options, &attrs) {
-                parties.sort_unstable();
-                let Some((&last, others)) = parties.split_last() else { continue };
-                let message = format!("'{}': {}", attrs[last], constraint.message);
-                let diagnostic = Diagnostic::new(constraint.name, constraint.severity, &self.kept[last].place, message);
-                diagnostics
-                    .push(Diagnostic { notes: others.iter().map(|&at| here(&self.kept[at])).collect(), ..diagnostic });
+                diagnostics.push(Diagnostic { notes: vec![earlier.here()], ..error });
             }
         }
     }
@@ -164,19 +191,5 @@ impl AttrKind {
     /// A rule that follows from the attribute's definition.
     pub(super) fn rule(self, text: &'static str) -> Rule {
         Rule { text, origin: self.definition().origin }
-    }
-}
-
-impl Constraint {
-    /// Each choice from `attrs` that breaks the constraint, as positions.
-    pub(super) fn violations(&self, options: &Options, attrs: &[&Attr]) -> Vec<Vec<usize>> {
-        let mut choices = vec![Vec::new()];
-        for &kind in self.attrs {
-            let candidates = (0..attrs.len()).filter(|&at| attrs[at].kind() == kind);
-            choices =
-                candidates.flat_map(|at| choices.iter().map(move |choice| [&choice[..], &[at]].concat())).collect();
-        }
-        choices.retain(|choice| !(self.holds)(options, &choice.iter().map(|&at| attrs[at]).collect::<Vec<_>>()));
-        choices
     }
 }
