@@ -7,6 +7,7 @@ mod commands;
 mod files;
 mod limits;
 mod lsp;
+mod programs;
 mod properties;
 
 use std::collections::BTreeSet;
