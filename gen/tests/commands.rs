@@ -150,3 +150,32 @@ fn diff_reads_includes_from_a_revision() {
         .expect(1, "[[a(9)]] void f();");
     project.attrgen("review --base nowhere").expect(2, "unknown-revision");
 }
+
+#[test]
+fn the_reference_leaves_out_propagation_that_says_nothing() {
+    let pages = |modes: &str, propagation: &str| {
+        let spec = format!(
+            "format = 1\noptions.v = {{ values = [1], default = 1 }}\nmodes = {{ {modes} }}\n\
+             attrs = {{ a = {{ spellings = [], propagation = {{ {propagation} }} }}, b.spellings = [] }}"
+        );
+        let project = Project::new();
+        project.write("spec.toml", spec).attrgen("docs spec.toml").expect(0, "");
+        ["html", "md"].map(|kind| project.read(&format!("reference/attributes.{kind}")))
+    };
+    let modes = "live = 'v == 1', dead = 'v > 1'";
+    for (modes, propagation) in [("", ""), (modes, "live = 'Never'"), (modes, "dead = 'Always'")] {
+        for page in pages(modes, propagation) {
+            assert!(["Propagation", "Never", "<table", "|---"].iter().all(|part| !page.contains(part)), "{page}");
+        }
+    }
+    let [html, markdown] = pages(modes, "live = 'Direct'");
+    assert!(
+        markdown.contains("| Attribute | `live` |\n|---|---|\n| [`a`](#a) | Direct |\n| [`b`](#b) | Never |\n"),
+        "{markdown}"
+    );
+    assert!(html.contains("<th>live") && !html.contains("dead") && !html.contains("Note"), "{html}");
+    assert!(
+        html.matches("<dt>Propagation").count() == 1 && html.contains("<dd>Direct in <code>live</code>\n"),
+        "{html}"
+    );
+}

@@ -16,7 +16,9 @@ pub fn spec(spec: &Spec) -> Value {
             let default = scalar(&option.values[option.default]);
             item(&option.item, json!({ "values": list(&option.values, scalar), "default": default }))
         }),
-        "modes": list(&model.modes, |mode| json!({ "name": mode.item.name, "condition": mode.condition.text })),
+        "modes": list(model.modes.iter().enumerate(), |(index, mode)| {
+            json!({ "name": mode.item.name, "condition": mode.condition.text, "can_hold": model.can_hold(index) })
+        }),
         "subjects": list(&model.subjects, |subject| item(&subject.item, json!({ "sample": subject.sample }))),
         "syntaxes": list(&model.syntaxes, |syntax| item(&syntax.item, json!({ "form": syntax.form, "on_unknown": syntax.on_unknown.name() }))),
         "roles": list(&model.roles, |role| item(role, json!({}))),
@@ -26,6 +28,9 @@ pub fn spec(spec: &Spec) -> Value {
         "special_classes": list(&model.special_classes, |class| special_class(spec, class)),
     });
     view["attrs"] = list(0..model.attrs.len(), |index| attr(spec, index));
+    for (key, of_attr) in [("any_propagates", "propagates"), ("any_only_recorded", "only_recorded")] {
+        view[key] = view["attrs"].as_array().into_iter().flatten().any(|attr| attr[of_attr] == true).into();
+    }
     view["tables"] = tables.into();
     view
 }
@@ -80,6 +85,10 @@ pub fn attr(spec: &Spec, index: usize) -> Value {
         (
             "by_mode",
             list(0..model.modes.len(), |at| json!({ "mode": mode(at), "value": model.behaviour_in(attr, at) })),
+        ),
+        (
+            "propagates",
+            attr.propagation.iter().any(|rule| rule.value != Propagation::Never && model.can_hold(rule.mode)).into(),
         ),
         ("ignored", ignored.into()),
         ("on_misplaced", attr.on_misplaced.name().into()),

@@ -192,6 +192,12 @@ impl Model {
         if found.is_empty() { "-".into() } else { found.iter().rev().map(show).collect::<Vec<_>>().join(" or ") }
     }
 
+    /// Whether some option values make a mode hold.
+    pub fn can_hold(&self, mode: usize) -> bool {
+        let options = self.options_in([&Expr::Mode(mode)]);
+        self.settings(&options).map_or(true, |mut settings| settings.any(|setting| self.in_mode(mode, &setting)))
+    }
+
     /// The subjects that an attribute applies to.
     pub fn subjects_of(&self, attr: &Attr) -> Vec<usize> {
         attr.subjects.clone().unwrap_or_else(|| (0..self.subjects.len()).collect())
