@@ -18,6 +18,8 @@ from typing import Any
 RUNS = 41
 # Seconds between edits: about a fast typist's.
 PAUSE = 0.1
+# The field of an added attribute. A problem with a fix costs a second check, which tries that fix.
+EDITS = {"valid": 'doc = "New."', "with an error": 'extends = ["nothing"]', "with a fix": 'dok = "New."'}
 
 
 class Server:
@@ -79,7 +81,7 @@ def main() -> None:
             subprocess.run(["git", *command.split()], cwd=scratch, check=True)
         server = Server(attrgen, spec)
         print(f"median of {RUNS} interleaved runs")
-        for name, field in [("valid", 'doc = "New."'), ("with an error", 'extends = ["nothing"]')]:
+        for name, field in EDITS.items():
             checks, edits = [], []
             for run in range(RUNS):
                 edited = f"{text}\n[attrs.added_{run}]\nspellings = []\n{field}\n"

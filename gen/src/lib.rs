@@ -50,10 +50,12 @@ mod emit;
 mod load;
 mod resolve;
 mod spec;
+mod trial;
 mod validate;
 mod write;
 
 // What the stages share.
+mod edit;
 mod limits;
 mod logic;
 mod model;

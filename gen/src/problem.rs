@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::edit::Edit;
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +32,9 @@ pub struct Problem {
     /// The places involved, the main one first, each with what it has to do with the problem.
     pub places: Vec<(Span, String)>,
     pub help: String,
-    /// A replacement for some of the spec's text, with which the problem is gone.
+    /// What the help says to do, if a program can do it.
+    pub edit: Option<Edit>,
+    /// The edit as a replacement for some of the spec's text, once a trial has shown that it works.
     pub fix: Option<(Span, String)>,
 }
 
@@ -54,6 +57,19 @@ impl Problem {
         self.help = help.into();
         self
     }
+
+    /// Proposes the edit that the help describes.
+    pub fn edit(&mut self, edit: impl Into<Option<Edit>>) -> &mut Problem {
+        self.edit = edit.into();
+        self
+    }
+
+    /// Proposes the word that was probably meant at the main place, if there is one, instead of any other help.
+    pub fn guess(&mut self, meant: Option<&str>) -> &mut Problem {
+        let Some(meant) = meant else { return self };
+        let span = self.places[0].0;
+        self.help(format!("did you mean `{meant}`?")).edit(Edit::Respell(span, meant.into()))
+    }
 }
 
 /// The problems that the stages have found so far, and what each name was found to mean.
@@ -66,7 +82,7 @@ pub struct Problems {
 impl Problems {
     pub fn add(&mut self, severity: Severity, code: &'static str, span: Option<Span>, message: String) -> &mut Problem {
         let places = span.map(|span| (span, String::new())).into_iter().collect();
-        self.found.push_mut(Problem { severity, code, message, places, help: String::new(), fix: None })
+        self.found.push_mut(Problem { severity, code, message, places, help: String::new(), edit: None, fix: None })
     }
 
     pub fn error(&mut self, code: &'static str, span: Span, message: impl Into<String>) -> &mut Problem {
@@ -98,12 +114,14 @@ impl Problems {
     ) -> Option<&'a str> {
         let known: Vec<&str> = known.into_iter().collect();
         let meant = closest(name, known.iter().copied()).or_else(|| abbreviation(name, &known));
-        self.error(code, span, format!("unknown {what} `{name}`")).help(match meant {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None if known.is_empty() => format!("declare the {what}, or remove this"),
-            None if known.len() > 30 => format!("correct the name, or declare the {what}"),
-            None => format!("use one of {}", quoted(known)),
-        });
+        let help = match known.len() {
+            0 if what == "key" => "remove it".into(),
+            0 => format!("declare the {what}, or remove this"),
+            31.. if code == "unknown-name" => format!("correct the name, or declare the {what}"),
+            31.. => "correct it, or remove it".into(),
+            _ => format!("use one of {}", quoted(known)),
+        };
+        self.error(code, span, format!("unknown {what} `{name}`")).help(help).guess(meant);
         meant
     }
 
@@ -116,9 +134,15 @@ impl Problems {
     }
 
     /// In the order of their places, each once: a fault in a base is found for each attribute that extends it.
-    pub fn into_sorted(mut self) -> Vec<Problem> {
+    pub fn sorted(&mut self) -> &mut [Problem] {
         self.found.sort_by(|a, b| (&a.places, a.code, &a.message).cmp(&(&b.places, b.code, &b.message)));
-        self.found.dedup();
+        // The attributes may differ in what they would accept instead.
+        self.found.dedup_by(|a, b| (&a.places, a.code, &a.message) == (&b.places, b.code, &b.message));
+        &mut self.found
+    }
+
+    pub fn into_sorted(mut self) -> Vec<Problem> {
+        self.sorted();
         self.found
     }
 }
@@ -151,4 +175,9 @@ fn abbreviation<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
 pub fn lookalike_help(text: &str) -> Option<String> {
     let odd = text.chars().find(|c| !c.is_ascii() || *c == '\r')?;
     Some(format!("the character U+{:04X} is not allowed here; use plain quotes, spaces and line ends", u32::from(odd)))
+}
+
+/// The text with plain quotes and spaces for those that word processors put in.
+pub fn without_lookalikes(text: &str) -> String {
+    text.replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace(['\u{a0}', '\u{202f}'], " ")
 }

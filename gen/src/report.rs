@@ -32,7 +32,7 @@ impl Report {
         self.problems.iter().map(|problem| problem.code).collect()
     }
 
-    /// The problems as JSON: `{"problems": [{"severity", "code", "message", "help", "places"}]}`.
+    /// The problems as JSON: `{"problems": [{"severity", "code", "message", "help", "places", "fix"}]}`.
     pub fn to_json(&self) -> String {
         format!("{:#}\n", json!({ "problems": self.values() }))
     }
@@ -42,6 +42,14 @@ impl Report {
             let Position { file, line, column } = self.sources.position(*span);
             json!({ "file": file, "line": line, "column": column, "label": label })
         };
+        let fix = |(span, text): &(Span, String)| {
+            let Position { file, line, column } = self.sources.position(*span);
+            let end = self.sources.position(Span { start: span.end, ..*span });
+            json!({
+                "file": file, "line": line, "column": column,
+                "end_line": end.line, "end_column": end.column, "text": text,
+            })
+        };
         let value = |problem: &Problem| {
             json!({
                 "severity": problem.severity.name(),
@@ -49,6 +57,7 @@ impl Report {
                 "message": problem.message,
                 "help": problem.help,
                 "places": problem.places.iter().map(place).collect::<Vec<_>>(),
+                "fix": problem.fix.as_ref().map(fix),
             })
         };
         self.problems.iter().map(value).collect()

@@ -16,6 +16,15 @@ impl Span {
     pub fn new(file: usize, bytes: Range<usize>) -> Span {
         Span { file, start: bytes.start, end: bytes.end }
     }
+
+    /// From its start to the end of a later one.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+
+    pub fn contains(self, inner: Span) -> bool {
+        self.file == inner.file && self.start <= inner.start && inner.end <= self.end
+    }
 }
 
 /// One file, without a byte order mark and with LF line ends.

@@ -8,7 +8,7 @@ use crate::problem::Problems;
 use crate::report::Report;
 use crate::source::Sources;
 use crate::write::Files;
-use crate::{emit, resolve, validate};
+use crate::{emit, resolve, trial, validate};
 
 /// A spec that has passed every check. Nothing else can be emitted.
 #[derive(Debug)]
@@ -28,6 +28,13 @@ pub(crate) struct Draft {
 
 impl Draft {
     pub fn read(path: &Path, read: ReadFile) -> Draft {
+        let mut draft = Draft::untried(path, read);
+        trial::try_edits(&draft.sources, draft.model.is_some(), draft.problems.sorted());
+        draft
+    }
+
+    /// The same, with no problem's `fix` set.
+    pub fn untried(path: &Path, read: ReadFile) -> Draft {
         let mut problems = Problems::default();
         let (sources, document) = load::load(path, read, &mut problems);
         let model = document.map(|document| resolve::resolve(&document, &mut problems));

@@ -116,10 +116,136 @@ fn names_lead_to_their_declarations_even_among_errors() {
         assert_eq!(definition(MORE, "\"ker^nel\""), "root.toml: [bases.<kernel>]", "{damage}");
         assert_eq!(definition(MORE, "table = \"colour^\""), "root.toml: [tables.<colour>]");
         assert_eq!(definition(ROOT, "{ ^new = 64"), "root.toml: <new> = \"std >= 2\"");
+        assert_eq!(definition(MORE, "is_^fitted("), "root.toml: [hooks.<is_fitted>]");
+        assert_eq!(definition(MORE, "width.s^ize"), "root.toml: name = \"<size>\"");
+        assert_eq!(definition(MORE, "ir.n^ote"), "root.toml: <note> = { params = { size = \"int\" } }");
         assert_eq!(definition(ROOT, "parts/^more"), "parts/more.toml: <>format = 1");
         assert_eq!(definition(ROOT, "\"fun^ction\""), "");
         assert_eq!(definition(ROOT, "How ^wide"), "");
     }
+}
+
+#[test]
+fn references_are_found_in_every_file() {
+    let project = project();
+    let mut editor = Editor::new(&project);
+    let more = json!({ "context": { "includeDeclaration": true } });
+    let found = editor.open(ROOT).ask("references", ROOT, "[attrs.^width]", more).unwrap();
+    let expected = [
+        "root.toml: [attrs.<width>]",
+        "root.toml: [[attrs.<width>.args]]",
+        "parts/more.toml: requires = [\"<width>\"]",
+        r#"parts/more.toml: lower = ["ir.note(shade) if has(<width>) && tier == \"high\""]"#,
+        "parts/more.toml:   depth.size <= max(<width>.args) &&",
+        r#"parts/more.toml:   is_fitted(<width>.size)""""#,
+    ];
+    assert_eq!(editor.places(&found), expected);
+}
+
+/// Each name of these cases stands for one thing, so a rename must change it everywhere.
+#[test]
+fn a_rename_reaches_every_use() {
+    let project = project();
+    let names = "std tier old new lang is_fitted ir note kernel shade coat thin high low warm red tone fits";
+    for name in names.split(' ') {
+        let mut editor = Editor::new(&project);
+        let words = |text: &str| {
+            Vec::from_iter(text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_').map(String::from))
+        };
+        let is_name = |word: &String| word[..word.len() - 1] == *name;
+        let (file, all) = [MORE, ROOT]
+            .map(|file| (file, words(&project.read(file))))
+            .into_iter()
+            .find(|each| each.1.iter().any(is_name))
+            .unwrap();
+        let offset = all.iter().take_while(|word| !is_name(word)).map(String::len).sum();
+        let edit = editor.open(file).ask_at("rename", file, offset, json!({ "newName": "fresh" })).expect(name);
+        editor.apply(&edit);
+        for file in [ROOT, MORE] {
+            let renamed = words(&project.read(file))
+                .into_iter()
+                .map(|word| if is_name(&word) { word.replace(name, "fresh") } else { word });
+            assert_eq!(editor.text(file), String::from_iter(renamed));
+        }
+    }
+
+    // A base's effect names the argument of two attributes, and not the parameters.
+    let mut editor = Editor::new(&project);
+    let edit = editor.open(MORE).ask("rename", MORE, "depth.^size", json!({ "newName": "fresh" })).unwrap();
+    editor.apply(&edit);
+    assert_eq!(
+        [ROOT, MORE].map(|file| ["fresh", "size"].map(|name| editor.text(file).matches(name).count())),
+        [[2, 2], [3, 0]]
+    );
+}
+
+#[test]
+fn a_rename_that_would_change_the_meaning_is_refused() {
+    let cases = [
+        ("", "attrs.^depth", "two words", "is not a name"),
+        ("", "attrs.^depth", "paint", "is taken"),
+        ("", "attrs.^depth", "width", "is taken"),
+        ("", "note(^shade", "coat", "is taken"),
+        ("", "is_^fitted", "len", "is taken"),
+        (
+            "modes.spare = 'std == 2'\nnamespaces.x.deprecated = 'spare'",
+            "modes.^spare",
+            "true",
+            "would change a meaning",
+        ),
+        (
+            "attrs.x = { spellings = [], args = [{ name = 'n', type = 'int' }], lower = ['ir.note(std)'] }",
+            "'^n'",
+            "std",
+            "would change a meaning",
+        ),
+        ("attrs.x = { spellings = [], subjects = ['loop'] }", "'^loop'", "cycle", "is built in"),
+        (
+            "attrs.x = { spellings = [], ignored = 'tier = 1' }",
+            "&& ^tier",
+            "level",
+            "may also be used at parts/more.toml:2",
+        ),
+        ("bases.idle.lower = ['ir.note(1)']", "ir.^note(shade", "mark", "may also be used at parts/more.toml:2"),
+        ("attrs.x = [", "attrs.^depth", "fresh", "cannot be read or parsed"),
+        ("", "^requires", "fresh", "no name here"),
+    ];
+    let project = project();
+    let mut editor = Editor::new(&project);
+    for (added, near, name, why) in cases {
+        editor.set(MORE, &project.read(MORE).replacen("\n\n", &format!("\n{added}\n"), 1));
+        let answer = editor.ask("rename", MORE, near, json!({ "newName": name }));
+        assert!(answer.as_ref().is_err_and(|error| error.contains(why)), "{near} to {name}: {answer:?}");
+    }
+}
+
+#[test]
+fn a_quick_fix_mends_its_problem() {
+    let project = project();
+    let right = project.read(MORE).replace('\n', "\r\n") + "[attrs.last]\r\ndoc = 'é😀'\r\nspellings = [\"last\"]\r\n";
+    let cases = [
+        ("[\"width\"]", "[\"widht\"]", "^requires", "Change `widht` to `width`"),
+        ("&&\r", "&\r", "^depth.size", "Change `&` to `&&`"),
+        ("\r\nspellings = [\"last\"]", "", "^last]", "Insert `spellings = [\"last\"]`"),
+    ];
+    let mut editor = Editor::new(&project);
+    for (old, new, near, title) in cases {
+        editor.set(MORE, &right.replace(old, new));
+        let more = json!({ "context": { "diagnostics": [] } });
+        assert_eq!(editor.ask("codeAction", MORE, "^format", more.clone()), Ok(json!([])));
+        let actions = editor.ask("codeAction", MORE, near, more).unwrap();
+        assert_eq!(actions[0]["title"], title);
+        editor.apply(&actions[0]["edit"]);
+        assert_eq!(editor.text(MORE), right);
+    }
+}
+
+#[test]
+fn a_rule_that_cannot_work_is_an_error_as_in_check() {
+    let project = project();
+    let mut editor = Editor::new(&project);
+    editor.replace(MORE, "has(width)", "coat != 'none'").expect(MORE, &["impossible-word none"]);
+    assert_eq!(editor.diagnostics[MORE][0]["severity"], 1);
 }
 
 fn hover(editor: &mut Editor, name: &str, near: &str) -> String {
@@ -135,7 +261,7 @@ fn hover_explains_attributes_keys_and_names() {
     for (name, near) in [(ROOT, "attrs.wi^dth]"), (ROOT, "attrs.^width.args"), (MORE, "[\"wid^th\"]")] {
         assert_eq!(hover(&mut editor, name, near), explained);
     }
-    assert!(hover(&mut editor, MORE, "req^uires").contains("Attributes without which"));
+    assert!(hover(&mut editor, MORE, "req^uires").contains("a list\n\nAttributes that"));
     assert!(hover(&mut editor, MORE, "source^_type").contains("as the source language spells it"));
     assert!(hover(&mut editor, MORE, "m^ax(").contains("max(ints) -> int"));
     assert_eq!(hover(&mut editor, ROOT, "o^ld = \"Always"), "```toml\n# root.toml:9\nold = \"std == 1\"\n```");
@@ -170,6 +296,14 @@ fn completion_knows_its_place_in_a_half_typed_document() {
         ("lower = [\"ir.note(1) if has(^)\"]", "width paint", "std"),
         ("[constraints.c]\nholds = \"^", "width pad is_fitted std", "size"),
         ("[constraints.c]\nholds = '''\nold &&\n paint.^'''", "shade coat args", "size width"),
+        ("[constraints.c]\nholds = 'sibling.^", "width subject", "std"),
+        ("[constraints.c]\nholds = 'on(^", "function", "width"),
+        ("[constraints.c]\nholds = 'all(^ for item in width.args)'", "item width", "size"),
+        ("[constraints.c]\nholds = \"paint.coat == \\\"^", "thin thick", "width"),
+        ("lower = ['ir.note(1) ^']", "if for", "size"),
+        ("repeat_key = '^'", "size", "shade"),
+        ("[tables.t]\ncolumns = { a = ['x'], b = 'bool' }\nrows.r = { a = 'x', ^", "b doc", "a"),
+        ("[tables.t]\ncolumns = { a = ['x'], b = 'bool' }\nrows.r = { a = ^", "x", "true"),
         ("[tables.colour.rows]\n# ^", "", "tone"),
         ("[attrs.x]\ndoc = \"^", "", "std doc"),
     ];

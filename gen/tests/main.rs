@@ -5,6 +5,7 @@
 
 mod commands;
 mod files;
+mod fixes;
 mod limits;
 mod lsp;
 mod programs;

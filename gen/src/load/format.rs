@@ -1,7 +1,7 @@
 //! Every key of the spec format. The loader's checks and the JSON Schema both come from this description.
 
 use super::shape::Shape::{Bool, Either, Float, Growing, Int, List, Map, Name, Record, Text, Word};
-use super::shape::{Key, Shape, optional, required};
+use super::shape::{Content, Key, Shape, optional, required};
 
 /// The version that `format` must name.
 pub const VERSION: i128 = 1;
@@ -13,7 +13,7 @@ pub const FILE: &[Key] = &[
     optional("format", Int, "The version of the spec format: 1. The root file must have it."),
     optional("include", List(&Text), "More spec files, relative to this one."),
     optional("options", Map(&Record(&[OPTION])), "The language options."),
-    optional("modes", Map(&Text), "Named conditions over the options."),
+    optional("modes", Map(&Text), "Named conditions over the options.").of(Content::OverOptions),
     optional("bases", Map(&Record(&[ATTR, RULES])), "Fields that attributes share."),
     optional("attrs", Map(&Record(&[ATTR, RULES])), "The attributes."),
     optional("constraints", Map(&Record(&[CONSTRAINT])), "Rules over the values of the attributes in one place."),
@@ -46,46 +46,56 @@ const SEVERITY: Shape = Word(&["warning", "error"]);
 
 pub const ATTR: &[Key] = &[
     DOC,
-    optional("extends", List(&Text), "The bases to take fields from. An own field replaces an inherited one."),
+    optional("extends", List(&Text), "The bases to take fields from. An own field replaces an inherited one.")
+        .of(Content::Base),
     optional("spellings", Growing(&Either(&[Text, Record(&[SPELLING, RULES])])), "Its names, the preferred one first."),
-    optional("subjects", Growing(&Text), "What it can be written on. Anything, if absent."),
-    optional("ignored_on", Growing(&Text), "Subjects on which it draws a warning and not an error."),
+    optional("subjects", Growing(&Text), "What it can be written on. Anything, if absent.").of(Content::Subject),
+    optional("ignored_on", Growing(&Text), "Subjects on which it draws a warning and not an error.")
+        .of(Content::Subject),
     optional("on_misplaced", SEVERITY, "The response to any other subject. `error` by default."),
     optional("args", Growing(&Record(&[ARG, NESTED_3])), "Its arguments, in order."),
-    optional("propagation", Map(&Word(&["Never", "Direct", "Always"])), "How it reaches a root, for each mode."),
-    optional("ignored", Either(&[Text, Bool, Record(&[IGNORED])]), "When it is dropped with a warning."),
+    optional("propagation", Map(&Word(&["Never", "Direct", "Always"])), "How it reaches a root, for each mode.")
+        .of(Content::Mode),
+    optional("ignored", Either(&[Text, Bool, Record(&[IGNORED])]), "When it is dropped with a warning.")
+        .of(Content::Condition),
     optional("on_repeat", RESPONSE, "The response to an equal repeat on one declaration. `allow` by default."),
     optional("on_mismatch", RESPONSE, "The response to differing repeats on one entity. `warning` by default."),
     optional("on_conflict", RESPONSE, "The response to differing values that reach one root. `warning` by default."),
-    optional("excludes", Growing(&Text), "Attributes that it is an error to combine it with."),
-    optional("requires", Growing(&Text), "Attributes that it needs beside it."),
+    optional("excludes", Growing(&Text), "Attributes that it is an error to combine it with.").of(Content::Attr),
+    optional("requires", Growing(&Text), "Attributes that it needs beside it.").of(Content::Attr),
     optional("on_missing", SEVERITY, "The response to the lack of one that it requires. `warning` by default."),
-    optional("repeat_key", Either(&[Text, List(&Text)]), "Arguments in which two uses may differ, and both stay."),
+    optional("repeat_key", Either(&[Text, List(&Text)]), "Arguments in which two uses may differ, and both stay.")
+        .of(Content::Argument),
     optional("inherited", Bool, "Whether later declarations of the entity have it too. `true` by default."),
     optional("unstable", Bool, "Whether it may change in any way, which exempts it from review."),
-    optional("role", Text, "One of `roles`."),
-    optional("lower", Growing(&Text), "Its effects: `target.effect(values) for x in list if condition`."),
+    optional("role", Text, "One of `roles`.").of(Content::Role),
+    optional("lower", Growing(&Text), "Its effects: `target.effect(values) for x in list if condition`.")
+        .of(Content::Effect),
 ];
 
 /// The conditions that a spelling takes from itself, else its attribute, else its namespace.
 pub const RULES: &[Key] = &[
-    optional("deprecated", CONDITION, "When a use draws a deprecation warning."),
-    optional("extension", CONDITION, "When a use draws a warning that it is an extension."),
-    optional("compatibility", CONDITION, "When a use draws a warning, off by default, that other modes lack it."),
-    optional("first_declaration", CONDITION, "When a redeclaration may have it only if the first declaration does."),
-    optional("callee_warning", CONDITION, "When it draws a warning on a callee that it is not collected from."),
-    optional("callee_must_match", CONDITION, "When it is an error on such a callee unless the root has its equal."),
+    optional("deprecated", CONDITION, "When a use draws a deprecation warning.").of(Content::Condition),
+    optional("extension", CONDITION, "When a use draws a warning that it is an extension.").of(Content::Condition),
+    optional("compatibility", CONDITION, "When a use draws a warning, off by default, that other modes lack it.")
+        .of(Content::Condition),
+    optional("first_declaration", CONDITION, "When a redeclaration may have it only if the first declaration does.")
+        .of(Content::Condition),
+    optional("callee_warning", CONDITION, "When it draws a warning on a callee that it is not collected from.")
+        .of(Content::Condition),
+    optional("callee_must_match", CONDITION, "When it is an error on such a callee unless the root has its equal.")
+        .of(Content::Condition),
 ];
 
 const SPELLING: &[Key] = &[
     required("name", Text, "`name` or `namespace::name`."),
-    optional("syntax", Text, "One of `syntaxes`. `standard` by default."),
+    optional("syntax", Text, "One of `syntaxes`. `standard` by default.").of(Content::Syntax),
     optional("count", Int, "The only number of arguments that this spelling takes."),
     optional("version", Int, "What a feature test for this spelling gives, such as 201907."),
 ];
 
 const IGNORED: &[Key] = &[
-    required("when", CONDITION, "A condition over options and modes."),
+    required("when", CONDITION, "A condition over options and modes.").of(Content::Condition),
     optional("reason", Text, "What the diagnostic says after `is ignored:` or `is not available:`."),
     optional("severity", SEVERITY, "`warning` by default."),
 ];
@@ -117,8 +127,10 @@ const ARG: &[Key] = &[
     DOC,
     required("name", Name, "The argument's name."),
     required("type", ARG_TYPES, "The argument's type."),
-    optional("min", BOUND, "For `int` and `float`: the least value. An `int` may have one for each mode."),
-    optional("max", BOUND, "For `int` and `float`: the greatest value. An `int` may have one for each mode."),
+    optional("min", BOUND, "For `int` and `float`: the least value. An `int` may have one for each mode.")
+        .of(Content::Mode),
+    optional("max", BOUND, "For `int` and `float`: the greatest value. An `int` may have one for each mode.")
+        .of(Content::Mode),
     optional("optional", Bool, "Whether it may be left out."),
     optional("variadic", Bool, "Whether it stands for any number of arguments, or none."),
     optional("default", Either(&[Int, Float, Bool, Text]), "What it means when it is left out. It may then be."),
@@ -130,14 +142,17 @@ const ARG: &[Key] = &[
     optional("words", List(&Text), "For `word`: the words allowed."),
     optional("on_unknown", SEVERITY, "For `word`: the response to another word. `error` by default."),
     optional("source_type", Text, "For `enum`: the type as the source language spells it."),
-    optional("table", Text, "For `enum`: the table whose rows' positions are the enumerators."),
-    optional("closed", CONDITION, "For `enum`: when other values are an error. Always, by default."),
+    optional("table", Text, "For `enum`: the table whose rows' positions are the enumerators.").of(Content::Table),
+    optional("closed", CONDITION, "For `enum`: when other values are an error. Always, by default.")
+        .of(Content::Condition),
 ];
 
 const CONSTRAINT: &[Key] = &[
-    required("holds", Text, "What must be true wherever all the attributes that it names are present."),
+    required("holds", Text, "What must be true wherever all the attributes that it names are present.")
+        .of(Content::Constraint),
     required("message", Text, "What the diagnostic says when it is not."),
-    optional("attrs", List(&Text), "Attributes that count as named, although `holds` reads none of their values."),
+    optional("attrs", List(&Text), "Attributes that count as named, although `holds` reads none of their values.")
+        .of(Content::Attr),
     optional("severity", SEVERITY, "`error` by default."),
     optional("across_calls", Bool, "Whether it also holds among the attributes that reach one root."),
 ];
@@ -146,7 +161,7 @@ const NAMESPACE: &[Key] = &[DOC, optional("shared", Bool, "Whether it also holds
 
 const SUBJECT: &[Key] = &[
     DOC,
-    optional("within", Text, "A wider subject. What applies to that applies to this."),
+    optional("within", Text, "A wider subject. What applies to that applies to this.").of(Content::Subject),
     optional("sample", Text, "Source code whose first `{}` stands for an attribute."),
     optional("called_sample", Text, "The same, in which a root calls the subject."),
 ];
@@ -159,7 +174,8 @@ const SYNTAX: &[Key] = &[
 
 const TARGET: &[Key] = &[
     DOC,
-    optional("subjects", List(&Text), "The subjects that are lowered to it. Its effects can then see the subject."),
+    optional("subjects", List(&Text), "The subjects that are lowered to it. Its effects can then see the subject.")
+        .of(Content::Subject),
     optional("effects", Map(&Record(&[EFFECT])), "What an attribute can do to it."),
 ];
 
@@ -192,7 +208,8 @@ const SPECIAL_CLASS: &[Key] = &[
     optional("finalize", Bool, "Whether an object is finalised after use."),
 ];
 
-const FIELD: &[Key] = &[DOC, required("name", Name, "The field's name."), required("type", Text, "A field type.")];
+const FIELD: &[Key] =
+    &[DOC, required("name", Name, "The field's name."), required("type", Text, "A field type.").of(Content::FieldType)];
 
 const TABLE: &[Key] = &[
     DOC,

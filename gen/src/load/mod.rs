@@ -11,6 +11,7 @@ use std::path::{Component, Path, PathBuf};
 
 use toml::de::DeTable;
 
+use crate::edit::Edit;
 use crate::limits;
 use crate::problem::{Problems, Severity};
 use crate::source::{self, File, Sources, Span};
@@ -94,7 +95,9 @@ impl Loader<'_> {
             for link in &chain[start..chain.len() - 1] {
                 problem.also(link.1, "through this include");
             }
-            problem.help("remove one of these includes: names are visible in all of a spec's files");
+            problem
+                .help("remove one of these includes: names are visible in all of a spec's files")
+                .edit(from.map(Edit::Remove));
             return;
         }
         if !self.seen.insert(identity.clone()) {
@@ -170,7 +173,11 @@ impl Loader<'_> {
         let help = format!("start the file with `format = {}`", format::VERSION);
         match table.get("format") {
             None if is_root && !table.is_invalid() => {
-                self.problems.error("missing-key", table.span, "missing key `format`").help(help);
+                // Taplo reads its directive only from the first line.
+                let text = &self.sources.files[0].text;
+                let at = text.find('\n').filter(|_| text.starts_with("#:")).map_or(0, |end| end + 1);
+                let edit = Edit::Replace(Span::new(0, at..at), format!("format = {}\n", format::VERSION));
+                self.problems.error("missing-key", table.span, "missing key `format`").help(help).edit(edit);
             }
             Some(node @ Node { value: Value::Int(version), .. }) if *version != format::VERSION => {
                 let message = format!("this attrgen does not read format {version}");

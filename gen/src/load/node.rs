@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::edit::Edit;
 use crate::source::Span;
 
 #[derive(Debug)]
@@ -82,6 +83,17 @@ impl Node {
 
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.node)
+    }
+
+    /// The place of a key with its value. There is none for a table under a header or dotted keys.
+    pub fn pair(&self, key: &str) -> Option<Span> {
+        let entry = self.entries().iter().find(|entry| entry.key == key)?;
+        (entry.span.end < entry.node.span.start).then(|| entry.span.to(entry.node.span))
+    }
+
+    /// Adds `key = value` after the last such pair of a table.
+    pub fn addition(&self, pair: String) -> Option<Edit> {
+        self.entries().iter().rev().find_map(|entry| self.pair(&entry.key)).map(|last| Edit::Add(last, pair))
     }
 
     /// The text under a key, or an empty one.

@@ -4,7 +4,8 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::node::{Entry, Node, Value};
-use crate::problem::{Problems, quoted};
+use crate::edit::Edit;
+use crate::problem::{Problems, closest, quoted};
 use crate::source::Span;
 
 pub enum Shape {
@@ -35,14 +36,48 @@ pub struct Key {
     pub shape: Shape,
     pub required: bool,
     pub doc: &'static str,
+    pub content: Content,
+}
+
+/// What the strings under a key are, or its keys if it is a map of something else. An editor completes them by this.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Content {
+    Plain,
+    // Names.
+    Argument,
+    Attr,
+    Base,
+    FieldType,
+    Mode,
+    Role,
+    Subject,
+    Syntax,
+    Table,
+    // Expressions, by what they may name.
+    OverOptions,
+    Condition,
+    Constraint,
+    Effect,
+}
+
+impl Content {
+    pub fn is_expression(self) -> bool {
+        matches!(self, Content::OverOptions | Content::Condition | Content::Constraint | Content::Effect)
+    }
+}
+
+impl Key {
+    pub const fn of(self, content: Content) -> Key {
+        Key { content, ..self }
+    }
 }
 
 pub const fn optional(name: &'static str, shape: Shape, doc: &'static str) -> Key {
-    Key { name, shape, required: false, doc }
+    Key { name, shape, required: false, doc, content: Content::Plain }
 }
 
 pub const fn required(name: &'static str, shape: Shape, doc: &'static str) -> Key {
-    Key { name, shape, required: true, doc }
+    Key { name, shape, required: true, doc, content: Content::Plain }
 }
 
 pub fn is_name(text: &str) -> bool {
@@ -51,7 +86,7 @@ pub fn is_name(text: &str) -> bool {
 }
 
 impl Shape {
-    fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         match self {
             Shape::Text | Shape::Name => "a string".into(),
             Shape::Word(words) => format!("one of {}", quoted(*words)),
@@ -139,12 +174,21 @@ impl Reader<'_> {
             (Shape::Map(item), DeValue::Table(table)) => Value::Table(self.map(table, item)),
             (Shape::Record(keys), DeValue::Table(table)) => Value::Table(self.record(table, span, keys)),
             _ => {
-                let help = match shape {
-                    Shape::List(item) | Shape::Growing(item) if item.has_type_of(value) => "put it in brackets".into(),
-                    _ => format!("write {} here", shape.describe()),
+                let bare = value
+                    .as_str()
+                    .filter(|text| DeValue::parse(text).is_ok_and(|bare| shape.has_type_of(bare.get_ref())));
+                let (help, edit) = match (shape, bare) {
+                    (_, Some(bare)) => ("take the quotes off".into(), Some(Edit::Replace(span, bare.into()))),
+                    (Shape::List(item) | Shape::Growing(item), _) if item.has_type_of(value) => {
+                        ("put it in brackets".into(), Some(Edit::Wrap(span, "[", "]")))
+                    }
+                    (Shape::Text, _) if value.is_bool() || value.is_integer() => {
+                        ("put it in quotes".into(), Some(Edit::Wrap(span, "\"", "\"")))
+                    }
+                    _ => (format!("write {} here", shape.describe()), None),
                 };
                 let message = format!("expected {}, found {}", shape.describe(), value.type_str());
-                self.problems.error("wrong-type", span, message).help(help);
+                self.problems.error("wrong-type", span, message).help(help).edit(edit);
                 Value::Invalid
             }
         }
@@ -157,7 +201,8 @@ impl Reader<'_> {
                 if is_name(&joined) { format!(": `{joined}`") } else { ", and do not start with a digit".into() };
             self.problems
                 .error("invalid-name", span, format!("`{name}` is not a name"))
-                .help(format!("use ASCII letters, digits and `_`{example}"));
+                .help(format!("use ASCII letters, digits and `_`{example}"))
+                .edit(is_name(&joined).then(|| Edit::Respell(span, joined.clone())));
         }
     }
 
@@ -180,9 +225,10 @@ impl Reader<'_> {
             let span = Span::new(self.file, written.span());
             // Reading on as if a misspelt key were right keeps the slip from causing further errors.
             let key = find(written.get_ref()).or_else(|| {
-                let names = keys().map(|key| key.name);
-                let meant = self.problems.unknown("unknown-key", "key", written.get_ref(), span, names)?;
                 let has_room = |key: &Key| matches!(key.shape, Shape::Map(_)) || !table.contains_key(key.name);
+                let nearest = closest(written.get_ref(), keys().map(|key| key.name));
+                let names = keys().filter(|key| has_room(key) || nearest == Some(key.name)).map(|key| key.name);
+                let meant = self.problems.unknown("unknown-key", "key", written.get_ref(), span, names)?;
                 find(meant).filter(|key| has_room(key) && key.shape.has_type_of(value.get_ref()))
             });
             if let Some(key) = key {

@@ -2,8 +2,9 @@
 
 use toml::de::{DeTable, DeValue, Error};
 
+use crate::edit::Edit;
 use crate::limits;
-use crate::problem::{Problems, lookalike_help};
+use crate::problem::{Problems, lookalike_help, without_lookalikes};
 use crate::source::{File, Span};
 
 /// Reports the errors of the file numbered `index`, and returns whether its tables can still be trusted.
@@ -17,9 +18,19 @@ pub fn report(file: &File, index: usize, errors: Vec<Error>, problems: &mut Prob
         let text =
             &file.text[file.text.floor_char_boundary(at.start.saturating_sub(1))..file.text.ceil_char_boundary(at.end)];
         let help = lookalike_help(text).filter(|_| at.start < at.end || text == "\r");
-        problems
-            .error("syntax", at, format!("invalid TOML: {message}"))
-            .help(help.unwrap_or("correct the syntax here".into()));
+        let problem = problems.error("syntax", at, format!("invalid TOML: {message}"));
+        match help {
+            Some(help) => {
+                let bytes = file.text.floor_char_boundary(at.start)..file.text.ceil_char_boundary(at.end);
+                problem
+                    .help(help)
+                    .edit(Edit::Replace(Span::new(index, bytes.clone()), without_lookalikes(&file.text[bytes])))
+            }
+            None if message.starts_with("string values must be quoted") => {
+                problem.help("put it in quotes").edit(Edit::Wrap(at, "\"", "\""))
+            }
+            None => problem.help("correct the syntax here"),
+        };
     }
     false
 }

@@ -11,6 +11,8 @@ pub struct Arg {
     /// The nested argument that holds it, as an index into the attribute's.
     pub parent: Option<usize>,
     pub ty: ArgType,
+    /// Where each of its words is written, if it is a word.
+    pub word_spans: Vec<Span>,
     pub arity: Arity,
     pub ways: Ways,
     /// Whether it must be in quotes, or must not.
@@ -46,6 +48,12 @@ impl Arg {
             ArgType::Word { words, .. } => words.iter().any(|word| word == text),
             _ => self.format.as_ref().is_none_or(|format| format.matches(text)),
         }
+    }
+
+    /// Where one of its words is written.
+    pub fn word(&self, text: &str) -> Option<Span> {
+        let ArgType::Word { words, .. } = &self.ty else { return None };
+        words.iter().position(|word| word == text).map(|at| self.word_spans[at])
     }
 
     /// What an expression sees of it, if anything.

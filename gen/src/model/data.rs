@@ -40,6 +40,7 @@ pub struct Table {
 #[derive(Debug)]
 pub struct Column {
     pub name: String,
+    pub span: Span,
     pub ty: ColumnType,
 }
 

@@ -4,12 +4,15 @@ use std::collections::BTreeSet;
 
 use super::{Condition, Expr, Item, Model, Operator, Scalar};
 use crate::limits;
+use crate::source::Span;
 
 #[derive(Debug)]
 pub struct LanguageOption {
     pub item: Item,
     /// Empty only if an error has been reported.
     pub values: Vec<Scalar>,
+    /// Where each of the values is written.
+    pub value_spans: Vec<Span>,
     pub default: usize,
 }
 

@@ -2,10 +2,11 @@
 
 use super::typing::{self, Place};
 use super::{Names, distinct, listed_item, references, response, scalar};
+use crate::edit::Edit;
 use crate::load::node::{Node, Value};
 use crate::logic::functions;
 use crate::model::{Arg, ArgType, Arity, Bound, Condition, Format, Join, Model, Response, Scalar, Type, Ways};
-use crate::problem::{Problems, quoted};
+use crate::problem::{Problems, closest, quoted};
 
 /// The keys that belong to some types of argument: each with those types, and whether they need it.
 const TYPED_KEYS: [(&str, &[&str], bool); 11] = [
@@ -31,7 +32,13 @@ pub fn args(nodes: &[&Node], model: &Model, modes: &Names, problems: &mut Proble
 
 pub fn repeat_key(node: &Node, args: &[Arg], problems: &mut Problems) -> Vec<usize> {
     let names = Names::new("argument", args.iter().map(|arg| (arg.path.as_str(), arg.item.span)).collect());
-    let key = references(node.one_or_more(), &names, problems);
+    let key = references(node.one_or_more(), &names, None, problems);
+    for written in node.one_or_more() {
+        let found = written.text().and_then(|path| names.index.get(path).copied());
+        for arg in std::iter::successors(found, |&inner| args[inner].parent).map(|at| &args[at]) {
+            problems.link(written.within(&(arg.path.len() - arg.item.name.len()..arg.path.len())), arg.item.span);
+        }
+    }
     for &(index, span) in key.iter().filter(|found| args[found.0].join.is_some()) {
         problems
             .error("contradiction", span, format!("`{}` both tells uses apart and joins them", args[index].path))
@@ -49,8 +56,10 @@ struct Resolver<'a> {
 
 impl Resolver<'_> {
     fn list<'n>(&mut self, nodes: impl Iterator<Item = &'n Node>, parent: Option<usize>) {
+        let mut written = Vec::new();
         for node in nodes {
             let Some(arg) = self.arg(node, parent) else { continue };
+            written.push(node);
             self.args.push(arg);
             if let Some(inner) = node.get("args") {
                 self.list(inner.items().iter(), Some(self.args.len() - 1));
@@ -58,7 +67,7 @@ impl Resolver<'_> {
         }
         let level: Vec<&Arg> = self.args.iter().filter(|arg| arg.parent == parent).collect();
         distinct("argument", level.iter().map(|arg| (&arg.item.name, arg.item.span)), self.problems);
-        check_order(&level, self.problems);
+        check_order(&level, &written, self.problems);
         check_assignment(&level, self.problems);
     }
 
@@ -78,6 +87,7 @@ impl Resolver<'_> {
             path: parent.map_or(item.name.clone(), |parent| format!("{}.{}", self.args[parent].path, item.name)),
             item,
             parent,
+            word_spans: node.get("words").into_iter().flat_map(Node::texts).map(|word| word.1).collect(),
             arity,
             ways: self.ways(node, &ty),
             quoted: node.get("quoted").and_then(Node::truth),
@@ -90,7 +100,7 @@ impl Resolver<'_> {
         };
         arg.default = node.get("default").and_then(|node| self.default(node, &arg, is_typed));
         if let Some(join) = node.get("join").filter(|_| is_typed) {
-            check_join(&arg, join, self.problems);
+            check_join(&arg, join, node.pair("join").map(Edit::Remove), self.problems);
         }
         Some(arg)
     }
@@ -105,7 +115,10 @@ impl Resolver<'_> {
             }
             bounds.extend(bound.int().map(|value| Bound { is_max, value, mode: None, span: bound.span }));
             for entry in bound.entries() {
-                let both = self.modes.find(&entry.key, entry.span, self.problems).zip(entry.node.int());
+                let both = self
+                    .modes
+                    .find_other(&entry.key, entry.span, |name| bound.get(name).is_some(), self.problems)
+                    .zip(entry.node.int());
                 let span = entry.node.span;
                 bounds.extend(both.map(|(mode, value)| Bound { is_max, value, mode: Some(mode), span }));
             }
@@ -117,7 +130,10 @@ impl Resolver<'_> {
         if matches!(ty, ArgType::Nested) {
             for (key, value) in ["written", "variadic"].into_iter().filter_map(|key| Some((key, node.get(key)?))) {
                 let message = format!("`{key}` does not apply to the type `nested`");
-                self.problems.error("misplaced-key", value.span, message).help("remove it");
+                self.problems
+                    .error("misplaced-key", value.span, message)
+                    .help("remove it")
+                    .edit(node.pair(key).map(Edit::Remove));
             }
             return Ways::default();
         }
@@ -150,7 +166,8 @@ impl Resolver<'_> {
                 Some(value) if !owners.contains(&name) => self
                     .problems
                     .error("misplaced-key", value.span, format!("`{key}` does not apply to the type `{name}`"))
-                    .help(format!("remove it, or use the type {}", quoted(owners).replace(", ", " or "))),
+                    .help(format!("remove it, or use the type {}", quoted(owners).replace(", ", " or ")))
+                    .edit(node.pair(key).map(Edit::Remove)),
                 None if owners.contains(&name) && is_required => self
                     .problems
                     .error("missing-key", written.span, format!("an argument of type `{name}` needs `{key}`"))
@@ -215,13 +232,29 @@ impl Resolver<'_> {
             }
             _ => None,
         };
+        let words: Vec<(&str, _)> = match &arg.ty {
+            ArgType::Enum { table, .. } => {
+                self.model.tables[*table].rows.iter().map(|row| (row.item.name.as_str(), row.item.span)).collect()
+            }
+            ArgType::Word { words, .. } => {
+                words.iter().map(String::as_str).zip(arg.word_spans.iter().copied()).collect()
+            }
+            _ => Vec::new(),
+        };
+        let named = words.iter().find(|word| Some(word.0) == node.text());
+        named.inspect(|word| self.problems.link(node.span, word.1));
         if valid.is_none() {
             let message = format!("`{value}` cannot be the default of `{}`", arg.item.name);
             let problem = self.problems.error("invalid-default", node.span, message);
             if let Some(bound) = violated {
                 problem.also(bound.span, "it is past this bound");
             }
-            problem.help("use a value that the argument accepts in every mode; a variadic argument has no default");
+            match (arg.arity, node.text()) {
+                (Arity::Variadic, _) => problem.help("remove it: a variadic argument has no default"),
+                (_, text) => problem
+                    .help("use a value that the argument accepts in every mode")
+                    .guess(text.and_then(|text| closest(text, words.iter().map(|word| word.0)))),
+            };
         }
         valid.or(Some(value))
     }
@@ -241,28 +274,37 @@ fn float(node: &Node, problems: &mut Problems) -> ArgType {
         problems
             .error("empty-range", first.span, message)
             .also(second.span, "the maximum")
-            .help("swap or correct them");
+            .help("swap or correct them")
+            .edit(Edit::Swap(first.span, second.span));
     }
     ArgType::Float { min, max }
 }
 
 /// Arguments that are not written by position may stand anywhere.
-fn check_order(level: &[&Arg], problems: &mut Problems) {
-    let positional = || level.iter().filter(|arg| arg.ways.position);
-    for (before, arg) in positional().zip(positional().skip(1)) {
+fn check_order(level: &[&Arg], nodes: &[&Node], problems: &mut Problems) {
+    let positional = || level.iter().enumerate().filter(|(_, arg)| arg.ways.position);
+    for ((first, before), (second, arg)) in positional().zip(positional().skip(1)) {
         let (name, span) = (&arg.item.name, arg.item.span);
         match (before.arity, arg.arity) {
             (Arity::Variadic, _) => problems
                 .error("argument-order", span, format!("the argument `{name}` follows a variadic one"))
                 .also(before.item.span, "this takes all the rest")
-                .help("make the variadic argument the last"),
+                .help("make the variadic argument the last")
+                .edit(moved_last(&nodes[first..])),
             (Arity::Optional, Arity::Required) => problems
                 .error("argument-order", span, format!("the required argument `{name}` follows an optional one"))
                 .also(before.item.span, "this is optional")
-                .help(format!("add `optional = true` to `{name}`, or move it forward")),
+                .help(format!("add `optional = true` to `{name}`, or move it forward"))
+                .edit(nodes[second].addition("optional = true".into())),
             _ => continue,
         };
     }
+}
+
+/// Moves the first of two or more items behind the others. Some may be inherited, and stand elsewhere.
+fn moved_last(items: &[&Node]) -> Option<Edit> {
+    let is_in_order = items.is_sorted_by(|a, b| a.span.file == b.span.file && a.span.end <= b.span.start);
+    is_in_order.then(|| Edit::Swap(items[0].span, items[1].span.to(items[items.len() - 1].span)))
 }
 
 /// `attribute = value` gives one value, to one of the attribute's own arguments.
@@ -282,7 +324,7 @@ fn check_assignment(level: &[&Arg], problems: &mut Problems) {
     }
 }
 
-fn check_join(arg: &Arg, node: &Node, problems: &mut Problems) {
+fn check_join(arg: &Arg, node: &Node, removal: Option<Edit>, problems: &mut Problems) {
     let is_single = arg.arity != Arity::Variadic && !arg.is_deferred;
     let (fits, wanted) = match arg.join {
         None => return,
@@ -295,6 +337,6 @@ fn check_join(arg: &Arg, node: &Node, problems: &mut Problems) {
     };
     if !fits {
         let message = format!("this join needs {wanted} that is not deferred");
-        problems.error("misplaced-key", node.span, message).help("remove `join`");
+        problems.error("misplaced-key", node.span, message).help("remove `join`").edit(removal);
     }
 }

@@ -1,11 +1,14 @@
 //! Resolves bases and attributes.
 
+use std::collections::HashSet;
+
 use super::inherit::{Fields, Inheritance};
 use super::spellings::{self, Spellings};
 use super::typing::{self, Place};
 use super::{Names, args, constraints, item, language, references, response};
 use crate::load::Document;
 use crate::load::node::{Entry, Node};
+use crate::load::shape::is_name;
 use crate::model::{Attr, Base, FieldOrigin, Ignored, Item, Model};
 use crate::model::{Propagation, PropagationRule, Response};
 use crate::problem::Problems;
@@ -34,11 +37,20 @@ pub fn resolve(document: &Document, model: &mut Model, problems: &mut Problems) 
     model.attrs = attrs.iter().zip(&fields).map(|(entry, fields)| resolver.attr(entry, fields, problems)).collect();
     model.bases = bases;
 
+    let all_spellings = model.attrs.iter().flat_map(|attr| &attr.spellings);
+    let bare_spellings: HashSet<String> =
+        all_spellings.filter(|each| each.namespace.is_empty()).map(|each| each.name.clone()).collect();
     for (index, fields) in fields.iter().enumerate() {
         if fields.get("spellings").is_none() && !fields.incomplete {
             let Item { name, span, .. } = &model.attrs[index].item;
-            let help = format!("add `spellings = [\"{name}\"]`, or an empty list if no user may write it");
-            problems.error("missing-key", *span, format!("the attribute `{name}` has no `spellings`")).help(help);
+            let problem = problems.error("missing-key", *span, format!("the attribute `{name}` has no `spellings`"));
+            if is_name(name) && !bare_spellings.contains(name) {
+                let pair = format!("spellings = [\"{name}\"]");
+                problem.help(format!("add `{pair}`, or an empty list if no user may write it"));
+                problem.edit(attrs[index].node.addition(pair));
+            } else {
+                problem.help("list them, or give an empty list if no user may write it");
+            }
         }
         let place = Place::Effect(&names, index);
         let calls = fields.items("lower").iter().filter_map(|node| typing::effect(node, place, model, problems));
@@ -76,7 +88,7 @@ impl Resolver<'_> {
             value: field.entry.node.span,
         });
         let rules = fields.get("propagation").map_or(&[][..], Node::entries);
-        let propagation: Vec<_> = rules.iter().filter_map(|entry| self.propagation(entry, problems)).collect();
+        let propagation: Vec<_> = rules.iter().filter_map(|entry| self.propagation(entry, rules, problems)).collect();
         let args = args::args(fields.items("args"), self.model, &self.modes, problems);
         let flag = |key| fields.get(key).and_then(Node::truth);
         Attr {
@@ -95,8 +107,8 @@ impl Resolver<'_> {
             on_repeat: response(fields.get("on_repeat"), Response::Allow),
             on_mismatch: response(fields.get("on_mismatch"), Response::Warning),
             on_conflict: response(fields.get("on_conflict"), Response::Warning),
-            excludes: references(fields.items("excludes").iter().copied(), self.attrs, problems),
-            requires: references(fields.items("requires").iter().copied(), self.attrs, problems),
+            excludes: references(fields.items("excludes").iter().copied(), self.attrs, Some(&entry.key), problems),
+            requires: references(fields.items("requires").iter().copied(), self.attrs, Some(&entry.key), problems),
             on_missing: response(fields.get("on_missing"), Response::Warning),
             is_inherited: flag("inherited").unwrap_or(true),
             is_unstable: flag("unstable").unwrap_or(false),
@@ -105,8 +117,9 @@ impl Resolver<'_> {
         }
     }
 
-    fn propagation(&self, entry: &Entry, problems: &mut Problems) -> Option<PropagationRule> {
-        let mode = self.modes.find(&entry.key, entry.span, problems)?;
+    fn propagation(&self, entry: &Entry, all: &[Entry], problems: &mut Problems) -> Option<PropagationRule> {
+        let mode =
+            self.modes.find_other(&entry.key, entry.span, |name| all.iter().any(|each| each.key == name), problems)?;
         let value = match entry.node.text()? {
             "Always" => Propagation::Always,
             "Direct" => Propagation::Direct,

@@ -17,7 +17,7 @@ fn constraint(entry: &Entry, names: &Names, model: &Model, problems: &mut Proble
     let holds = node
         .get("holds")
         .map_or(Expr::Invalid, |holds| typing::predicate(holds, Place::Constraint(names), model, problems));
-    let (facts, listed) = (holds.facts(), references(node.items_at("attrs"), names, problems));
+    let (facts, listed) = (holds.facts(), references(node.items_at("attrs"), names, None, problems));
     let named_on = |side: Side| {
         let listed = listed.iter().filter(|_| side == Side::Own).map(|found| found.0);
         let mut named = Vec::new();

@@ -1,6 +1,7 @@
 //! Resolves special classes and tables.
 
 use super::{Names, distinct, item, listed_item, scalar};
+use crate::edit::Edit;
 use crate::load::Document;
 use crate::load::node::{Entry, Node};
 use crate::model::{Column, ColumnType, Field, FieldType, Row, Scalar, SpecialClass, Table};
@@ -67,14 +68,21 @@ fn column(entry: &Entry, problems: &mut Problems) -> Option<Column> {
         None if entry.node.is_invalid() => return None,
         None => ColumnType::Words(entry.node.texts().map(|(word, _)| word.into()).collect()),
     };
-    Some(Column { name: entry.key.clone(), ty })
+    Some(Column { name: entry.key.clone(), span: entry.span, ty })
 }
 
 fn row(entry: &Entry, declared: &[Entry], columns: &[Column], problems: &mut Problems) -> Row {
     let known = || declared.iter().map(|column| column.key.as_str()).chain(["doc"]);
     let strays = entry.node.entries().iter().filter(|cell| known().all(|name| name != cell.key));
+    let free = || known().filter(|name| entry.node.get(name).is_none());
     let meant: Vec<_> =
-        strays.map(|cell| problems.unknown("unknown-key", "column", &cell.key, cell.span, known())).collect();
+        strays.map(|cell| problems.unknown("unknown-key", "column", &cell.key, cell.span, free())).collect();
+    for cell in entry.node.entries() {
+        let Some(column) = declared.iter().find(|column| column.key == cell.key) else { continue };
+        problems.link(cell.span, column.span);
+        let word = column.node.texts().find(|word| Some(word.0) == cell.node.text());
+        word.inspect(|word| problems.link(cell.node.span, word.1));
+    }
     let mut cells = Vec::new();
     for column in columns {
         match entry.node.get(&column.name) {
@@ -104,6 +112,19 @@ fn cell(node: &Node, ty: &ColumnType, problems: &mut Problems) -> Option<Scalar>
         (ColumnType::Bool, _) => "a boolean",
         (ColumnType::Text | ColumnType::Words(_), _) => "a string",
     };
-    problems.error("wrong-type", node.span, format!("expected {expected}")).help("write a value of the column's type");
+    let edit = match (ty, &value) {
+        (ColumnType::Int, Scalar::Text(text)) if text.parse::<i64>().is_ok() => {
+            Some(Edit::Replace(node.span, text.clone()))
+        }
+        (ColumnType::Bool, Scalar::Text(text)) if text.parse::<bool>().is_ok() => {
+            Some(Edit::Replace(node.span, text.clone()))
+        }
+        (ColumnType::Text, _) => Some(Edit::Wrap(node.span, "\"", "\"")),
+        _ => None,
+    };
+    problems
+        .error("wrong-type", node.span, format!("expected {expected}"))
+        .help("write a value of the column's type")
+        .edit(edit);
     None
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Names;
+use crate::edit::Edit;
 use crate::limits;
 use crate::load::node::{Entry, Node, Value};
 use crate::problem::Problems;
@@ -59,7 +60,7 @@ impl<'a> Inheritance<'a> {
             for (step, span) in &self.open[start + 1..] {
                 problem.also(*span, format!("through `{}`", self.bases[*step].key));
             }
-            problem.help("remove one of these from its `extends`");
+            problem.help("remove one of these from its `extends`").edit(Edit::Remove(from));
             return None;
         }
         if self.resolved[base].is_none() && self.open.len() < limits::EXTENDS_DEPTH {
@@ -81,7 +82,11 @@ impl<'a> Inheritance<'a> {
         let mut result = Fields { incomplete, ..Fields::default() };
         let mut offered = Vec::new();
         for node in entry.node.items_at("extends") {
-            let base = self.names.find_node(node, problems);
+            let is_taken = |name: &str| {
+                own.is_some() && name == entry.key
+                    || entry.node.items_at("extends").iter().any(|each| each.text() == Some(name))
+            };
+            let base = node.text().and_then(|name| self.names.find_other(name, node.span, is_taken, problems));
             result.bases.extend(base);
             let Some(parent) = base.and_then(|base| self.base(base, node.span, problems)) else {
                 result.incomplete = true;
@@ -135,14 +140,18 @@ fn grown<'a>(own: &'a Entry, offered: &[&Field<'a>], is_incomplete: bool, proble
         }
         let lists: Vec<_> = offered.iter().filter(|field| field.entry.key == own.key).collect();
         if std::mem::replace(&mut has_grown, true) {
-            problems.error("duplicate-name", item.span, "`...` is listed twice").help("remove one of them");
+            problems
+                .error("duplicate-name", item.span, "`...` is listed twice")
+                .help("remove one of them")
+                .edit(Edit::Remove(item.span));
             continue;
         }
         if lists.is_empty() && !is_incomplete {
             let message = format!("no base has `{}` for this to stand for", own.key);
             problems
                 .error("nothing-inherited", item.span, message)
-                .help("remove it, or extend a base that has the key");
+                .help("remove it, or extend a base that has the key")
+                .edit(Edit::Remove(item.span));
         }
         let start = items.len();
         for list in lists {

@@ -5,6 +5,7 @@ use std::mem::discriminant;
 
 use super::typing::{self, Place};
 use super::{Names, distinct, item, references, response, scalar};
+use crate::edit::Edit;
 use crate::limits;
 use crate::load::Document;
 use crate::load::node::{Entry, Node};
@@ -30,23 +31,37 @@ fn option(entry: &Entry, problems: &mut Problems) -> LanguageOption {
             .help("use only integers, only booleans or only strings");
         values.clear();
     }
-    let values: Vec<Scalar> = values.into_iter().map(|(value, _)| value).collect();
+    let (values, value_spans): (Vec<Scalar>, Vec<_>) = values.into_iter().unzip();
     let mut default = 0;
     if let Some((node, value)) = entry.node.get("default").and_then(|node| Some((node, scalar(node)?))) {
         match values.iter().position(|known| *known == value) {
-            Some(position) => default = position,
+            Some(position) => {
+                default = position;
+                node.text().inspect(|_| problems.link(node.span, value_spans[position]));
+            }
             None if values.is_empty() => {}
             None if discriminant(&value) != discriminant(&values[0]) => {
                 let message = format!("the default of `{}` is of another type than its values", entry.key);
-                problems.error("invalid-default", node.span, message).help("write it as it is written in `values`");
+                let problem = problems.error("invalid-default", node.span, message);
+                match values.iter().find(|known| known.to_string() == value.to_string()) {
+                    Some(known) => problem.help("write it as it is written in `values`").edit(match known {
+                        Scalar::Text(_) => Edit::Wrap(node.span, "\"", "\""),
+                        _ => Edit::Replace(node.span, known.to_string()),
+                    }),
+                    None => problem.help(format!("use one of {}", quoted(&values))),
+                };
             }
             None => {
                 let message = format!("the default `{value}` is not among the values of `{}`", entry.key);
-                problems.error("invalid-default", node.span, message).help(format!("use one of {}", quoted(&values)));
+                let meant = node.text().and_then(|text| closest(text, nodes.iter().filter_map(Node::text)));
+                problems
+                    .error("invalid-default", node.span, message)
+                    .help(format!("use one of {}", quoted(&values)))
+                    .guess(meant);
             }
         }
     }
-    LanguageOption { item: item(entry), values, default }
+    LanguageOption { item: item(entry), values, value_spans, default }
 }
 
 pub fn modes(document: &Document, model: &Model, problems: &mut Problems) -> Vec<Mode> {
@@ -98,7 +113,11 @@ pub fn subjects(document: &Document, users: &[&Entry], problems: &mut Problems) 
 /// Applies `within`.
 fn nest(mut subjects: Vec<Subject>, entries: &[&Entry], problems: &mut Problems) -> Vec<Subject> {
     let names = Names::of_entries("subject", entries);
-    let wider: Vec<_> = entries.iter().map(|entry| names.find_node(entry.node.get("within")?, problems)).collect();
+    let find = |entry: &&Entry| {
+        let within = entry.node.get("within")?;
+        names.find_other(within.text()?, within.span, |name| name == entry.key, problems)
+    };
+    let wider: Vec<_> = entries.iter().map(find).collect();
     for (index, entry) in entries.iter().enumerate() {
         let chain: Vec<_> = std::iter::successors(wider[index], |&at| wider[at]).take(limits::EXTENDS_DEPTH).collect();
         if chain.len() == limits::EXTENDS_DEPTH {
@@ -178,7 +197,8 @@ pub fn some_subject(list: &Node, items: &[&Node], problems: &mut Problems) {
 
 /// The subjects of a list, then those within them.
 pub fn listed_subjects(items: &[&Node], names: &Names, model: &Model, problems: &mut Problems) -> Vec<usize> {
-    let mut all: Vec<usize> = references(items.iter().copied(), names, problems).iter().map(|found| found.0).collect();
+    let mut all: Vec<usize> =
+        references(items.iter().copied(), names, None, problems).iter().map(|found| found.0).collect();
     let narrower = BTreeSet::from_iter(all.iter().flat_map(|&subject| &model.subjects[subject].narrower));
     all.extend(narrower.into_iter().filter(|subject| !all.contains(subject)).collect::<Vec<_>>());
     all

@@ -13,6 +13,7 @@ mod typing;
 
 use std::collections::HashMap;
 
+use crate::edit::Edit;
 use crate::load::Document;
 use crate::load::node::{Entry, Node, Value};
 use crate::model::{Item, Model, Response, Scalar};
@@ -62,14 +63,17 @@ fn response(node: Option<&Node>, default: Response) -> Response {
     Response::ALL.into_iter().find(|response| node.and_then(Node::text) == Some(response.name())).unwrap_or(default)
 }
 
-/// The things that a list names, each with the place that names it.
+/// The things that a list names, each with the place that names it. The list's `owner` does not belong in it.
 fn references<'a>(
     nodes: impl IntoIterator<Item = &'a Node> + Clone,
     names: &Names,
+    owner: Option<&str>,
     problems: &mut Problems,
 ) -> Vec<(usize, Span)> {
     distinct(names.what, nodes.clone().into_iter().filter_map(|node| Some((node.text()?, node.span))), problems);
-    nodes.into_iter().filter_map(|node| Some((names.find_node(node, problems)?, node.span))).collect()
+    let is_taken = |name: &str| Some(name) == owner || nodes.clone().into_iter().any(|node| node.text() == Some(name));
+    let find = |node: &Node| Some((names.find_other(node.text()?, node.span, is_taken, problems)?, node.span));
+    nodes.clone().into_iter().filter_map(find).collect()
 }
 
 /// Reports each name that a list holds twice.
@@ -81,7 +85,8 @@ fn distinct<T: AsRef<str>>(what: &str, names: impl IntoIterator<Item = (T, Span)
             problems
                 .error("duplicate-name", span, format!("the {what} `{name}` is listed twice"))
                 .also(first, "also here")
-                .help("rename or remove one of them");
+                .help("rename or remove one of them")
+                .edit(Edit::RemoveRepeat(first, span));
         }
     }
 }
@@ -109,10 +114,22 @@ impl<'a> Names<'a> {
 
     /// Looks a name up, and reports it if it is unknown.
     fn find(&self, name: &str, span: Span, problems: &mut Problems) -> Option<usize> {
+        self.find_other(name, span, |_| false, problems)
+    }
+
+    /// The same, where some names cannot be what was meant, and so are not proposed.
+    fn find_other(
+        &self,
+        name: &str,
+        span: Span,
+        is_taken: impl Fn(&str) -> bool,
+        problems: &mut Problems,
+    ) -> Option<usize> {
         let found = self.index.get(name).copied();
+        let free = self.order.iter().map(|each| each.0).filter(|name| !is_taken(name));
         match found {
             Some(index) => problems.link(span, self.order[index].1),
-            None => drop(problems.unknown("unknown-name", self.what, name, span, self.order.iter().map(|each| each.0))),
+            None => drop(problems.unknown("unknown-name", self.what, name, span, free)),
         }
         found
     }

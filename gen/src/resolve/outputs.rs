@@ -48,6 +48,9 @@ fn row_files(node: &Node, tables: &[Table], problems: &mut Problems) -> Option<V
         problems.unknown("unknown-value", "column", wanted, node.span, known.iter().map(|(name, ..)| name.as_str()));
         return None;
     };
+    let dot = table.item.name.len();
+    problems.link(node.within(&(0..dot)), table.item.span);
+    problems.link(node.within(&(dot + 1..wanted.len())), table.columns[column].span);
     let mut files = Vec::new();
     // A row that lacks a cell has been reported.
     for (index, row) in table.rows.iter().enumerate().filter(|(_, row)| row.cells.len() == table.columns.len()) {

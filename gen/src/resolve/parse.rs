@@ -10,7 +10,7 @@ use pest::pratt_parser::{Assoc, Op, PrattParser};
 
 use crate::limits;
 use crate::model::Operator;
-use crate::problem::lookalike_help;
+use crate::problem::{lookalike_help, without_lookalikes};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "src/resolve/expr.pest"]
@@ -66,6 +66,8 @@ pub struct Error {
     pub at: usize,
     pub message: String,
     pub help: String,
+    /// What the help would put in the place of some bytes.
+    pub replacement: Option<(Range<usize>, String)>,
 }
 
 pub fn expression(text: &str) -> Result<Tree<'_>, Error> {
@@ -85,6 +87,7 @@ fn pairs(rule: Rule, text: &str) -> Result<Pairs<'_, Rule>, Error> {
         at,
         message: format!("past the limit of {limit} {what}"),
         help: "shorten it".into(),
+        replacement: None,
     };
     if text.len() > limits::EXPRESSION_SIZE {
         return Err(past(0, limits::EXPRESSION_SIZE, "bytes in an expression"));
@@ -101,12 +104,8 @@ fn pairs(rule: Rule, text: &str) -> Result<Pairs<'_, Rule>, Error> {
             _ if rule == Rule::whole_effect && !text[..at].contains('(') => "`target.effect(values)`",
             _ => "a name, a number or a quoted string",
         };
-        Error {
-            code: "syntax",
-            at,
-            message: format!("invalid expression: expected {expected}"),
-            help: syntax_help(text, at),
-        }
+        let (help, replacement) = syntax_help(text, at);
+        Error { code: "syntax", at, message: format!("invalid expression: expected {expected}"), help, replacement }
     })?;
     let operators = [Rule::or, Rule::and, Rule::comparison, Rule::sum, Rule::product, Rule::not, Rule::index];
     match pairs.clone().flatten().filter(|pair| operators.contains(&pair.as_rule())).nth(limits::EXPRESSION_OPERATORS) {
@@ -115,16 +114,31 @@ fn pairs(rule: Rule, text: &str) -> Result<Pairs<'_, Rule>, Error> {
     }
 }
 
-fn syntax_help(text: &str, at: usize) -> String {
-    const FOREIGN: [(&str, &str); 5] = [("=", "=="), ("&", "&&"), ("|", "||"), ("and ", "&&"), ("or ", "||")];
+fn syntax_help(text: &str, at: usize) -> (String, Option<(Range<usize>, String)>) {
+    const FOREIGN: [(&str, &str); 7] =
+        [("=>", ">="), ("=<", "<="), ("=", "=="), ("&", "&&"), ("|", "||"), ("and ", "&&"), ("or ", "||")];
     let rest = &text[at..];
     if let Some((written, meant)) =
         FOREIGN.iter().find(|(written, _)| rest.starts_with(written) && !rest[1..].starts_with(written))
     {
-        return format!("write `{meant}` for `{}`", written.trim());
+        let written = written.trim();
+        return (format!("write `{meant}` for `{written}`"), Some((at..at + written.len(), (*meant).into())));
     }
-    let general = "combine names and values with `== != < <= > >= && || !` and parentheses";
-    lookalike_help(&rest[..rest.ceil_char_boundary(1)]).unwrap_or(general.into())
+    if let Some(help) = lookalike_help(&rest[..rest.ceil_char_boundary(1)]) {
+        // What stands between the odd characters is written back as it is, so it must need no escape.
+        let odd = rest.rfind(|c: char| !c.is_ascii()).map(|last| &rest[..rest.ceil_char_boundary(last + 1)]);
+        let plain = |odd: &str| (at..at + odd.len(), without_lookalikes(odd).replace('"', "'"));
+        return (help, odd.filter(|odd| !odd.contains(['"', '\\'])).map(plain));
+    }
+    let closer = [('(', ')'), ('[', ']')]
+        .into_iter()
+        .find(|&(open, close)| text.matches(open).count() > text.matches(close).count());
+    let is_after_value =
+        text.trim_end().ends_with(|last: char| last.is_ascii_alphanumeric() || "_)]'\"".contains(last));
+    match closer.filter(|_| rest.is_empty() && is_after_value) {
+        Some((_, close)) => (format!("add the missing `{close}`"), Some((at..at, close.into()))),
+        None => ("combine names and values with `== != < <= > >= && || !` and parentheses".into(), None),
+    }
 }
 
 /// The first bracket past the nesting limit.

@@ -3,23 +3,25 @@
 use super::Names;
 use super::inherit::Fields;
 use super::typing::{self, Place};
+use crate::edit::Edit;
 use crate::load::format::RULES;
 use crate::load::node::{Entry, Node};
 use crate::load::shape::is_name;
 use crate::model::{Condition, Expr, Model, Spelling};
 use crate::problem::{Problems, closest};
+use crate::source::Span;
 
 type Rules = Vec<(&'static str, Condition)>;
 
 pub struct Spellings<'a> {
     model: &'a Model,
     syntaxes: Names<'a>,
-    namespaces: Vec<(&'a str, Rules)>,
+    namespaces: Vec<(&'a Entry, Rules)>,
 }
 
 impl<'a> Spellings<'a> {
     pub fn new(model: &'a Model, namespaces: &[&'a Entry], problems: &mut Problems) -> Self {
-        let namespace = |entry: &&'a Entry| (entry.key.as_str(), rules(|key| entry.node.get(key), model, problems));
+        let namespace = |entry: &&'a Entry| (*entry, rules(|key| entry.node.get(key), model, problems));
         let syntaxes = Names::of_items("syntax", model.syntaxes.iter().map(|syntax| &syntax.item));
         Spellings { model, syntaxes, namespaces: namespaces.iter().map(namespace).collect() }
     }
@@ -35,11 +37,14 @@ impl<'a> Spellings<'a> {
         let (namespace, name) = text.rsplit_once("::").unwrap_or(("", text));
         if !text.split("::").all(is_name) {
             let help = "write `name` or `namespace::name`, without brackets or arguments";
-            problems.error("invalid-name", span, format!("`{text}` is not a spelling")).help(help);
+            let bare =
+                text.trim_matches(['[', ']', ' ']).split('(').next().filter(|bare| bare.split("::").all(is_name));
+            let edit = bare.map(|bare| Edit::Replace(written.within(&(0..text.len())), bare.into()));
+            problems.error("invalid-name", span, format!("`{text}` is not a spelling")).help(help).edit(edit);
         }
         let syntax = match node.get("syntax") {
             Some(syntax) => self.syntaxes.find_node(syntax, problems)?,
-            None => self.syntaxes.find("standard", span, problems)?,
+            None => self.syntaxes.find("standard", Span { end: span.start, ..span }, problems)?,
         };
         let count = node.get("count").and_then(Node::int).map(|count| usize::try_from(count).unwrap_or(usize::MAX));
         let version = node.get("version").and_then(|node| {
@@ -50,7 +55,9 @@ impl<'a> Spellings<'a> {
             version.map_err(report).ok()
         });
         let own = rules(|key| node.get(key), self.model, problems);
-        let outer = self.namespaces.iter().filter(|known| known.0 == namespace).flat_map(|known| &known.1);
+        let declared = self.namespaces.iter().find(|known| known.0.key == namespace);
+        declared.inspect(|known| problems.link(written.within(&(0..namespace.len())), known.0.span));
+        let outer = declared.into_iter().flat_map(|known| &known.1);
         let nearest = |key| own.iter().chain(shared).chain(outer.clone()).find(|rule| rule.0 == key).cloned();
         let rules = RULES.iter().filter_map(|key| nearest(key.name)).filter(|rule| rule.1.expr != Expr::Bool(false));
         let (namespace, name) = (namespace.into(), name.into());

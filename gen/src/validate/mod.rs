@@ -5,6 +5,7 @@ mod rules;
 
 use std::collections::HashMap;
 
+use crate::edit::Edit;
 use crate::model::{Attr, Model};
 use crate::problem::Problems;
 use modes::Prover;
@@ -48,13 +49,21 @@ fn lints(model: &Model, problems: &mut Problems) {
 fn relations(model: &Model, index: usize, problems: &mut Problems) {
     let attr = &model.attrs[index];
     let name = &attr.item.name;
+    // An item that is inherited also serves other attributes.
+    let removal = |key, span: &_| {
+        attr.field(key).filter(|field| field.base.is_none() && field.value.contains(*span)).map(|_| Edit::Remove(*span))
+    };
     for (_, span) in attr.excludes.iter().filter(|excluded| excluded.0 == index) {
         problems
             .error("self-exclusion", *span, format!("`{name}` excludes itself"))
-            .help("remove it from the list; `on_repeat` and `on_mismatch` limit repeats");
+            .help("remove it from the list; `on_repeat` and `on_mismatch` limit repeats")
+            .edit(removal("excludes", span));
     }
     for (_, span) in attr.requires.iter().filter(|required| required.0 == index) {
-        problems.error("contradiction", *span, format!("`{name}` requires itself")).help("remove it from the list");
+        problems
+            .error("contradiction", *span, format!("`{name}` requires itself"))
+            .help("remove it from the list")
+            .edit(removal("requires", span));
     }
     let needed = model.requirements(index);
     for (position, &(required, span)) in needed.iter().enumerate() {
@@ -114,6 +123,7 @@ fn duplicate_spellings(model: &Model, prover: &Prover, problems: &mut Problems) 
                     problem.also(*span, format!("also a spelling of `{}`", other.item.name));
                 }
                 problem.help("rename or remove one of them");
+                problem.edit(std::ptr::eq(*other, attr).then_some(Edit::RemoveRepeat(*span, spelling.span)));
             }
             earlier.push((attr, spelling.span));
         }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::edit::Edit;
 use crate::limits;
 use crate::model::{Arg, Attr, Expr, Model, Setting, TooMany};
 use crate::problem::Problems;
@@ -94,28 +95,29 @@ impl<'a> Prover<'a> {
                     "the modes `{}` ({:?}) and `{}` ({:?}) disagree, and both hold with {values}",
                     first.item.name, earlier.value, second.item.name, rule.value
                 );
+                let (separation, edit) = self.separation(earlier.mode, rule.mode);
                 problems
                     .error("overlapping-modes", rule.span, message)
                     .also(earlier.span, format!("this says {:?}", earlier.value))
                     .also(first.condition.span, "this holds")
                     .also(second.condition.span, "and so does this")
-                    .help(format!("give both one propagation, or {}", self.separation(earlier.mode, rule.mode)));
+                    .help(format!("give both one propagation, or {separation}"))
+                    .edit(edit);
             }
         }
     }
 
     /// How to keep two modes apart, and leave both able to hold.
-    fn separation(&mut self, first: usize, second: usize) -> String {
+    fn separation(&mut self, first: usize, second: usize) -> (String, Option<Edit>) {
         for (wide, other) in [(first, second), (second, first)] {
             if self.ask(&[Expr::Mode(wide)], &[Expr::Mode(other)]).is_some() {
                 let [wide, other] = [wide, other].map(|mode| &self.model.modes[mode]);
-                return format!(
-                    "narrow `{}` to `({}) && !({})`",
-                    wide.item.name, wide.condition.text, other.condition.text
-                );
+                let narrow = format!("({}) && !({})", wide.condition.text, other.condition.text);
+                let edit = Edit::Replace(wide.condition.span, toml::Value::from(narrow.as_str()).to_string());
+                return (format!("narrow `{}` to `{narrow}`", wide.item.name), Some(edit));
             }
         }
-        "remove one, since they always hold together".into()
+        ("remove one, since they always hold together".into(), None)
     }
 
     pub fn gap(&mut self, attr: &Attr, problems: &mut Problems) {
@@ -143,7 +145,8 @@ impl<'a> Prover<'a> {
                 problems
                     .error("empty-range", min.span, message)
                     .also(max.span, "the maximum")
-                    .help("swap or correct them");
+                    .help("swap or correct them")
+                    .edit(Edit::Swap(min.span, max.span));
             }
         }
     }

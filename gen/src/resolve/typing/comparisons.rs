@@ -63,17 +63,20 @@ impl Checker<'_> {
                 let subjects = self.model.subjects.iter().map(|subject| &subject.item);
                 Names::of_items("subject", subjects).find(text, span, self.problems);
             }
-            Expr::Read(_, Fact::Arg(attr, arg)) if !self.model.attrs[*attr].args[*arg].can_be(text) => {
+            Expr::Read(_, Fact::Arg(attr, arg)) => {
                 let arg = &self.model.attrs[*attr].args[*arg];
-                let help = match &arg.ty {
-                    ArgType::Word { words, .. } => closest(text, words.iter().map(String::as_str))
-                        .map_or(format!("use one of {}", quoted(words)), |meant| format!("did you mean `{meant}`?")),
-                    _ => "use a text that has its format".into(),
+                if arg.can_be(text) {
+                    return arg.word(text).into_iter().for_each(|word| self.problems.link(span, word));
+                }
+                let problem =
+                    self.problems.mistake("impossible-word", span, format!("`{}` is never `{text}`", arg.path));
+                match &arg.ty {
+                    ArgType::Word { words, .. } => problem
+                        .help(format!("use one of {}", quoted(words)))
+                        .guess(closest(text, words.iter().map(String::as_str))),
+                    _ => problem.help("use a text that has its format"),
                 };
-                self.problems
-                    .mistake("impossible-word", span, format!("`{}` is never `{text}`", arg.path))
-                    .also(arg.item.span, "its values are given here")
-                    .help(help);
+                problem.also(arg.item.span, "its values are given here");
             }
             _ => {}
         }
@@ -113,6 +116,9 @@ impl Checker<'_> {
             self.problems.unknown("unknown-value", "value", text, at, values.iter().map(String::as_str));
             return Some(Expr::Invalid);
         };
+        let quote = usize::from(matches!(word.kind, Kind::Text(_)));
+        let span = self.node.within(&(word.at.start + quote..word.at.end - quote));
+        self.problems.link(span, self.model.options[index].value_spans[position]);
         let order = |index: usize| if swapped { position.cmp(&index) } else { index.cmp(&position) };
         let accepted = values.into_iter().enumerate().filter(|(index, _)| operator.accepts(order(*index)));
         Some(Expr::OneOf(index, accepted.map(|(_, value)| value).collect()))

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Checker;
+use super::{Checker, Place};
 use crate::model::{Arity, Expr, Fact, Operator, Side};
 
 /// The facts that are true whenever `expr` has this value. `None` stands for a part that was reported as wrong.
@@ -47,7 +47,10 @@ impl Checker<'_> {
             _ => return true,
         };
         let text = &self.text[at.clone()];
-        let help = format!("{other}test it first, with `{guard}({text}) && ...`, or `if {guard}({text})` in an effect");
+        let help = match self.place {
+            Place::Constraint(_) => format!("{other}test it first, with `!{guard}({text}) || ...`"),
+            _ => format!("{other}test it first, with `{guard}({text}) && ...` or `if {guard}({text})`"),
+        };
         self.ill_typed(at, format!("`{text}` {fault}, and then has no value"), &help);
         false
     }

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::Names;
 use super::parse::{self, Binding, Kind, Tree};
+use crate::edit::Edit;
 use crate::limits;
 use crate::load::node::{Node, Value};
 use crate::model::{Condition, Each, EffectCall, Expr, Fact, Gives, Model, Operator, Side, Type};
@@ -102,13 +103,24 @@ impl<'a> Checker<'a> {
 
     fn parsed<T>(&mut self, result: Result<T, parse::Error>) -> Option<T> {
         let report = |error: parse::Error| {
-            self.problems.error(error.code, self.node.within(&(error.at..error.at)), error.message).help(error.help);
+            let edit = error.replacement.map(|(bytes, text)| Edit::Replace(self.node.within(&bytes), text));
+            self.problems
+                .error(error.code, self.node.within(&(error.at..error.at)), error.message)
+                .help(error.help)
+                .edit(edit);
         };
         result.map_err(report).ok()
     }
 
     fn ill_typed(&mut self, at: &Range<usize>, message: impl Into<String>, help: &str) -> Typed {
         self.problems.error("ill-typed", self.node.within(at), message).help(help);
+        INVALID
+    }
+
+    /// The same, for a part that only needs something around it.
+    fn unwrapped(&mut self, at: &Range<usize>, message: String, help: &str, around: [&'static str; 2]) -> Typed {
+        let span = self.node.within(at);
+        self.problems.error("ill-typed", span, message).help(help).edit(Edit::Wrap(span, around[0], around[1]));
         INVALID
     }
 
@@ -120,14 +132,19 @@ impl<'a> Checker<'a> {
     fn convert(&mut self, tree: &Tree, (expr, found): Typed, wanted: Type) -> Expr {
         let Some(found) = found else { return Expr::Invalid };
         converted(&expr, found, wanted).unwrap_or_else(|| {
-            let help = match (wanted, found) {
-                (Type::Bool, _) => "compare it with a value; after `!`, put the comparison in parentheses",
-                _ if found.list() == Some(wanted) => "put it in square brackets",
-                (Type::Text, Type::Int) => "pass it to `string`",
-                _ => "use a value of the right type",
+            let at = &tree.at;
+            let message = format!("expected {}, but `{}` is {}", wanted.name(), &self.text[at.clone()], found.name());
+            let invalid = match (wanted, found) {
+                (Type::Bool, _) => {
+                    self.ill_typed(at, message, "compare it with a value; after `!`, put the comparison in parentheses")
+                }
+                _ if found.list() == Some(wanted) => {
+                    self.unwrapped(at, message, "put it in square brackets", ["[", "]"])
+                }
+                (Type::Text, Type::Int) => self.unwrapped(at, message, "pass it to `string`", ["string(", ")"]),
+                _ => self.ill_typed(at, message, "use a value of the right type"),
             };
-            let text = &self.text[tree.at.clone()];
-            self.ill_typed(&tree.at, format!("expected {}, but `{text}` is {}", wanted.name(), found.name()), help).0
+            invalid.0
         })
     }
 
@@ -156,7 +173,9 @@ impl<'a> Checker<'a> {
             Kind::Path(names) => self.path(names, &tree.at),
             Kind::List(items) => self.list(items),
             Kind::Call(name, args) => self.call(name, args, &tree.at),
-            Kind::Each(..) => self.ill_typed(&tree.at, "this function takes no `for`", "put it in square brackets"),
+            Kind::Each(..) => {
+                self.unwrapped(&tree.at, "this function takes no `for`".into(), "put it in square brackets", ["[", "]"])
+            }
             Kind::Index(list, index) => self.index(list, index),
             Kind::Not(inner) => match self.expect(inner, Type::Bool) {
                 Expr::Invalid => INVALID,

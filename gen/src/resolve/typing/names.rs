@@ -81,7 +81,12 @@ impl Checker<'_> {
             }
             Reached::Arg(..) | Reached::Attr(_) => {
                 let help = format!("test it with `has({text})`");
-                return self.ill_typed(at, format!("`{text}` has no value that an expression can read"), &help);
+                return self.unwrapped(
+                    at,
+                    format!("`{text}` has no value that an expression can read"),
+                    &help,
+                    ["has(", ")"],
+                );
             }
         };
         if self.is_guarded(side, fact, at) { (Expr::Read(side, fact), Some(ty)) } else { INVALID }
@@ -97,7 +102,7 @@ impl Checker<'_> {
             }
             Place::Constraint(attrs) | Place::Effect(attrs, _) if attrs.index.contains_key(text) => {
                 let help = format!("test for it with `has({text})`");
-                return self.ill_typed(&name.at, format!("the attribute `{text}` is no value"), &help);
+                return self.unwrapped(&name.at, format!("the attribute `{text}` is no value"), &help, ["has(", ")"]);
             }
             Place::Mode(_) => ("option", &[][..]),
             Place::Effect(_, attr) => ("argument, option or mode", &model.attrs[attr].args[..]),
@@ -125,7 +130,8 @@ impl Checker<'_> {
             Place::Effect(_, own) if self.is_own(first.text) => self.member(own, names, false)?,
             _ if first.text == "subject" && rest.is_empty() => self.subject(at)?,
             Place::Effect(..) => {
-                self.ill_typed(at, "an effect sees only its own attribute's arguments", "use the bare name");
+                let help = "name its own without the attribute; of another attribute, it can only ask `has`";
+                self.ill_typed(at, "an effect sees only its own attribute's arguments", help);
                 return None;
             }
             _ => {

@@ -9,6 +9,7 @@ use lsp_types::{Location, Position, Range, TextEdit, Uri, WorkspaceEdit};
 
 use super::buffers::{Buffers, identity, uri_of, utf16_prefix};
 use super::outline::{self, Outline};
+use crate::load::ReadFile;
 use crate::model::Model;
 use crate::problem::{Link, Problem, Severity};
 use crate::source::{self, File, Sources, Span};
@@ -68,7 +69,7 @@ impl<'a> Cursor<'a> {
 impl Analysis {
     /// What `attrgen check` would find if all the buffers were saved.
     pub fn check(root: &Path, buffers: &Buffers) -> Analysis {
-        Analysis::new(root, buffers, |bytes| bytes)
+        Analysis::new(root, buffers, |read| Draft::read(root, read))
     }
 
     /// The same without the statements that do not parse and the files that cannot be read, for finding names.
@@ -76,26 +77,25 @@ impl Analysis {
         let text = |bytes: std::io::Result<_>| {
             source::normalise(&bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default())
         };
-        let mut analysis = Analysis::new(root, buffers, |bytes| Ok(outline::mended(&text(bytes)).into_bytes()));
+        let mut analysis = Analysis::new(root, buffers, |read| {
+            Draft::untried(root, &|path| Ok(outline::mended(&text(read(path))).into_bytes()))
+        });
         for file in analysis.sources.files.iter_mut().take(analysis.documents.len()) {
             *file = File::new(file.path.clone(), file.name.clone(), text(buffers.read(&file.path)));
         }
         Analysis { is_mended: true, ..analysis }
     }
 
-    fn new(
-        root: &Path,
-        buffers: &Buffers,
-        filter: impl Fn(std::io::Result<Vec<u8>>) -> std::io::Result<Vec<u8>>,
-    ) -> Analysis {
+    fn new(root: &Path, buffers: &Buffers, check: impl FnOnce(ReadFile) -> Draft) -> Analysis {
         let (stamps, with_crlf) = (RefCell::new(Vec::new()), RefCell::new(Vec::new()));
-        let Draft { sources, model, mut problems } = Draft::read(root, &|path| {
+        let Draft { sources, model, mut problems } = check(&|path| {
             stamps.borrow_mut().push((path.to_owned(), stamp(path)));
             let bytes = buffers.read(path);
             let first_line = bytes.iter().flat_map(|bytes| bytes.split(|&byte| byte == b'\n')).next();
             with_crlf.borrow_mut().extend(first_line.filter(|line| line.ends_with(b"\r")).map(|_| path.to_owned()));
-            filter(bytes)
+            bytes
         });
+        problems.tolerate_nothing();
         let document = |file: &File| {
             let identity = identity(&file.path);
             let buffer = buffers.0.get(&identity);

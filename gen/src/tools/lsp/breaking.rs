@@ -146,7 +146,8 @@ impl Watched {
             let field = |name: &str| change[name].as_str().unwrap_or_default();
             let details = ["example", "before", "after"].into_iter().filter(|name| !field(name).is_empty());
             let message = format!(
-                "breaking change since {}: {}: {}\n{}help: if it is meant, add `[[waivers]]` with `change = {}` and a `reason`",
+                "breaking change since {}: {}: {}\n{}\
+                 help: if it is meant, add `[[waivers]]` with `change = {}` and a `reason`",
                 base.unwrap_or("HEAD"),
                 field("owner"),
                 field("message"),

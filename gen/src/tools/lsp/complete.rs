@@ -7,46 +7,10 @@ use lsp_types::{CompletionItem, CompletionItemKind as Kind, TextEdit};
 
 use super::analysis::Cursor;
 use super::expression;
-use super::outline::{self, Due, Slot, Step};
-use crate::load::shape::Shape;
-use crate::model::{Item, Model};
+use super::outline::{self, Due, Slot, Step, content, keys_of};
+use crate::load::shape::{Content, Shape};
+use crate::model::{Column, ColumnType, Item, Model};
 use crate::source::Span;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Content {
-    Plain,
-    Names(&'static str),
-    Mode,
-    Condition,
-    Constraint,
-    Effect,
-}
-
-impl Content {
-    pub fn is_expression(self) -> bool {
-        !matches!(self, Content::Plain | Content::Names(_))
-    }
-}
-
-pub fn content(path: &[Step]) -> Content {
-    let Some(key) = outline::format_at(path).1 else { return Content::Plain };
-    match key.name {
-        "extends" => Content::Names("bases"),
-        "subjects" if path.len() > 1 => Content::Names("subjects"),
-        "ignored_on" | "within" => Content::Names("subjects"),
-        "excludes" | "requires" => Content::Names("attrs"),
-        "propagation" | "min" | "max" => Content::Names("modes"),
-        "role" => Content::Names("roles"),
-        "syntax" => Content::Names("syntaxes"),
-        "table" => Content::Names("tables"),
-        "type" if matches!(key.shape, Shape::Text) => Content::Names("field_types"),
-        "modes" => Content::Mode,
-        "holds" => Content::Constraint,
-        "lower" => Content::Effect,
-        _ if matches!(key.shape, Shape::Either([Shape::Text, Shape::Bool, ..])) => Content::Condition,
-        _ => Content::Plain,
-    }
-}
 
 pub struct Offer {
     pub text: String,
@@ -74,7 +38,7 @@ pub fn complete(cursor: Cursor) -> Vec<CompletionItem> {
         Due::Value if is_quoted && content(&slot.path).is_expression() => {
             let word = expression::word_around(text, cursor.offset);
             let before = text.get(inside.start..word.start).unwrap_or_default();
-            (word, expression::offers(&cursor.analysis.model, &slot.path, content(&slot.path), before))
+            (word, expression::offers(&cursor.analysis.model, &slot.path, before, &text[inside]))
         }
         Due::Value => (values_bytes(cursor, &slot, inside), values(cursor, &slot, is_quoted)),
         Due::Other => return Vec::new(),
@@ -111,9 +75,11 @@ fn keys(cursor: Cursor, slot: &Slot) -> Vec<Offer> {
                 let keys = groups.iter().copied().flatten().filter(|key| !is_header || has_tables(&key.shape));
                 offers.extend(keys.map(|key| Offer { doc: key.doc.into(), ..Offer::new(key.name, Kind::Property) }));
             }
-            Shape::Map(_) => {
-                offers.extend(names(model, content(&slot.path)).into_iter().chain(columns(model, &slot.path)))
+            Shape::Map(_) if let Some(columns) = columns(model, &slot.path) => {
+                let keys = columns.iter().map(|column| column.name.as_str()).chain(["doc"]);
+                offers.extend(keys.map(|key| Offer::new(key, Kind::Property)));
             }
+            Shape::Map(_) => offers.extend(names(model, &slot.path)),
             _ => {}
         }
     }
@@ -131,7 +97,7 @@ fn keys(cursor: Cursor, slot: &Slot) -> Vec<Offer> {
 fn has_tables(shape: &Shape) -> bool {
     match shape {
         Shape::Map(_) | Shape::Record(_) => true,
-        Shape::List(item) => has_tables(item),
+        Shape::List(item) | Shape::Growing(item) => has_tables(item),
         Shape::Either(shapes) => shapes.iter().any(has_tables),
         _ => false,
     }
@@ -139,13 +105,16 @@ fn has_tables(shape: &Shape) -> bool {
 
 fn values(cursor: Cursor, slot: &Slot, is_quoted: bool) -> Vec<Offer> {
     let (model, mut strings, mut flags) = (&cursor.analysis.model, Vec::new(), Vec::new());
+    let key = slot.path.last().and_then(Step::key);
+    let cell = columns(model, &slot.path).map(|columns| columns.iter().find(|column| Some(&*column.name) == key));
     for shape in outline::format_at(&slot.path).0 {
-        match shape {
-            Shape::Word(words) => strings.extend(words.iter().map(|word| Offer::new(word, Kind::EnumMember))),
-            Shape::Text => {
-                strings.extend(names(model, content(&slot.path)).into_iter().chain(words(model, &slot.path)))
+        match (shape, cell.map(|column| column.map(|column| &column.ty))) {
+            (Shape::Word(words), _) => strings.extend(words.iter().map(|word| Offer::new(word, Kind::EnumMember))),
+            (Shape::Text, Some(Some(ColumnType::Words(words)))) => {
+                strings.extend(words.iter().map(|word| Offer::new(word, Kind::EnumMember)))
             }
-            Shape::Bool if !is_quoted && words(model, &slot.path).is_empty() => {
+            (Shape::Text, _) => strings.extend(names(model, &slot.path)),
+            (Shape::Bool, None | Some(Some(ColumnType::Bool))) if !is_quoted => {
                 flags.extend([true, false].map(|flag| Offer::new(flag, Kind::Keyword)))
             }
             _ => {}
@@ -153,10 +122,15 @@ fn values(cursor: Cursor, slot: &Slot, is_quoted: bool) -> Vec<Offer> {
     }
     if let [list @ .., Step::Item(_)] = &slot.path[..] {
         let others = cursor.outline().values(list).filter(|mark| mark.bytes != slot.token);
-        let listed: HashSet<&str> = others.map(|mark| outline::unquoted(&cursor.text()[mark.bytes.clone()])).collect();
+        let mut taken: HashSet<&str> =
+            others.map(|mark| outline::unquoted(&cursor.text()[mark.bytes.clone()])).collect();
         // Nothing extends, excludes or requires itself.
-        let is_itself = |name: &str| matches!(content(list), Content::Names(section) if keys_of(list).starts_with(&[section, name]));
-        strings.retain(|offer| !listed.contains(offer.text.as_str()) && !is_itself(&offer.text));
+        if let (Content::Attr, ["attrs", own, ..]) | (Content::Base, ["bases", own, ..]) =
+            (content(list), &keys_of(list)[..])
+        {
+            taken.insert(own);
+        }
+        strings.retain(|offer| !taken.contains(offer.text.as_str()));
     }
     for offer in strings.iter_mut().filter(|_| !is_quoted) {
         offer.text = toml::Value::from(offer.text.as_str()).to_string();
@@ -164,41 +138,28 @@ fn values(cursor: Cursor, slot: &Slot, is_quoted: bool) -> Vec<Offer> {
     strings.into_iter().chain(flags).collect()
 }
 
-pub fn keys_of(path: &[Step]) -> Vec<&str> {
-    path.iter().filter_map(Step::key).collect()
-}
-
-/// The names that a key refers to.
-fn names(model: &Model, content: Content) -> Vec<Offer> {
-    let items: Vec<&Item> = match content {
-        Content::Names("attrs") => model.attrs.iter().map(|each| &each.item).collect(),
-        Content::Names("bases") => model.bases.iter().map(|each| &each.item).collect(),
-        Content::Names("field_types") => model.field_types.iter().map(|each| &each.item).collect(),
-        Content::Names("modes") => model.modes.iter().map(|each| &each.item).collect(),
-        Content::Names("roles") => model.roles.iter().collect(),
-        Content::Names("subjects") => model.subjects.iter().map(|each| &each.item).collect(),
-        Content::Names("syntaxes") => model.syntaxes.iter().map(|each| &each.item).collect(),
-        Content::Names("tables") => model.tables.iter().map(|each| &each.item).collect(),
+/// The names that the key at a path refers to.
+fn names(model: &Model, path: &[Step]) -> Vec<Offer> {
+    let items: Vec<&Item> = match content(path) {
+        Content::Argument => {
+            let args = expression::owners(model, path).flat_map(|attr| &attr.args);
+            return args.map(|arg| Offer { text: arg.path.clone(), ..Offer::of(&arg.item, Kind::Field) }).collect();
+        }
+        Content::Attr => model.attrs.iter().map(|each| &each.item).collect(),
+        Content::Base => model.bases.iter().map(|each| &each.item).collect(),
+        Content::FieldType => model.field_types.iter().map(|each| &each.item).collect(),
+        Content::Mode => model.modes.iter().map(|each| &each.item).collect(),
+        Content::Role => model.roles.iter().collect(),
+        Content::Subject => model.subjects.iter().map(|each| &each.item).collect(),
+        Content::Syntax => model.syntaxes.iter().map(|each| &each.item).collect(),
+        Content::Table => model.tables.iter().map(|each| &each.item).collect(),
         _ => Vec::new(),
     };
     items.into_iter().map(|item| Offer::of(item, Kind::Reference)).collect()
 }
 
-/// The keys of a table's row.
-fn columns(model: &Model, path: &[Step]) -> Vec<Offer> {
-    let ["tables", table, "rows", _] = keys_of(path)[..] else { return Vec::new() };
-    let columns = model.tables.iter().filter(|each| each.item.name == table).flat_map(|table| &table.columns);
-    columns.map(|column| column.name.as_str()).chain(["doc"]).map(|name| Offer::new(name, Kind::Property)).collect()
-}
-
-/// The words that a table's cell may hold.
-fn words(model: &Model, path: &[Step]) -> Vec<Offer> {
-    let ["tables", table, "rows", _, name] = keys_of(path)[..] else { return Vec::new() };
-    let mut columns = model.tables.iter().filter(|each| each.item.name == table).flat_map(|table| &table.columns);
-    match columns.find(|column| column.name == name).map(|column| &column.ty) {
-        Some(crate::model::ColumnType::Words(words)) => {
-            words.iter().map(|word| Offer::new(word, Kind::EnumMember)).collect()
-        }
-        _ => Vec::new(),
-    }
+/// The columns of the table whose row a path is in.
+fn columns<'a>(model: &'a Model, path: &[Step]) -> Option<&'a [Column]> {
+    let ["tables", name, "rows", _, ..] = keys_of(path)[..] else { return None };
+    Some(&model.tables.iter().find(|table| table.item.name == name)?.columns)
 }

@@ -3,9 +3,9 @@
 use lsp_types::{Hover, MarkupContent, MarkupKind};
 
 use super::analysis::{Analysis, Cursor};
+use super::expression;
 use super::outline::{self, Outline, Statement};
 use super::symbol::{self, Symbol};
-use super::{complete, expression};
 use crate::emit::escape::longest_backtick_run;
 use crate::model::FUNCTIONS;
 use crate::source::Span;
@@ -59,17 +59,19 @@ fn key(cursor: Cursor) -> Option<(Span, String)> {
     let mark = cursor.outline().mark_at(cursor.offset).filter(|mark| mark.is_key)?;
     let key = outline::format_at(&mark.path).1?;
     let need = if key.required { ", required" } else { "" };
-    let text = format!("`{}`{need}\n\n{}", key.name, key.doc);
+    let text = format!("`{}`: {}{need}\n\n{}", key.name, key.shape.describe(), key.doc);
     Some((Span::new(cursor.file, mark.bytes.clone()), text))
 }
 
 fn function(cursor: Cursor) -> Option<(Span, String)> {
     let mark = cursor.outline().mark_at(cursor.offset)?;
-    complete::content(&mark.path).is_expression().then_some(())?;
+    outline::content(&mark.path).is_expression().then_some(())?;
     let word = expression::word_around(cursor.text(), cursor.offset);
     let is_call = cursor.text()[word.end..].trim_start().starts_with('(');
-    let function = FUNCTIONS.iter().find(|function| is_call && function.name == &cursor.text()[word.clone()])?;
-    Some((Span::new(cursor.file, word), block("text", &expression::signature(function))))
+    let named = FUNCTIONS.iter().filter(|function| function.name == &cursor.text()[word.clone()]);
+    let signatures: Vec<String> = named.map(expression::signature).collect();
+    (is_call && !word.is_empty() && !signatures.is_empty())
+        .then(|| (Span::new(cursor.file, word), block("text", &signatures.join("\n"))))
 }
 
 /// A Markdown code block that holds any text.

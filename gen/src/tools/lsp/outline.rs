@@ -8,7 +8,7 @@ use toml_parser::Source;
 use toml_parser::lexer::TokenKind::{self, *};
 
 use crate::load::format;
-use crate::load::shape::{Key, Shape};
+use crate::load::shape::{Content, Key, Shape};
 
 /// Brackets inside more than these are not followed. No spec nests so deep.
 const DEPTH: usize = 16;
@@ -116,7 +116,10 @@ pub fn mended(text: &str) -> String {
 
 /// A key or string without its quotes, the last of which may be missing.
 pub fn unquoted(token: &str) -> &str {
-    let inner = |quote| token.strip_prefix(quote).map(|rest| rest.strip_suffix(quote).unwrap_or(rest));
+    let is_escaped = |text: &str| token.starts_with('"') && (text.len() - text.trim_end_matches('\\').len()) % 2 == 1;
+    let inner = |quote| {
+        token.strip_prefix(quote).map(|rest| rest.strip_suffix(quote).filter(|text| !is_escaped(text)).unwrap_or(rest))
+    };
     ["\"\"\"", "'''", "\"", "'"].into_iter().find_map(inner).unwrap_or(token)
 }
 
@@ -133,7 +136,7 @@ pub fn format_at(path: &[Step]) -> (Vec<&'static Shape>, Option<&'static Key>) {
     let (mut shapes, mut last) = (vec![&Shape::Record(&[format::FILE])], None);
     for step in path {
         let next = shapes.iter().find_map(|shape| match (shape, step) {
-            (Shape::List(item), Step::Item(_)) | (Shape::Map(item), Step::Key(_)) => Some(*item),
+            (Shape::List(item) | Shape::Growing(item), Step::Item(_)) | (Shape::Map(item), Step::Key(_)) => Some(*item),
             (Shape::Record(groups), Step::Key(name)) => {
                 last = groups.iter().copied().flatten().find(|key| key.name == name);
                 last.map(|key| &key.shape)
@@ -147,6 +150,15 @@ pub fn format_at(path: &[Step]) -> (Vec<&'static Shape>, Option<&'static Key>) {
         };
     }
     (shapes, last)
+}
+
+pub fn content(path: &[Step]) -> Content {
+    format_at(path).1.map_or(Content::Plain, |key| key.content)
+}
+
+/// A path without its positions in lists.
+pub fn keys_of(path: &[Step]) -> Vec<&str> {
+    path.iter().filter_map(Step::key).collect()
 }
 
 fn tokens(text: &str) -> Vec<Token> {

@@ -6,9 +6,11 @@ use std::io;
 use lsp_types::{Range, WorkspaceEdit};
 
 use super::analysis::{Analysis, Cursor};
-use super::symbol::Symbol;
-use crate::load::shape::is_name;
-use crate::problem::Link;
+use super::expression::word_around;
+use super::outline;
+use super::symbol::{Symbol, bare};
+use crate::load::shape::{Content, is_name};
+use crate::problem::{Link, Problem};
 use crate::source::Span;
 use crate::spec::Draft;
 
@@ -41,38 +43,42 @@ fn renamable(cursor: Cursor) -> Result<(Span, BTreeSet<Span>), String> {
     }
     if let Some(span) = hidden_use(analysis, name, &spans) {
         return Err(format!(
-            "an error may hide a use of `{name}` at {}; correct it first",
+            "`{name}` may also be used at {}, which has an error or is never used; correct that first",
             analysis.sources.origin(span)
         ));
     }
     Ok((at, spans))
 }
 
-/// A statement with an error may not have been read to its end. This finds a name in one that is not accounted for.
+/// Finds a name that is not accounted for in what may not have been resolved to its end: a statement with an error, or
+/// an effect of a base that no attribute takes.
 fn hidden_use(analysis: &Analysis, name: &str, known: &BTreeSet<Span>) -> Option<Span> {
-    let is_part = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let linked = BTreeSet::from_iter(analysis.links.iter().flat_map(|link| [link.usage, link.declaration]));
-    let is_linked =
-        |span: &Span| linked.iter().any(|other| covers(*other, *span) && other.end - other.start <= name.len() + 2);
+    let ends = analysis.links.iter().flat_map(|link| [link.usage, link.declaration]);
+    let linked = BTreeSet::from_iter(ends.map(|span| bare(analysis, span)));
     let places = analysis.errors().filter_map(|error| error.places.first()).filter(|place| analysis.is_own(place.0));
-    places.map(|place| place.0).find_map(|Span { file, start, .. }| {
-        let text = &analysis.sources.files[file].text;
+    let faulty = places.filter_map(|&(Span { file, start, .. }, _)| {
         let statement = analysis.outline(file).statements.iter().rfind(|each| each.bytes.start <= start)?;
-        let found = text[statement.bytes.clone()].match_indices(name).map(|(at, _)| statement.bytes.start + at);
-        found
-            .map(|at| Span::new(file, at..at + name.len()))
-            .filter(|span| !text[..span.start].ends_with(is_part) && !text[span.end..].starts_with(is_part))
-            .find(|span| !known.contains(span) && !is_linked(span))
+        Some(Span::new(file, statement.bytes.clone()))
+    });
+    let effects = (0..analysis.documents.len()).flat_map(|file| {
+        let marks = analysis.outline(file).marks.iter();
+        let effects = marks.filter(|mark| !mark.is_key && outline::content(&mark.path) == Content::Effect);
+        effects.map(move |mark| Span::new(file, mark.bytes.clone()))
+    });
+    let unused = effects.filter(|effect| {
+        linked.range(Span { end: effect.start, ..*effect }..).next().is_none_or(|next| !effect.contains(*next))
+    });
+    faulty.chain(unused).find_map(|part| {
+        let text = &analysis.sources.files[part.file].text;
+        let words = analysis.sources.text(part).match_indices(name).map(|(at, _)| word_around(text, part.start + at));
+        let mut found = words.filter(|word| word.len() == name.len()).map(|word| Span::new(part.file, word));
+        found.find(|span| !known.contains(span) && !linked.contains(span))
     })
-}
-
-fn covers(outer: Span, inner: Span) -> bool {
-    outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
 }
 
 /// Fails if the new name brings a problem, or makes any name stand for something else.
 fn try_out(analysis: &Analysis, spans: &BTreeSet<Span>, name: &str) -> Result<(), String> {
-    let Draft { sources, mut problems, .. } = Draft::read(&analysis.root, &|path| {
+    let Draft { sources, mut problems, .. } = Draft::untried(&analysis.root, &|path| {
         let file = analysis.sources.files.iter().position(|file| file.path == path).ok_or(io::ErrorKind::NotFound)?;
         let mut text = analysis.sources.files[file].text.clone();
         spans
@@ -91,7 +97,7 @@ fn try_out(analysis: &Analysis, spans: &BTreeSet<Span>, name: &str) -> Result<()
         Span::new(span.file, shift(span.start)..shift(span.end))
     };
 
-    let place = |problem: &crate::problem::Problem| problem.places.first().map(|place| place.0);
+    let place = |problem: &Problem| problem.places.first().map(|place| place.0);
     let known = BTreeSet::from_iter(analysis.problems.iter().map(|old| (old.code, place(old).map(moved))));
     let mut fresh = problems.into_sorted();
     fresh.retain(|new| !known.contains(&(new.code, place(new))));
