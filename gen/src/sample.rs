@@ -13,18 +13,20 @@ pub struct Use<'a> {
     pub slots: Vec<Vec<Scalar>>,
     /// How many more values it has than it takes.
     surplus: usize,
+    /// An argument, and the way in which to write it if it has several.
+    way: Option<(usize, &'static str)>,
 }
 
 impl<'a> Use<'a> {
     /// A use of the preferred spelling, with valid values for as few arguments as it takes.
     pub fn new(model: &'a Model, index: usize, setting: &Setting) -> Self {
         let spelling = model.attrs[index].spellings.first();
-        Use { model, index, spelling, slots: Vec::new(), surplus: 0 }.spelled(spelling, setting)
+        Use { model, index, spelling, slots: Vec::new(), surplus: 0, way: None }.spelled(spelling, setting)
     }
 
     /// A use with these values and any more that they need, of the first spelling that takes so many.
     pub fn with_slots(model: &'a Model, index: usize, slots: Vec<Vec<Scalar>>, setting: &Setting) -> Self {
-        let usage = Use { model, index, spelling: None, slots, surplus: 0 }.completed(setting);
+        let usage = Use { model, index, spelling: None, slots, surplus: 0, way: None }.completed(setting);
         let spellings = &model.attrs[index].spellings;
         let fitting = spellings.iter().find(|spelling| spelling.count.is_none_or(|count| count == usage.count()));
         Use { spelling: fitting.or(spellings.first()), ..usage }
@@ -71,6 +73,10 @@ impl<'a> Use<'a> {
         self.completed(setting)
     }
 
+    pub fn with_way(self, at: usize, way: &'static str) -> Self {
+        Use { way: Some((at, way)), ..self }
+    }
+
     fn give(&mut self, at: usize, setting: &Setting) {
         if self.slots[at].is_empty() {
             let value = valid_value(self.model, &self.attr().args[at], setting);
@@ -113,11 +119,12 @@ impl<'a> Use<'a> {
     fn list(&self, parent: Option<usize>) -> String {
         let (mut parts, mut has_gap) = (Vec::new(), false);
         for (at, arg) in self.attr().args_in(parent) {
+            let may = |way| self.way.is_none_or(|chosen| chosen.0 != at || chosen.1 == way);
             for value in &self.slots[at] {
                 parts.push(match &arg.item.name {
                     name if arg.is_nested() => format!("{name}{}", self.list(Some(at))),
-                    _ if arg.ways.position && !has_gap => literal(arg, value),
-                    name if arg.ways.name => format!("{name} = {}", literal(arg, value)),
+                    _ if arg.ways.position && !has_gap && may("position") => literal(arg, value),
+                    name if arg.ways.name && may("name") => format!("{name} = {}", literal(arg, value)),
                     _ => return format!(" = {}", literal(arg, value)),
                 });
             }

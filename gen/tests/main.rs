@@ -227,3 +227,11 @@ fn the_compiler_in_the_manual_prints_what_it_says() {
     .expect(0, "");
     assert_eq!(run(&mut Command::new(project.path("main"))).text, blocks[2]);
 }
+
+#[test]
+fn a_spec_with_a_mistake_still_builds() {
+    let (project, spec) = (Project::new(), include_str!("check/mistakes.toml"));
+    project.write("spec.toml", spec).attrgen("generate spec.toml").expect(0, "");
+    project.run("rustc", &format!("{RUSTC} 2024")).expect(0, "");
+    assert!(attrgen::Spec::parse(spec).unwrap().warnings().to_string().contains("warning[impossible-word]"));
+}

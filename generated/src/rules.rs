@@ -49,6 +49,10 @@ impl Entity<'_> {
 
 impl Parties {
     fn choices<'a>(&self, all: &'a [&'a Attr], subject: Option<Subject>) -> Vec<Entity<'a>> {
+        // Most constraints are about attributes that an entity does not have.
+        if self.named.first().is_some_and(|&kind| all.iter().all(|attr| attr.kind() != kind)) {
+            return Vec::new();
+        }
         let mut choices = vec![Vec::new()];
         for &kind in self.named {
             let candidates = (0..all.len()).filter(|&at| all[at].kind() == kind);

@@ -107,6 +107,11 @@ impl Attr {
         arg.arity == Arity::Required && arg.parent.is_none_or(|parent| self.always_has(parent))
     }
 
+    /// Whether some mode lets it reach a root.
+    pub fn propagates(&self) -> bool {
+        self.propagation.iter().any(|rule| rule.value != Propagation::Never)
+    }
+
     /// Whether its values are joined where several reach one root.
     pub fn joins(&self) -> bool {
         self.args.iter().any(|arg| arg.join.is_some())

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Attr, Each, EffectCall, Expr, Gives, Model, Propagation};
+use crate::model::{Attr, Each, EffectCall, Expr, Gives, Model};
 use crate::problem::Problems;
 
 /// The model has no errors.
@@ -57,18 +57,11 @@ fn why_never(model: &Model, index: usize, call: &EffectCall) -> Option<&'static 
     model.never_holds(&happens, [vec![index], Vec::new()]).then_some("no valid use meets its condition")
 }
 
-/// A compiler that lowers what `collect` gives never sees an attribute that is Never in every mode. Only the compiler
-/// knows what it lowers, so this is a lint: for a target that names no subjects, and to which others propagate.
+/// A target that names no subjects is for roots, and no root gets an attribute that is Never in every mode. A compiler
+/// can still pass it an entity's own attributes, so this is only a lint.
 fn lint_uncollected(model: &Model, attr: &Attr, problems: &mut Problems) {
-    let propagates = |attr: &Attr| attr.propagation.iter().any(|rule| rule.value != Propagation::Never);
-    let is_collected = |call: &&EffectCall| {
-        let is_lowered_to =
-            |other: &Attr| propagates(other) && other.lower.iter().any(|each| each.target == call.target);
-        model.targets[call.target].subjects.is_none()
-            && (!attr.propagation.is_empty() || model.attrs.iter().any(is_lowered_to))
-    };
-    if !propagates(attr)
-        && let Some(call) = attr.lower.iter().find(is_collected)
+    if !attr.propagates()
+        && let Some(call) = attr.lower.iter().find(|call| model.targets[call.target].subjects.is_none())
     {
         let message = format!("`{}` is Never in every mode, so no root has this effect", attr.item.name);
         problems

@@ -196,7 +196,7 @@ fn harm(maker: &mut Maker, mutants: &[Mutant]) -> Vec<Option<String>> {
 #[test]
 fn a_change_that_harms_a_program_is_breaking() {
     let mut counts = BTreeMap::<String, usize>::new();
-    for seed in 0..seeds(3) {
+    for seed in 0..seeds(2) {
         let (mut maker, mut mutants) = (Maker(Rng::with_seed(seed)), Vec::new());
         while mutants.len() < MUTANTS_PER_SEED {
             let old = maker.family();

@@ -234,7 +234,8 @@ impl Maker {
                 && self.0.u8(..4) > 0;
             terms.push((if is_safe { "true".into() } else { format!("has({path}) && known({path})") }, path, ty));
         }
-        for (guard, list, ty) in terms[plain..].to_vec() {
+        for at in plain..terms.len() {
+            let (guard, list, ty) = terms[at].clone();
             let derived: &[(&str, &str)] = match ty {
                 "int" => &[
                     ("@ % 2", "int"),

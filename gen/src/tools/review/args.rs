@@ -22,7 +22,9 @@ impl<'a> Differ<'a> {
                 format!("{name}:{way}"),
                 format!("`{name}` can no longer be written by {way}"),
             );
-            changes.push(change.rejects(self.with_arg(pair, *at, None)));
+            let value = sample::valid_value(self.old, &pair.old.args[*at], &setting);
+            let example = usage.clone().with_value(*at, value, &setting).with_way(*at, way);
+            changes.push(change.rejects(sample::code(&[example], None)));
         }
         for (at, new) in pair.new.args.iter().enumerate() {
             changes.extend(self.demanded(pair, &matching, at).filter(|_| !is_counted));

@@ -3,7 +3,7 @@
 
 use super::constraints::old_named;
 use super::{Change, Differ, Pair};
-use crate::model::{Attr, Constraint, Expr, Fact, Join, Propagation, Response, Side};
+use crate::model::{Attr, Constraint, Expr, Fact, Join, Response, Side};
 
 /// The step at which uses used to be dropped, from the earliest. They have met the rules of the steps before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -27,7 +27,7 @@ impl Differ<'_> {
         });
         let indirect = |at: usize| {
             let consequence = self.consequence(at, Lifted::Requirement)?;
-            Some(format!("so is `{}`, which needs it; {consequence}", self.new.attrs[at].item.name))
+            Some(format!("so is `{}`, which needs it and {consequence}", self.new.attrs[at].item.name))
         };
         match self.consequence(pair.new_index, lifted).or_else(|| dependants.into_iter().find_map(indirect)) {
             Some(consequence) => {
@@ -80,7 +80,7 @@ impl Differ<'_> {
                 return Some(format!("changes the effects of `{}`", other.item.name));
             }
         }
-        own_rule(attr, lifted).map(|key| format!("its `{key}` applies"))
+        own_rule(attr, lifted).map(|key| format!("comes under its `{key}`"))
     }
 }
 
@@ -89,7 +89,7 @@ fn own_rule(attr: &Attr, lifted: Lifted) -> Option<&'static str> {
     let is_error = |response| response == Response::Error;
     let has_rule = |key| attr.spellings.iter().any(|spelling| spelling.rule(key).is_some());
     let (can_differ, is_use) = (!attr.args.is_empty(), lifted == Lifted::Use);
-    let arrives = attr.propagation.iter().any(|rule| rule.value != Propagation::Never);
+    let arrives = attr.propagates();
     let rules = [
         ("role", attr.role.is_some()),
         ("ignored", is_use && attr.ignored.as_ref().is_some_and(|ignored| is_error(ignored.severity))),

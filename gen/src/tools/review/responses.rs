@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::exposure::Lifted;
 use super::matching::Matching;
 use super::{Change, Differ, Pair};
-use crate::model::{ArgType, Propagation, Response, Scalar};
+use crate::model::{ArgType, Response, Scalar};
 use crate::sample::{self, Use};
 
 impl<'a> Differ<'a> {
@@ -13,7 +13,7 @@ impl<'a> Differ<'a> {
         let Pair { old, new, .. } = pair;
         // Whether an old program can be in the situation.
         let can_differ = !old.args.is_empty();
-        let arrives = old.propagation.iter().any(|rule| rule.value != Propagation::Never);
+        let arrives = old.propagates();
         let responses = [
             ("on_repeat", old.on_repeat, new.on_repeat, true),
             ("on_mismatch", old.on_mismatch, new.on_mismatch, can_differ),

@@ -201,9 +201,14 @@ fn float_range(old: &Arg, new: &Arg, example: &dyn Fn(Option<Scalar>) -> String)
         ArgType::Float { min, max } => Some((min.unwrap_or(f64::MIN), max.unwrap_or(f64::MAX))),
         _ => None,
     };
+    let show = |bound: f64| if bound.abs() == f64::MAX { String::new() } else { format!("{bound:?}") };
     let (before, after, name) = (range(old)?, range(new)?, &new.path);
     let change = |rule| {
-        Change::new(rule, format!("{name}:{:e}..{:e}", after.0, after.1), format!("the range of `{name}` changes"))
+        Change::new(
+            rule,
+            format!("{name}:{}..{}", show(after.0), show(after.1)),
+            format!("the range of `{name}` changes"),
+        )
     };
     match [before.0, before.1].into_iter().find(|bound| !(after.0..=after.1).contains(bound)) {
         Some(lost) => Some(change("narrower-range").rejects(example(Some(Scalar::Text(format!("{lost:?}")))))),
