@@ -71,3 +71,11 @@ fn option_combinations() {
         )
     });
 }
+
+/// The automaton has a state before each letter, one after the last, and one in which the library reports the match.
+#[test]
+fn format_states() {
+    limit(1022, "limit of 1024 states", |_, letters| {
+        format!("attrs.a = {{ spellings = [], args = [{{ name = 's', type = 'string', format = 'a{{{letters}}}' }}] }}")
+    });
+}
