@@ -114,9 +114,7 @@ fn try_out(analysis: &Analysis, spans: &BTreeSet<Span>, name: &str) -> Result<()
     // A name that stood for nothing may be the new one.
     let was_unknown = |usage: Span| known.contains(&("unknown-name", Some(usage)));
     match before.symmetric_difference(&after).find(|link| !was_unknown(link.0)) {
-        Some(link) => {
-            Err(format!("the name `{name}` is taken: it would change a meaning at {}", sources.origin(link.0)))
-        }
+        Some(link) => Err(format!("the name `{name}` would change a meaning at {}", sources.origin(link.0))),
         None => Ok(()),
     }
 }

@@ -64,6 +64,10 @@ pub fn bare(analysis: &Analysis, span: Span) -> Span {
 
 /// Whether a mark is a name of the author's choice.
 fn declares(mark: &Mark) -> bool {
+    // A cell's key is a column's name, or `doc`.
+    if let ["tables", _, "rows", _, _] = outline::keys_of(&mark.path)[..] {
+        return false;
+    }
     let path = &mark.path[..mark.path.len().saturating_sub(mark.is_key.into())];
     let (shapes, _) = outline::format_at(path);
     shapes.iter().any(|shape| if mark.is_key { matches!(shape, Shape::Map(_)) } else { matches!(shape, Shape::Name) })
