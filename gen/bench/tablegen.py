@@ -94,6 +94,8 @@ def main() -> None:
             "clang-tblgen": [["clang-tblgen-22", backend, *source, "-o", out / backend] for backend in backends],
             "Rust": [[attrgen, "generate", folder / "one.toml", "--out", out, "--rust-only"]],
             "Rust x10": [[attrgen, "generate", folder / "ten.toml", "--out", out, "--rust-only"]],
+            "C++": [[attrgen, "generate", folder / "one.toml", "--out", out, "--language", "cpp"]],
+            "C++ x10": [[attrgen, "generate", folder / "ten.toml", "--out", out, "--language", "cpp"]],
             "everything": [[attrgen, "generate", folder / "one.toml", "--out", out]],
             "everything x10": [[attrgen, "generate", folder / "ten.toml", "--out", out]],
         }

@@ -25,9 +25,13 @@ impl Files {
 
     /// The files in `folder` that [`write`](Self::write) would create, change or delete.
     pub fn stale(&self, folder: impl AsRef<Path>) -> Vec<PathBuf> {
-        let folder = folder.as_ref();
+        self.stale_among(folder.as_ref(), MANIFEST)
+    }
+
+    /// The same for files that have a list of their own, called `manifest`.
+    pub(crate) fn stale_among(&self, folder: &Path, manifest: &str) -> Vec<PathBuf> {
         let changed = self.changed(folder).into_iter().map(|(path, _)| folder.join(path));
-        changed.chain(self.left_over(folder, &listed(folder))).collect()
+        changed.chain(self.left_over(folder, &listed(folder, manifest))).collect()
     }
 
     /// Writes the files that differ, each in one step, and deletes those of an earlier run that are no longer
@@ -38,8 +42,13 @@ impl Files {
 
     /// Writes some of a folder's generated files; with `prune`, all of them.
     pub(crate) fn update(&self, folder: &Path, prune: bool) -> Result<(), Report> {
+        self.update_among(folder, MANIFEST, prune)
+    }
+
+    /// The same for files that have a list of their own, so that they and the folder's others leave each other alone.
+    pub(crate) fn update_among(&self, folder: &Path, manifest: &str, prune: bool) -> Result<(), Report> {
         fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
-        let mut listed = listed(folder);
+        let mut listed = listed(folder, manifest);
         let changed = self.changed(folder);
         for (path, _) in &changed {
             let file = folder.join(path);
@@ -58,7 +67,7 @@ impl Files {
         listed.extend(self.0.keys().cloned());
         listed.sort();
         listed.dedup();
-        replace(&folder.join(MANIFEST), &(listed.join("\n") + "\n"))?;
+        replace(&folder.join(manifest), &(listed.join("\n") + "\n"))?;
         changed.into_iter().try_for_each(|(path, text)| replace(&folder.join(path), text))
     }
 
@@ -72,8 +81,8 @@ impl Files {
     }
 }
 
-fn listed(folder: &Path) -> Vec<String> {
-    let text = fs::read_to_string(folder.join(MANIFEST)).unwrap_or_default();
+fn listed(folder: &Path, manifest: &str) -> Vec<String> {
+    let text = fs::read_to_string(folder.join(manifest)).unwrap_or_default();
     let inside = |path: &&str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
     text.lines().filter(inside).map(String::from).collect()
 }

@@ -4,10 +4,12 @@
 //! run with `BLESS=1` and read the diff.
 
 mod commands;
+mod cpp;
 mod files;
 mod fixes;
 mod limits;
 mod lsp;
+mod plugin;
 mod programs;
 mod properties;
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::generate::Generate;
 use crate::tools::PROJECT_SPEC;
 
 const EXIT_STATUS: &str =
@@ -29,20 +30,8 @@ pub enum Command {
         #[arg(long)]
         deny_warnings: bool,
     },
-    /// Write the Rust modules, the reference and the spec's own outputs
-    Generate {
-        #[command(flatten)]
-        spec: SpecPath,
-        /// The output folder [default: `generated`, beside the spec or its `specs` folder]
-        #[arg(long, value_name = "DIR")]
-        out: Option<PathBuf>,
-        /// Write nothing, and exit with 1 if an output is stale
-        #[arg(long)]
-        check: bool,
-        /// Write only the Rust modules
-        #[arg(long, conflicts_with = "check")]
-        rust_only: bool,
-    },
+    /// Write the Rust modules, the reference and the spec's own outputs; or C++ headers
+    Generate(Generate),
     /// Classify each change in meaning between two specs
     Diff {
         #[command(flatten)]

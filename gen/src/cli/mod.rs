@@ -2,6 +2,7 @@
 #![allow(clippy::print_stderr)]
 
 mod args;
+mod generate;
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::emit::{rust, template, view};
+use crate::emit::{template, view};
 use crate::problem::Problems;
 use crate::tools::review::{Class, Review};
 use crate::tools::{explain, fmt, git, import, lsp, matrix, schema};
@@ -42,14 +43,7 @@ fn run(command: Command) -> Result<Finding, Report> {
             show(&warnings, format)?;
             return Ok(deny_warnings && !warnings.codes().is_empty());
         }
-        Command::Generate { spec, out, check, rust_only } => {
-            let (out, spec) = (out.unwrap_or_else(|| default_output(&spec.path())), Spec::load(spec.path())?);
-            match (check, rust_only) {
-                (true, _) => return Ok(list(spec.generate()?.stale(out), "is stale; run `attrgen generate`")),
-                (_, true) => rust::crate_sources(&spec).update(&out, false)?,
-                _ => spec.generate()?.write(out)?,
-            }
-        }
+        Command::Generate(generate) => return generate.run(),
         Command::Diff { specs, format } => {
             let render = match format {
                 Format::Text => Review::to_text,
@@ -116,12 +110,6 @@ fn show(report: &Report, format: Format) -> Result<(), Report> {
 fn list(paths: Vec<PathBuf>, what: &str) -> Finding {
     paths.iter().for_each(|path| eprintln!("{} {what}", path.display()));
     !paths.is_empty()
-}
-
-fn default_output(spec: &Path) -> PathBuf {
-    let folder = spec.with_file_name("");
-    let is_in_specs = std::path::absolute(spec).is_ok_and(|spec| spec.with_file_name("").ends_with("specs"));
-    load::tidy(&folder.join(if is_in_specs { "../generated" } else { "generated" }))
 }
 
 fn init(spec: &Path) -> Result<(), Report> {

@@ -1,11 +1,15 @@
-//! The last stage: turns a valid spec into files. Rust comes from `quote`, everything else from templates.
+//! The last stage: turns a valid spec into files. Rust and C++ have emitters, and the rest comes from templates.
 
 mod cases;
+pub mod cpp;
 pub mod describe;
 pub mod escape;
+mod layout;
+pub mod names;
 pub mod rust;
 pub mod template;
 pub mod view;
+mod wording;
 
 use std::path::{Path, PathBuf};
 

@@ -231,6 +231,18 @@ impl Model {
         }
     }
 
+    /// The bounds of an argument, also those that follow from its type: whether each is a maximum, its value, and the
+    /// condition under which it applies.
+    pub fn bounds(&self, arg: &Arg) -> Vec<(bool, i128, Expr)> {
+        let from_zero = |max: i128, when: &Expr| vec![(false, 0, when.clone()), (true, max, when.clone())];
+        let declared = |bound: &Bound| (bound.is_max, bound.value, bound.mode.map_or(Expr::Bool(true), Expr::Mode));
+        match &arg.ty {
+            ArgType::Bool => from_zero(1, &Expr::Bool(true)),
+            ArgType::Enum { table, closed, .. } => from_zero(self.tables[*table].rows.len() as i128 - 1, &closed.expr),
+            _ => arg.bounds.iter().map(declared).collect(),
+        }
+    }
+
     /// A spelling as a user writes it, with `args` after its name.
     pub fn written(&self, spelling: &Spelling, args: &str) -> String {
         self.syntaxes[spelling.syntax].form.replacen("{}", &(spelling.full_name() + args), 1)

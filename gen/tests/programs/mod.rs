@@ -1,5 +1,6 @@
 //! Runs programs through generated code. `driver.rs` is the compiler, and says what a program looks like.
 
+mod cpp;
 mod mutations;
 mod specs;
 mod uses;

@@ -92,7 +92,7 @@ impl Maker {
             _ if self.0.u8(..40) == 0 => return self.pick(&ODD).into(),
             "int" if arg["deferred"] == true && self.0.u8(..4) == 0 => return self.pick(&["N", "M * 2"]).into(),
             "label" if self.0.bool() => self.pick(&["x", "k"]),
-            "int" | "label" | "expr" => return self.pick(&INTS).into(),
+            "int" | "bool" | "enum" | "label" | "expr" => return self.pick(&INTS).into(),
             "float" => return self.pick(&["0", "0.5", "0.50", "1", "1.25", "1.5", "2.5e0"]).into(),
             "version" => self.pick(&["1", "1.0", "1.2", "1.2.0", "1.3.1", "1.10"]),
             "word" if self.0.u8(..6) > 0 => text(&arg["words"][self.0.usize(..items(&arg["words"]).len())]),

@@ -1,6 +1,6 @@
 //! Seeded property tests.
 
-mod random;
+pub mod random;
 
 use std::fmt::Write;
 

@@ -3,6 +3,7 @@
 use super::Emitter;
 use super::names::{Scope, variants};
 use super::text::{documented, record, slice};
+use crate::emit::wording;
 use crate::model::{Arg, ArgType, Attr, Expr, Format, Response, Scalar, Spelling};
 use crate::source::Span;
 
@@ -105,16 +106,11 @@ impl Emitter<'_> {
         let subject = |&subject: &usize| format!("Subject::{}", self.subjects[subject]);
         let kind = |attr: usize| format!("AttrKind::{}", self.attrs[attr].variant);
         let propagation = attr.propagation.iter().map(|rule| {
-            let (value, mode) = (rule.value, &self.model.modes[rule.mode].item.name);
-            let reason = self.rule(&format!("it is {value:?} in mode {mode}"), rule.span);
+            let (value, reason) = (rule.value, self.rule(&wording::propagation(self.model, rule), rule.span));
             format!("({}, Propagation::{value:?}, {reason})", self.condition(&Expr::Mode(rule.mode)))
         });
         let requires = attr.requires.iter().map(|&(required, span)| {
-            format!(
-                "({}, {})",
-                kind(required),
-                self.rule(&format!("it needs '{}'", self.model.attrs[required].item.name), span)
-            )
+            format!("({}, {})", kind(required), self.rule(&wording::requirement(self.model, required), span))
         });
         let ignored = attr.ignored.as_ref().map(|ignored| {
             format!(
@@ -153,25 +149,17 @@ impl Emitter<'_> {
     }
 
     fn param(&self, arg: &Arg, is_key: bool) -> String {
-        let always = Expr::Bool(true);
-        let bounds =
-            arg.bounds.iter().map(|bound| (bound.is_max, bound.value, bound.mode.map_or(always.clone(), Expr::Mode)));
-        let (mut bounds, mut fields): (Vec<_>, Vec<_>) = (bounds.collect(), Vec::new());
+        let (bounds, mut fields) = (self.model.bounds(arg), Vec::new());
         let ty = match &arg.ty {
-            ArgType::Int => "Int".into(),
-            ArgType::Bool => {
-                bounds = vec![(false, 0, always.clone()), (true, 1, always)];
-                "Int".into()
-            }
+            ArgType::Int | ArgType::Bool => "Int".into(),
             ArgType::Word { words, on_unknown } => {
                 fields.extend((*on_unknown != Response::Error).then(|| "on_unknown: Severity::Warning".into()));
                 format!("Word({})", slice(words.iter().map(|word| format!("{word:?}"))))
             }
             ArgType::String | ArgType::Identifier | ArgType::Version => "Word(&[])".into(),
             ArgType::Type => "Type".into(),
-            ArgType::Enum { source_type, table, closed } => {
-                let rows = self.model.tables[*table].rows.len() as i128;
-                bounds = vec![(false, 0, closed.expr.clone()), (true, rows - 1, closed.expr.clone())];
+            ArgType::Enum { source_type, table, .. } => {
+                let rows = self.model.tables[*table].rows.len();
                 format!("Enum {{ source_type: {source_type:?}, count: {rows} }}")
             }
             ArgType::Label | ArgType::Expr | ArgType::Float { .. } | ArgType::Nested => "Label".into(),

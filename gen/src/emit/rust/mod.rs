@@ -7,7 +7,7 @@ mod data;
 mod definitions;
 mod expr;
 mod modules;
-pub mod names;
+mod names;
 mod options;
 mod rules;
 mod text;
@@ -16,6 +16,7 @@ use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 
 use super::escape::one_line;
+use super::wording;
 use crate::model::{Attr, Item, Model, Type};
 use crate::spec::Spec;
 pub use modules::{crate_sources, single_file};
@@ -94,12 +95,12 @@ impl<'a> Emitter<'a> {
     }
 
     fn summary(&self, item: &Item) -> String {
-        if item.doc.is_empty() { format!("`{}`", item.name) } else { item.doc.clone() }
+        wording::summary(item)
     }
 
     /// An item's documentation, with the spec line that declares it.
     fn about(&self, item: &Item) -> String {
-        format!("{} ({})", self.summary(item), self.origin(item.span))
+        wording::about(self.spec, item)
     }
 
     fn doc(&self, item: &Item) -> TokenStream {

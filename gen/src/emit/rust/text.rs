@@ -7,21 +7,13 @@ use proc_macro2::Ident;
 
 use super::names::variants;
 use crate::emit::escape::one_line;
+use crate::emit::layout::{is_short, tall, wrapped};
 
-const WIDTH: usize = 100;
+const INDENT: &str = "    ";
 
 /// The lines of a doc comment of one paragraph. No text can make it a code block, which rustdoc would run.
 pub fn doc_lines(text: &str) -> Vec<String> {
-    let mut lines = vec![String::new()];
-    for word in one_line(text).replace("```", "`").replace("~~~", "~").split(' ') {
-        let last = lines.len() - 1;
-        if lines[last].len() + word.len() < WIDTH || lines[last].is_empty() {
-            lines[last].extend([" ", word]);
-        } else {
-            lines.push(format!(" {word}"));
-        }
-    }
-    lines
+    wrapped(&one_line(text).replace("```", "`").replace("~~~", "~"))
 }
 
 /// `code`, after a doc comment.
@@ -31,30 +23,14 @@ pub fn documented(about: &str, code: impl Display) -> String {
     text + &code.to_string()
 }
 
-/// `open`, each item indented and followed by `separator`, then `close`.
-fn tall(open: &str, items: impl IntoIterator<Item = String>, separator: &str, close: &str) -> String {
-    let mut text = open.to_owned();
-    for item in items {
-        item.split('\n').for_each(|line| text.extend([if line.is_empty() { "\n" } else { "\n    " }, line]));
-        // Nothing may follow the base of a struct.
-        text += if item.starts_with("..") { "" } else { separator };
-    }
-    text.extend([if text.len() == open.len() { "" } else { "\n" }, close]);
-    text
-}
-
 /// `head { item, item }`, with a line for each.
 pub fn braced(head: &str, items: impl IntoIterator<Item = String>) -> String {
-    tall(&format!("{head} {{"), items, ",", "}")
+    tall(&format!("{head} {{"), INDENT, items, ",", "}")
 }
 
 /// `head { item item }`, for statements and methods.
 pub fn block(head: &str, items: impl IntoIterator<Item = String>) -> String {
-    tall(&format!("{head} {{"), items, "", "}")
-}
-
-fn is_short(items: &[String]) -> bool {
-    items.iter().map(|item| item.len() + 2).sum::<usize>() < WIDTH - 15 && !items.iter().any(|item| item.contains('\n'))
+    tall(&format!("{head} {{"), INDENT, items, "", "}")
 }
 
 /// `head { item, item }`, on one line if it is short.
@@ -65,7 +41,7 @@ pub fn record(head: &str, items: Vec<String>) -> String {
 /// `&[item, item]`, on one line if it is short.
 pub fn slice(items: impl IntoIterator<Item = String>) -> String {
     let items: Vec<String> = items.into_iter().collect();
-    if is_short(&items) { format!("&[{}]", items.join(", ")) } else { tall("&[", items, ",", "]") }
+    if is_short(&items) { format!("&[{}]", items.join(", ")) } else { tall("&[", INDENT, items, ",", "]") }
 }
 
 /// An enum with `ALL`, `name` and `from_name`. Each member is a name and its documentation.

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::fmt;
 use crate::emit::escape::one_line;
-use crate::emit::rust::names::words;
+use crate::emit::names::words;
 use crate::{Report, Spec};
 use availability::Options;
 use records::Record;
