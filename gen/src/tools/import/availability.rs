@@ -23,6 +23,12 @@ pub struct Availability {
     pub arches: BTreeSet<String>,
 }
 
+/// Whether a target that lacks it gives an error. Clang does that for a `RegularKeyword`, which code depends on.
+fn is_needed(attr: Record) -> bool {
+    let is_keyword = attr.is_set("Spellings") && attr.records("Spellings").all(|each| each.is_a("RegularKeyword"));
+    is_keyword && !attr.is_set("LangOpts")
+}
+
 impl Options {
     pub fn availability(&mut self, attr: Record, losses: &mut Losses) -> Availability {
         let target = attr.record("Target");
@@ -46,6 +52,9 @@ impl Options {
         let when = unmet.collect::<Vec<_>>().join(" || ");
         let ignored = match attr.is_set("Ignored") {
             true => Some(r#"{ when = true, reason = "it has no effect" }"#.into()),
+            false if is_needed(attr) && !when.is_empty() => {
+                Some(format!(r#"{{ when = {}, severity = "error" }}"#, string(&when)))
+            }
             false => (!when.is_empty()).then(|| string(&when)),
         };
         Availability { ignored, arches }

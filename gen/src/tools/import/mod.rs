@@ -2,8 +2,13 @@
 
 mod args;
 mod availability;
+mod entities;
+mod inventory;
+mod predicate;
 mod records;
 mod spellings;
+mod subjects;
+mod traits;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,14 +21,7 @@ use crate::{Report, Spec};
 use availability::Options;
 use records::Record;
 use spellings::Spellings;
-
-/// The fields that hold C++, or steer Clang's own parser.
-const CLANG_ONLY: [(&str, &str); 4] = [
-    ("AdditionalMembers", "C++ in `AdditionalMembers`"),
-    ("Accessors", "`Accessors`; test the spelling instead"),
-    ("HasCustomParsing", "custom parsing; the arguments are as declared, which may not be how they are written"),
-    ("TargetSpecificSpellings", "spellings that exist on only some targets"),
-];
+use subjects::Subjects;
 
 pub struct Import {
     pub spec: String,
@@ -54,10 +52,17 @@ pub fn tablegen(root: &Value) -> Result<Import, Report> {
         let help = "make the file with `llvm-tblgen --dump-json -I clang/include clang/include/clang/Basic/Attr.td`";
         return Err(Report::failure("import", "the JSON has no record of the class `Attr`".into(), help));
     }
-    let mut importer = Importer { exclusions: exclusions(root), ..Importer::default() };
-    let body: String = attrs.iter().map(|attr| importer.attr(*attr)).collect();
-    let head = [importer.options.to_toml(), importer.spellings.to_toml(), importer.subjects()].concat();
-    let Importer { losses, .. } = importer;
+    let mut importer = Importer {
+        losses: Losses::default(),
+        options: Options::default(),
+        spellings: Spellings::default(),
+        subjects: Subjects::new(&attrs),
+        exclusions: exclusions(root),
+    };
+    let body = attrs.iter().map(|attr| importer.attr(*attr)).collect::<String>() + &traits::to_toml(&attrs);
+    let Importer { mut losses, options, spellings, subjects, .. } = importer;
+    let head = [options.to_toml(), spellings.to_toml(), subjects.to_toml(&mut losses)].concat();
+    inventory::list(root, &mut losses);
     let notes: String = losses.lines().map(|line| format!("# - {line}\n")).collect();
     let notes = if notes.is_empty() { notes } else { format!("\n# Not carried over:\n{notes}") };
     let spec = fmt::format(&format!("# Imported from TableGen.\nformat = 1\n{head}{body}{notes}"));
@@ -78,12 +83,11 @@ fn exclusions(root: &Value) -> BTreeMap<&str, BTreeSet<&str>> {
     exclusions
 }
 
-#[derive(Default)]
 struct Importer<'a> {
     losses: Losses,
     options: Options,
     spellings: Spellings,
-    subjects: BTreeMap<String, Record<'a>>,
+    subjects: Subjects<'a>,
     exclusions: BTreeMap<&'a str, BTreeSet<&'a str>>,
 }
 
@@ -93,46 +97,27 @@ impl<'a> Importer<'a> {
         let availability = self.options.availability(attr, &mut self.losses);
         let mut fields = Vec::from_iter(summary(attr).map(|doc| ("doc", string(&doc))));
         fields.push(("spellings", tall_list(self.spellings.of(attr, &availability.arches, &mut self.losses))));
-        if let Some(list) = attr.record("Subjects").filter(|list| list.records("Subjects").next().is_some()) {
-            self.subjects.extend(list.records("Subjects").map(|subject| (snake(subject.name()), subject)));
-            let names = unique(list.records("Subjects").map(|subject| string(&snake(subject.name()))));
-            fields.push(("subjects", format!("[{}]", names.join(", "))));
-            if list.record("Diag").is_some_and(|diag| diag.name() == "WarnDiag") {
-                fields.push(("on_misplaced", string("warning")));
-            }
-        }
+        fields.extend(self.subjects.of(attr, &mut self.losses));
         let args = args::of(attr, &mut self.losses);
         if !args.is_empty() {
             // TableGen does not say what a repeat means: hand-written code decides.
             fields.extend([("args", tall_list(args)), ("on_mismatch", string("allow"))]);
         }
+        fields.extend((!is_inherited(attr)).then(|| ("inherited", "false".into())));
         fields.extend(availability.ignored.map(|ignored| ("ignored", ignored)));
         if let Some(others) = self.exclusions.get(name).filter(|others| !others.is_empty()) {
             let others: Vec<_> = others.iter().map(|other| string(&identifier(other))).collect();
             fields.push(("excludes", format!("[{}]", others.join(", "))));
         }
-        CLANG_ONLY.iter().filter(|(key, _)| attr.is_set(key)).for_each(|(_, what)| self.losses.add(*what, name));
         let lines: String = fields.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
         format!("[attrs.{}]\n{lines}", identifier(name))
     }
+}
 
-    fn subjects(&mut self) -> String {
-        let mut text = String::from(if self.subjects.is_empty() { "" } else { "[subjects]\n" });
-        for (name, subject) in &self.subjects {
-            if subject.is_set("CheckCode") {
-                self.losses
-                    .add("the C++ that recognises a subject; the compiler must name the subject", subject.name());
-            }
-            let wider = std::iter::successors(subject.record("Base"), |base| base.record("Base"))
-                .take(self.subjects.len() + 64);
-            let within = wider.map(|base| snake(base.name())).find(|base| self.subjects.contains_key(base));
-            let doc = Some(subject.text("DiagSpelling")).filter(|doc| !doc.is_empty());
-            let fields = doc.map(|doc| format!("doc = {}", string(doc))).into_iter();
-            let fields: Vec<_> = fields.chain(within.map(|base| format!("within = {}", string(&base)))).collect();
-            text += &format!("{name} = {{ {} }}\n", fields.join(", "));
-        }
-        text
-    }
+/// A parameter passes on only an `InheritableParamAttr`. The key `inherited` holds for all of an attribute's subjects,
+/// so for one with others too, that is left to the table of traits.
+fn is_inherited(attr: Record) -> bool {
+    attr.is_a("InheritableParamAttr") || attr.is_a("InheritableAttr") && !subjects::is_only_for_parameters(attr)
 }
 
 /// The first paragraph of the documentation.

@@ -12,13 +12,40 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
+/// The keys of an object, without those that TableGen adds.
+fn keys(object: &Value) -> impl Iterator<Item = &str> {
+    object.as_object().into_iter().flatten().map(|(key, _)| key.as_str()).filter(|key| !key.starts_with('!'))
+}
+
 impl<'a> Record<'a> {
     pub fn instances(root: &'a Value, class: &str) -> impl Iterator<Item = Record<'a>> {
         items(&root["!instanceof"][class]).filter_map(move |name| Some(Record { root, name: name.as_str()? }))
     }
 
+    pub fn all(root: &'a Value) -> impl Iterator<Item = Record<'a>> {
+        keys(root).map(move |name| Record { root, name })
+    }
+
+    /// Another record of the same file.
+    pub fn find(self, name: &str) -> Option<Record<'a>> {
+        self.root.as_object()?.get_key_value(name).map(|(name, _)| Record { root: self.root, name })
+    }
+
     pub fn name(self) -> &'a str {
         self.name
+    }
+
+    pub fn is_anonymous(self) -> bool {
+        self.field("!anonymous") == true
+    }
+
+    pub fn is_a(self, class: &str) -> bool {
+        self.texts("!superclasses").any(|each| each == class)
+    }
+
+    /// The names of its fields.
+    pub fn keys(self) -> impl Iterator<Item = &'a str> {
+        keys(&self.root[self.name])
     }
 
     pub fn field(self, key: &str) -> &'a Value {
@@ -33,9 +60,12 @@ impl<'a> Record<'a> {
         items(self.field(key)).filter_map(Value::as_str)
     }
 
-    /// Whether a field is a set bit, or a text or list that is not empty.
+    /// Whether a field is a set bit, a record, or a text or list that is not empty.
     pub fn is_set(self, key: &str) -> bool {
-        self.field(key) == 1 || !self.text(key).trim().is_empty() || items(self.field(key)).next().is_some()
+        self.field(key) == 1
+            || self.record(key).is_some()
+            || !self.text(key).trim().is_empty()
+            || items(self.field(key)).next().is_some()
     }
 
     pub fn record(self, key: &str) -> Option<Record<'a>> {

@@ -28,13 +28,17 @@ pub struct Spellings {
 
 impl Spellings {
     pub fn of(&mut self, attr: Record, arches: &BTreeSet<String>, losses: &mut Losses) -> Vec<String> {
-        let mut own = Vec::new();
+        let (mut own, mut versions) = (Vec::new(), HashMap::new());
         for spelling in attr.records("Spellings") {
             let expanded = self.expand(spelling);
             if expanded.is_empty() || !expanded.iter().all(|(_, name)| name.split("::").all(is_name)) {
                 losses
                     .add(format!("the {} spelling `{}`", spelling.text("Variety"), spelling.text("Name")), attr.name());
                 continue;
+            }
+            // 1 is what a feature test gives for any attribute that exists.
+            if let Some(version) = spelling.field("Version").as_i64().filter(|version| *version != 1) {
+                versions.extend(expanded.iter().map(|each| (each.clone(), version)));
             }
             own.extend(expanded);
         }
@@ -49,9 +53,14 @@ impl Spellings {
             }
             is_free
         });
-        let show = |(syntax, name): (String, String)| match syntax.as_str() {
-            "standard" => string(&name),
-            _ => format!("{{ name = {}, syntax = {} }}", string(&name), string(&syntax)),
+        let show = |each: (String, String)| {
+            let version = versions.get(&each).map(|version| format!(", version = {version}")).unwrap_or_default();
+            let (syntax, name) = each;
+            let syntax = if syntax == "standard" { String::new() } else { format!(", syntax = {}", string(&syntax)) };
+            match syntax + &version {
+                rest if rest.is_empty() => string(&name),
+                rest => format!("{{ name = {}{rest} }}", string(&name)),
+            }
         };
         own.into_iter().map(show).collect()
     }
