@@ -23,6 +23,12 @@ impl Spelling {
             diagnostics.push(Diagnostic::new(name, severity, place, format!("'{self}' attribute {what}")));
         };
         let definition = self.kind.definition();
+        let ignored = self.kind.ignored(options);
+        // This comes first, since a wrong subject may be only a warning.
+        if let Some(rule) = ignored.filter(|_| definition.on_ignored == Severity::Error) {
+            report(UNAVAILABLE, Severity::Error, &format!("is not available: {}", rule.text));
+            return false;
+        }
         if !definition.subjects.contains(&subject) {
             let allowed = alternatives(definition.subjects.iter().map(|subject| subject.name().replace('_', " ")));
             match definition.ignored_on.contains(&subject) {
@@ -32,11 +38,7 @@ impl Spelling {
             return false;
         }
         let wrong_count = wrong_count(self.kind, self.count, count);
-        if let Some(rule) = self.kind.ignored(options) {
-            if definition.on_ignored == Severity::Error {
-                report(UNAVAILABLE, Severity::Error, &format!("is not available: {}", rule.text));
-                return false;
-            }
+        if let Some(rule) = ignored {
             report(IGNORED, Severity::Warning, &format!("is ignored: {}", rule.text));
             return wrong_count.is_none();
         }

@@ -58,6 +58,12 @@ inline bool check_use(const Spelling &spelling, const Options &options, Subject 
     faults.push_back({name, severity, cat({"'", to_string(spelling), "' attribute ", what, more})});
   };
   const Definition &defined = definition(spelling.kind);
+  std::optional<Rule> why = ignored(spelling.kind, options);
+  // This comes first, since a wrong subject may be only a warning.
+  if (why && defined.on_ignored == Severity::Error) {
+    add(code::unavailable, Severity::Error, "is not available: ", why->text);
+    return false;
+  }
   if (!contains(defined.subjects, subject)) {
     Texts names;
     for (Subject each : defined.subjects) names.push_back(joined(ops::split(name_of(each), "_"), " "));
@@ -67,11 +73,7 @@ inline bool check_use(const Spelling &spelling, const Options &options, Subject 
     return false;
   }
   std::optional<std::string> miscount = wrong_count(spelling.kind, spelling.exact_count, count);
-  if (std::optional<Rule> why = ignored(spelling.kind, options)) {
-    if (defined.on_ignored == Severity::Error) {
-      add(code::unavailable, Severity::Error, "is not available: ", why->text);
-      return false;
-    }
+  if (why) {
     add(code::ignored, Severity::Warning, "is ignored: ", why->text);
     return !miscount;
   }
