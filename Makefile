@@ -36,6 +36,9 @@ lint: ## Checks formatting and lints
 check-spec: ## Checks the specs, and that they break nothing that was released
 	$(BIN)/attrgen check --deny-warnings
 	$(BIN)/attrgen fmt --check
+	for spec in examples/*/attrs.toml; do \
+	  $(BIN)/attrgen check --deny-warnings $$spec && $(BIN)/attrgen fmt --check $$spec || exit; \
+	done
 	$(BIN)/attrgen diff .ci/released-spec/attrs.toml specs/attrs.toml
 
 release-spec: ## Records today's specs as the released ones
