@@ -195,7 +195,7 @@ impl Maker {
             "on_conflict": self.seldom(2, responses),
             "repeat_key": self.seldom(4, keys.into()),
             "inherited": self.seldom(8, json!([false])),
-            "unstable": self.seldom(30, json!([true])),
+            "unstable": name == "P_c" && self.0.u8(..10) == 0,
             "excludes": self.seldom(8, json!(others)),
             "requires": self.seldom(5, json!(others)),
             "on_missing": self.seldom(4, json!(["error"])),
