@@ -111,7 +111,10 @@ impl<'a> Use<'a> {
 
     /// As source code.
     pub fn written(&self) -> String {
-        let args = self.list(None);
+        let mut args = self.list(None);
+        if args.is_empty() && self.attr().parentheses == Some(true) {
+            args += "()";
+        }
         self.spelling.map_or_else(|| format!("{}{args}", self.attr().item.name), |each| self.model.written(each, &args))
     }
 

@@ -5,6 +5,8 @@
 use std::ops::Range;
 
 use super::arguments::Argument;
+use super::check::outcome;
+use super::diagnostic::COUNT;
 use super::spellings::SYNTAXES;
 use super::{Diagnostic, Options, Placed, Spelling, Subject, Syntax, Value};
 
@@ -23,6 +25,8 @@ pub struct Written {
     pub name: String,
     /// A compiler that evaluates constants puts their values here before it calls [`Written::check`].
     pub arguments: Vec<Argument>,
+    /// Whether it has parentheses, which tells `a()` from `a`.
+    pub has_parentheses: bool,
     /// Its bytes in the text, from its name to the end of its arguments.
     pub span: Range<usize>,
 }
@@ -58,6 +62,16 @@ impl Written {
         if !spelling.check_use(options, subject, Some(self.arguments.len()), place, diagnostics) {
             return None;
         }
+        let definition = spelling.kind.definition();
+        if self.arguments.is_empty()
+            && definition.parentheses == Some(!self.has_parentheses)
+            && spelling.kind.ignored(options).is_none()
+        {
+            let what = if self.has_parentheses { "takes no empty parentheses" } else { "needs parentheses" };
+            let message = format!("'{spelling}' attribute {what}{}", outcome(definition.on_malformed));
+            diagnostics.push(Diagnostic::new(COUNT, definition.on_malformed, place, message));
+            return None;
+        }
         let attr = spelling.kind.check_arguments(options, &self.arguments, place, diagnostics)?;
         Some(Placed { attr, spelling: Some(spelling), place: place.clone() })
     }
@@ -76,6 +90,13 @@ pub fn parse<'a>(syntaxes: &[Syntax], text: &'a str) -> Result<(Vec<Written>, &'
         if (Cursor { text: closing, at: 0 }).is_done() {
             found.push(cursor.attribute(syntax, false)?);
             continue;
+        }
+        if !SYNTAXES[syntax as usize].2 {
+            found.push(cursor.attribute(syntax, true)?);
+            if cursor.eat(closing) {
+                continue;
+            }
+            return cursor.fail(format!("expected '{}'", closing.trim()));
         }
         while !cursor.eat(closing) {
             found.push(cursor.attribute(syntax, true)?);
@@ -184,14 +205,22 @@ impl<'a> Cursor<'a> {
         let start = self.at;
         let Some(path) = self.path(false) else { return self.fail("expected the name of an attribute") };
         let (namespace, name) = path.rsplit_once("::").unwrap_or(("", &path));
-        let arguments = if self.eat("(") {
+        let has_parentheses = self.eat("(");
+        let arguments = if has_parentheses {
             self.arguments(1)?
         } else if is_enclosed && self.eat("=") {
             vec![Argument::Assigned(Box::new(self.value(0)?))]
         } else {
             Vec::new()
         };
-        Ok(Written { syntax, namespace: namespace.to_owned(), name: name.to_owned(), arguments, span: start..self.at })
+        Ok(Written {
+            syntax,
+            namespace: namespace.to_owned(),
+            name: name.to_owned(),
+            arguments,
+            has_parentheses,
+            span: start..self.at,
+        })
     }
 
     /// The arguments after an opening parenthesis, up to and with the closing one.

@@ -129,6 +129,7 @@ pub struct Spelling {
     pub version: Option<u32>,
     pub(super) count: Option<usize>,
     pub(super) deprecated: Condition,
+    pub(super) unavailable: Condition,
     pub(super) extension: Condition,
     pub(super) compatibility: Condition,
     pub(super) first_declaration: Condition,
@@ -179,12 +180,17 @@ impl fmt::Display for Spelling {
 pub(super) struct Definition {
     pub origin: &'static str,
     pub subjects: &'static [Subject],
+    /// How many of `subjects` a message names. The others are within those.
+    pub named_subjects: usize,
     pub ignored_on: &'static [Subject],
     pub params: &'static [Param],
     pub propagation: &'static [(Condition, Propagation, Rule)],
     pub ignored: Option<(Condition, Rule)>,
     pub on_ignored: Severity,
     pub on_missing: Severity,
+    pub on_malformed: Severity,
+    /// Whether a use with no arguments must have `()`, or must not.
+    pub parentheses: Option<bool>,
     pub is_inherited: bool,
     pub on_repeat: Option<Severity>,
     pub on_mismatch: Option<Severity>,

@@ -8,10 +8,10 @@ pub(super) static OWNED_NAMESPACES: &[&str] = &["attrcc", "intel", "oneapi_prope
 
 pub(super) static SHARED_NAMESPACES: &[&str] = &["cl", "clang", "opencl"];
 
-/// For each [`Syntax`], its form and the response to an unknown name.
-pub(super) static SYNTAXES: &[(&str, Option<Severity>)] = &[
-    ("[[{}]]", Some(Severity::Warning)),
-    ("__attribute__(({}))", Some(Severity::Warning)),
+/// For each [`Syntax`], its form, the response to an unknown name, and whether it holds a list.
+pub(super) static SYNTAXES: &[(&str, Option<Severity>, bool)] = &[
+    ("[[{}]]", Some(Severity::Warning), true),
+    ("__attribute__(({}))", Some(Severity::Warning), true),
 ];
 
 pub(super) static SPELLINGS: &[Spelling] = &[

@@ -176,6 +176,12 @@ impl<'a> Suite<'a> {
     /// `response` is that of the check under test. The spec's other rules are applied here.
     fn add(&mut self, check: &str, usage: &Use<'a>, site: Site, response: Response) {
         let (model, setting) = (self.model, &self.setting);
+        let unavailable = usage.spelling.and_then(|spelling| spelling.rule("unavailable"));
+        let (check, response) = match check {
+            _ if unavailable.is_some_and(|rule| model.holds(&rule.expr, setting)) => ("ignored", Response::Error),
+            "count" | "value" => (check, response.min(usage.attr().on_malformed)),
+            _ => (check, response),
+        };
         // A role makes demands of its subject that the spec does not know.
         if usage.attr().role.is_some() && response != Response::Error {
             return;

@@ -40,6 +40,7 @@ fn when(condition: &Condition) -> String {
 pub fn spelling_rule(key: &str) -> &'static str {
     match key {
         "deprecated" => "deprecated",
+        "unavailable" => "an error",
         "extension" => "an extension",
         "compatibility" => "an optional compatibility warning",
         "first_declaration" => "must be on the first declaration",
@@ -121,9 +122,14 @@ pub fn rules(model: &Model, index: usize) -> Vec<String> {
         let key = quoted(attr.repeat_key.iter().map(|&arg| &attr.args[arg].path));
         rules.push(format!("Uses that differ in {key} are no repeats."));
     }
+    rules.extend(
+        attr.parentheses
+            .map(|wanted| format!("With no arguments, it is written with{} `()`.", if wanted { "" } else { "out" })),
+    );
     rules.extend((!attr.is_inherited).then(|| "A later declaration does not inherit it.".into()));
     let responses = [
         (attr.on_misplaced, Response::Error, "Any other subject is"),
+        (attr.on_malformed, Response::Error, "A use with wrong arguments is"),
         (attr.on_repeat, Response::Allow, "An equal repeat on one declaration is"),
         (attr.on_mismatch, Response::Warning, "A repeat with other values is"),
         (attr.on_conflict, Response::Warning, "Other values from another function are"),

@@ -43,6 +43,7 @@ fn render(name: &str, template: &str, output: &str, context: &Context) -> Result
     tera.autoescape_on(is_markup.then_some(""));
     tera.register_filter("comment", |text: &str, _: Kwargs, _: &State| comment(text));
     tera.register_filter("c_string", |text: &str, _: Kwargs, _: &State| c_string(text));
+    tera.register_filter("rust_string", |text: &str, _: Kwargs, _: &State| format!("{text:?}"));
     tera.register_filter("markdown", |text: &str, _: Kwargs, _: &State| markdown(text));
     tera.register_filter("markdown_cell", |text: &str, _: Kwargs, _: &State| markdown(text).replace('|', "\\|"));
     tera.register_filter("markdown_code", |text: &str, _: Kwargs, _: &State| markdown_code(text));

@@ -20,7 +20,7 @@ pub fn spec(spec: &Spec) -> Value {
             json!({ "name": mode.item.name, "condition": mode.condition.text, "can_hold": model.can_hold(index) })
         }),
         "subjects": list(&model.subjects, |subject| item(&subject.item, json!({ "sample": subject.sample }))),
-        "syntaxes": list(&model.syntaxes, |syntax| item(&syntax.item, json!({ "form": syntax.form, "on_unknown": syntax.on_unknown.name() }))),
+        "syntaxes": list(&model.syntaxes, |syntax| item(&syntax.item, json!({ "form": syntax.form, "list": syntax.is_list, "on_unknown": syntax.on_unknown.name() }))),
         "roles": list(&model.roles, |role| item(role, json!({}))),
         "targets": list(&model.targets, |each| target(model, each)),
         "hooks": list(&model.hooks, |hook| item(&hook.item, json!({ "params": params(&hook.params) }))),
@@ -98,6 +98,8 @@ pub fn attr(spec: &Spec, index: usize) -> Value {
         ("excludes", attrs(&attr.excludes)),
         ("requires", attrs(&attr.requires)),
         ("on_missing", attr.on_missing.name().into()),
+        ("on_malformed", attr.on_malformed.name().into()),
+        ("parentheses", attr.parentheses.into()),
         ("repeat_key", list(&attr.repeat_key, |&arg| json!(attr.args[arg].path))),
         ("inherited", attr.is_inherited.into()),
         ("unstable", attr.is_unstable.into()),

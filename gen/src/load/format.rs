@@ -66,6 +66,8 @@ pub const ATTR: &[Key] = &[
     optional("on_missing", SEVERITY, "The response to the lack of one that it requires. `warning` by default."),
     optional("repeat_key", Either(&[Text, List(&Text)]), "Arguments in which two uses may differ, and both stay.")
         .of(Content::Argument),
+    optional("on_malformed", SEVERITY, "The response to arguments that it does not take. `error` by default."),
+    optional("parentheses", Bool, "Whether a use with no arguments must have `()`, or must not. Either, if absent."),
     optional("inherited", Bool, "Whether later declarations of the entity have it too. `true` by default."),
     optional("unstable", Bool, "Whether it may change in any way, which exempts it from review."),
     optional("role", Text, "One of `roles`.").of(Content::Role),
@@ -76,6 +78,7 @@ pub const ATTR: &[Key] = &[
 /// The conditions that a spelling takes from itself, else its attribute, else its namespace.
 pub const RULES: &[Key] = &[
     optional("deprecated", CONDITION, "When a use draws a deprecation warning.").of(Content::Condition),
+    optional("unavailable", CONDITION, "When a use is an error.").of(Content::Condition),
     optional("extension", CONDITION, "When a use draws a warning that it is an extension.").of(Content::Condition),
     optional("compatibility", CONDITION, "When a use draws a warning, off by default, that other modes lack it.")
         .of(Content::Condition),
@@ -169,6 +172,7 @@ const SUBJECT: &[Key] = &[
 const SYNTAX: &[Key] = &[
     DOC,
     required("form", Text, "How it is written, with `{}` for the name and arguments."),
+    optional("list", Bool, "Whether a form with a closing holds any number of attributes. `true` by default."),
     optional("on_unknown", RESPONSE, "The response to a name that no attribute has. `warning` by default."),
 ];
 

@@ -20,6 +20,8 @@ pub struct Subject {
 pub struct Syntax {
     pub item: Item,
     pub form: String,
+    /// Whether a form with a closing holds any number of attributes, and not just one.
+    pub is_list: bool,
     pub on_unknown: Response,
 }
 
@@ -59,6 +61,9 @@ pub struct Attr {
     pub excludes: Vec<(usize, Span)>,
     pub requires: Vec<(usize, Span)>,
     pub on_missing: Response,
+    pub on_malformed: Response,
+    /// Whether a use with no arguments must have `()`, or must not.
+    pub parentheses: Option<bool>,
     pub is_inherited: bool,
     pub is_unstable: bool,
     pub role: Option<usize>,
@@ -206,6 +211,17 @@ impl Model {
     /// The subjects that an attribute applies to.
     pub fn subjects_of(&self, attr: &Attr) -> Vec<usize> {
         attr.subjects.clone().unwrap_or_else(|| (0..self.subjects.len()).collect())
+    }
+
+    /// How many of an attribute's subjects a message names, if it leaves out the last ones as within those.
+    pub fn named_subjects(&self, attr: &Attr) -> Option<usize> {
+        let subjects = attr.subjects.as_ref()?;
+        let within: BTreeSet<&usize> = subjects.iter().flat_map(|&subject| &self.subjects[subject].narrower).collect();
+        subjects
+            .iter()
+            .rposition(|subject| !within.contains(subject))
+            .map(|last| last + 1)
+            .filter(|count| *count < subjects.len())
     }
 
     /// The test that an entity is one of these subjects.

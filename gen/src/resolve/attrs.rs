@@ -110,6 +110,8 @@ impl Resolver<'_> {
             excludes: references(fields.items("excludes").iter().copied(), self.attrs, Some(&entry.key), problems),
             requires: references(fields.items("requires").iter().copied(), self.attrs, Some(&entry.key), problems),
             on_missing: response(fields.get("on_missing"), Response::Warning),
+            on_malformed: response(fields.get("on_malformed"), Response::Error),
+            parentheses: flag("parentheses"),
             is_inherited: flag("inherited").unwrap_or(true),
             is_unstable: flag("unstable").unwrap_or(false),
             role: fields.get("role").and_then(|role| self.roles.find_node(role, problems)),

@@ -137,7 +137,12 @@ pub fn syntaxes(document: &Document, problems: &mut Problems) -> Vec<Syntax> {
             problems.error("invalid-form", form.span, "the form has no place for the attribute").help("put `{}` in it");
         }
         let on_unknown = response(entry.node.get("on_unknown"), Response::Warning);
-        Syntax { item: item(entry), form: entry.node.text_at("form").into(), on_unknown }
+        Syntax {
+            item: item(entry),
+            form: entry.node.text_at("form").into(),
+            is_list: entry.node.get("list").and_then(Node::truth).unwrap_or(true),
+            on_unknown,
+        }
     };
     entries.into_iter().map(resolve).collect()
 }

@@ -75,7 +75,7 @@ impl Maker {
         let with = |holds: String| json!({ "holds": holds, "message": "New.", "attrs": [name] });
         let attr = &mut family["attrs"][name];
         match self.0.u8(..9) {
-            0 => {
+            0 if attr["on_malformed"].is_null() => {
                 list(&mut attr["args"])
                     .push(json!({ "name": "extra", "type": "int", "written": "name", "default": 0 }));
                 list(&mut attr["lower"]).insert(0, format!("{effect} && extra != 0").into());
@@ -97,7 +97,7 @@ impl Maker {
                 family["attrs"]["P_d"] = json!({ "doc": "New.", "spellings": ["P_d"], "lower": ["code.real(1)"] });
                 family["constraints"]["P_new"] = with(format!("!has(P_d) || {holds}"));
             }
-            4 => {
+            4 if attr["on_malformed"].is_null() => {
                 for arg in list(&mut attr["args"]) {
                     ["min", "max", "format", "quoted"].into_iter().for_each(|key| arg[key] = Value::Null);
                 }

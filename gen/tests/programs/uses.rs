@@ -52,6 +52,8 @@ impl Maker {
             Some(arg) => format!(" = {}", self.value(arg)),
             None => self.arguments(items(&attr["args"]), ""),
         };
+        let is_enclosed = args.is_empty() && attr["parentheses"].as_bool().unwrap_or_else(|| self.0.u8(..4) == 0);
+        let args = if is_enclosed { "()".into() } else { args };
         form.replacen("{}", &format!("{}{args}", text(&spelling["name"])), 1)
     }
 

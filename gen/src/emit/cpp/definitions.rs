@@ -73,9 +73,10 @@ impl Emitter<'_> {
         let forms = model.syntaxes.iter().map(|syntax| {
             let (opening, closing) = syntax.form.split_once("{}").unwrap_or_default();
             format!(
-                "{{{}, {}}}",
+                "{{{}, {}, {}}}",
                 [opening, closing, closing.trim()].map(string).join(", "),
-                severity(syntax.on_unknown)
+                severity(syntax.on_unknown),
+                syntax.is_list
             )
         });
         let texts = |name, texts: &[String]| array("std::string_view", name, texts.iter().map(|text| string(text)));
@@ -144,6 +145,9 @@ impl Emitter<'_> {
             ("why_ignored", ignored.map(|ignored| self.rule(&ignored.reason, ignored.when.span))),
             ("on_ignored", ignored.and_then(|ignored| if_error(ignored.severity))),
             ("on_missing", if_error(attr.on_missing)),
+            ("on_malformed", (attr.on_malformed == Response::Warning).then(|| severity(Response::Warning))),
+            ("parentheses", attr.parentheses.map(|wanted| wanted.to_string())),
+            ("named_subjects", model.named_subjects(attr).map(|count| format!("{count}u"))),
             ("is_inherited", (!attr.is_inherited).then(|| "false".into())),
             response("on_repeat", attr.on_repeat),
             response("on_mismatch", attr.on_mismatch),

@@ -68,15 +68,19 @@ impl Emitter<'_> {
         });
         let [owned, shared] = [&self.model.owned_namespaces, &self.model.shared_namespaces]
             .map(|namespaces| slice(namespaces.iter().map(|namespace| format!("{namespace:?}"))));
-        let forms =
-            slice(self.model.syntaxes.iter().map(|each| format!("({:?}, {})", each.form, severity(each.on_unknown))));
+        let forms = slice(
+            self.model
+                .syntaxes
+                .iter()
+                .map(|each| format!("({:?}, {}, {})", each.form, severity(each.on_unknown), each.is_list)),
+        );
         vec![
             "use super::*;\n".into(),
             format!("pub(super) static OWNED_NAMESPACES: &[&str] = {owned};\n"),
             format!("pub(super) static SHARED_NAMESPACES: &[&str] = {shared};\n"),
             documented(
-                "For each [`Syntax`], its form and the response to an unknown name.",
-                format!("pub(super) static SYNTAXES: &[(&str, Option<Severity>)] = {forms};\n"),
+                "For each [`Syntax`], its form, the response to an unknown name, and whether it holds a list.",
+                format!("pub(super) static SYNTAXES: &[(&str, Option<Severity>, bool)] = {forms};\n"),
             ),
             format!("pub(super) static SPELLINGS: &[Spelling] = {};\n", slice(spellings)),
         ]
@@ -135,6 +139,9 @@ impl Emitter<'_> {
             ignored,
             attr.ignored.as_ref().and_then(|ignored| if_error("on_ignored", ignored.severity)),
             if_error("on_missing", attr.on_missing),
+            (attr.on_malformed == Response::Warning).then(|| "on_malformed: Severity::Warning".into()),
+            attr.parentheses.map(|wanted| format!("parentheses: Some({wanted})")),
+            self.model.named_subjects(attr).map(|count| format!("named_subjects: {count}")),
             (!attr.is_inherited).then(|| "is_inherited: false".into()),
             response("on_repeat", attr.on_repeat),
             response("on_mismatch", attr.on_mismatch),

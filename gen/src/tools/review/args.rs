@@ -1,8 +1,9 @@
 //! Changes to which arguments an attribute has, and to how they are written.
 
+use super::exposure::Lifted;
 use super::matching::Matching;
 use super::{Change, Differ, Pair};
-use crate::model::{Arg, ArgType, Arity, Response, Scalar};
+use crate::model::{Arg, ArgType, Arity, Attr, Response, Scalar};
 use crate::sample::{self, Use};
 
 impl<'a> Differ<'a> {
@@ -14,7 +15,7 @@ impl<'a> Differ<'a> {
         if is_counted && (free.is_some() || pair.old.spellings.is_empty()) {
             self.counts(pair, "args", "", &usage.clone().spelled(free, &setting), pair.new.counts());
         }
-        let mut changes = Vec::new();
+        let mut changes = Vec::from_iter(self.parentheses(pair));
         for (at, way) in matching.lost.iter().filter(|_| !is_counted) {
             let name = &pair.old.args[*at].path;
             let change = Change::new(
@@ -40,6 +41,49 @@ impl<'a> Differ<'a> {
             self.arg_values(pair, old, new);
         }
         changes.into_iter().for_each(|change| self.add_to_field(pair, "args", change));
+    }
+
+    fn parentheses(&self, pair: Pair) -> Option<Change> {
+        let wanted = pair
+            .new
+            .parentheses
+            .filter(|_| pair.new.parentheses != pair.old.parentheses && pair.old.counts().0 == 0)?;
+        let (must, other) = if wanted { ("must", "") } else { ("must not", "()") };
+        let example = pair.old.spellings.first().map(|spelling| self.old.written(spelling, other));
+        let message = format!("with no arguments, it {must} have `()` now");
+        Some(Change::new("new-rule", format!("parentheses={wanted}"), message).rejects(example?))
+    }
+
+    /// Where wrong arguments drew only a warning, taking more of them keeps uses that were dropped. The changes from
+    /// `start` on are this attribute's.
+    pub fn malformed(&mut self, pair: Pair, start: usize) {
+        let forms = |attr: &Attr| {
+            let args =
+                attr.args.iter().map(|arg| (arg.arity, arg.ways, (!arg.is_positional()).then(|| arg.path.clone())));
+            (args.collect::<Vec<_>>(), attr.parentheses)
+        };
+        let is_wider =
+            |change: &Change| change.rule.starts_with("wider-") || ["new-word", "new-argument"].contains(&change.rule);
+        let example = sample::code(&[self.usage(pair.old_index)], None);
+        let message =
+            format!("`on_malformed` changes from {} to {}", pair.old.on_malformed.name(), pair.new.on_malformed.name());
+        let change = match (pair.old.on_malformed, pair.new.on_malformed) {
+            (Response::Error, Response::Error) => return,
+            (Response::Error, _) => Change::new("looser-response", "on_malformed=warning", message),
+            (_, Response::Error) => Change::new("stricter-response", "on_malformed=error", message).breaks(
+                example,
+                "with wrong arguments, a warning",
+                "an error",
+            ),
+            _ if forms(pair.old) == forms(pair.new) && !self.changes[start..].iter().any(is_wider) => return,
+            _ => self.exposing(
+                pair,
+                Lifted::Use,
+                Change::new("looser-response", "args", "it may take arguments that drew a warning"),
+                example,
+            ),
+        };
+        self.add_to_field(pair, "on_malformed", change);
     }
 
     /// A new argument, or one that must now be given.

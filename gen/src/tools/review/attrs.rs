@@ -28,9 +28,11 @@ impl<'a> Differ<'a> {
 
     fn attr(&mut self, pair: Pair<'a>) {
         self.stability(pair);
+        let start = self.changes.len();
         self.spellings(pair);
         self.subjects(pair);
         self.args(pair);
+        self.malformed(pair, start);
         self.availability(pair);
         self.propagation(pair);
         self.responses(pair);

@@ -92,7 +92,6 @@ fn own_rule(attr: &Attr, lifted: Lifted) -> Option<&'static str> {
     let arrives = attr.propagates();
     let rules = [
         ("role", attr.role.is_some()),
-        ("ignored", is_use && attr.ignored.as_ref().is_some_and(|ignored| is_error(ignored.severity))),
         ("first_declaration", is_use && has_rule("first_declaration")),
         ("on_repeat", lifted <= Lifted::Mismatch && is_error(attr.on_repeat)),
         ("on_mismatch", is_use && can_differ && is_error(attr.on_mismatch)),

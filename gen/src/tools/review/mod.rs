@@ -117,7 +117,7 @@ impl Review {
         let mut differ = Differ { specs: (old, new), old: joint.old, new: joint.new, joint, changes: Vec::new() };
         differ.options();
         differ.attrs();
-        differ.unknown_names();
+        differ.syntaxes();
         differ.constraints();
         differ.special_classes();
         differ.tables();

@@ -67,6 +67,7 @@ impl<'a> Differ<'a> {
                     "first_declaration" => {
                         Change::new("new-rule", detail, message).rejects(format!("{}\n{plain}", self.bare(usage)))
                     }
+                    "unavailable" => Change::new("new-rule", detail, message).rejects(plain),
                     "callee_must_match" => Change::new("new-rule", detail, message).rejects(self.called(usage)),
                     _ => Change::new("new-warning", detail, message),
                 };
@@ -75,8 +76,14 @@ impl<'a> Differ<'a> {
         }
     }
 
-    /// Changes to what becomes of a name that no attribute has.
-    pub fn unknown_names(&mut self) {
+    /// Changes to what a syntax holds, and to what becomes of a name that no attribute has.
+    pub fn syntaxes(&mut self) {
+        for new in self.new.syntaxes.iter().filter(|new| !new.is_list) {
+            if self.old.syntaxes.iter().any(|old| old.form == new.form && old.is_list) {
+                let change = Change::new("new-rule", "list", "it now holds only one attribute");
+                self.add(&new.item.name, new.item.span, change.rejects(new.form.replacen("{}", "first, second", 1)));
+            }
+        }
         for new in self.new.syntaxes.iter().filter(|new| new.on_unknown == Response::Error) {
             let Some(old) = self.old.syntaxes.iter().find(|old| old.form == new.form) else { continue };
             let own = self.old.shared_namespaces.iter().filter(|name| !self.new.shared_namespaces.contains(name));

@@ -48,9 +48,8 @@ inline Fault wrong_value(std::string wanted) { return {code::value, Severity::Er
 
 /// The message of `wanted` says what the value must be.
 inline Fault argument_fault(AttrKind kind, const Param &param, std::string_view found, Fault wanted) {
-  std::string_view outcome = wanted.severity == Severity::Error ? "" : "; the attribute is ignored";
   wanted.message = cat({"argument '", param.name, "' of '", name_of(kind), "' must be ", wanted.message, ", not '",
-                        found, "'", outcome});
+                        found, "'"});
   return wanted;
 }
 
@@ -117,6 +116,10 @@ struct Binder {
 
   template <class L> std::optional<Attr> finish(const L &place, std::vector<Diagnostic<L>> &diagnostics) {
     if (faults.empty()) return Slots::attr(kind, std::move(slots));
+    for (Fault &fault : faults) {
+      if (fault.severity == Severity::Error) fault.severity = definition(kind).on_malformed;
+      fault.message += outcome(fault.severity);
+    }
     if (!ignored(kind, options)) detail::report(faults, place, diagnostics);
     return std::nullopt;
   }

@@ -52,6 +52,22 @@ inline std::optional<std::string> wrong_count(AttrKind kind, std::optional<std::
   return cat({"takes ", wanted, " argument", plural, ", not ", std::to_string(*count)});
 }
 
+/// The end of a message about arguments.
+inline std::string_view outcome(Severity severity) {
+  return severity == Severity::Error ? "" : "; the attribute is ignored";
+}
+
+/// Names the first spelling of the same attribute that draws no objection, if there is one.
+inline std::string advice(const Spelling &spelling, const Options &options) {
+  for (const Spelling &other : Spelling::all()) {
+    if (other.kind != spelling.kind || other.deprecated(options) || other.unavailable(options)) continue;
+    const SyntaxForm &form = syntaxes[static_cast<std::size_t>(other.syntax)];
+    std::string name = to_string(other);
+    return cat({"; use '", name == to_string(spelling) ? cat({form.opening, name, form.closing}) : name, "'"});
+  }
+  return "";
+}
+
 inline bool check_use(const Spelling &spelling, const Options &options, Subject subject,
                       std::optional<std::size_t> count, std::vector<Fault> &faults) {
   auto add = [&](std::string_view name, Severity severity, std::string_view what, std::string_view more) {
@@ -59,14 +75,19 @@ inline bool check_use(const Spelling &spelling, const Options &options, Subject 
   };
   const Definition &defined = definition(spelling.kind);
   std::optional<Rule> why = ignored(spelling.kind, options);
-  // This comes first, since a wrong subject may be only a warning.
+  // These come first, since a wrong subject may be only a warning.
+  if (spelling.unavailable(options)) {
+    add(code::unavailable, Severity::Error, "is not available in this language mode", advice(spelling, options));
+    return false;
+  }
   if (why && defined.on_ignored == Severity::Error) {
     add(code::unavailable, Severity::Error, "is not available: ", why->text);
     return false;
   }
   if (!contains(defined.subjects, subject)) {
     Texts names;
-    for (Subject each : defined.subjects) names.push_back(joined(ops::split(name_of(each), "_"), " "));
+    for (Subject each : defined.subjects)
+      if (names.size() < defined.named_subjects) names.push_back(joined(ops::split(name_of(each), "_"), " "));
     if (contains(defined.ignored_on, subject))
       add(code::ignored, Severity::Warning, "is ignored here: its subject must be ", alternatives(names));
     else add(code::subject, Severity::Error, "is misplaced: its subject must be ", alternatives(names));
@@ -78,16 +99,11 @@ inline bool check_use(const Spelling &spelling, const Options &options, Subject 
     return !miscount;
   }
   if (miscount) {
-    add(code::count, Severity::Error, *miscount, "");
+    add(code::count, defined.on_malformed, *miscount, outcome(defined.on_malformed));
     return false;
   }
-  if (spelling.deprecated(options)) {
-    std::string advice;
-    for (const Spelling &other : Spelling::all())
-      if (advice.empty() && other.kind == spelling.kind && !other.deprecated(options))
-        advice = cat({"; use '", to_string(other), "'"});
-    add(code::deprecated, Severity::Warning, "is deprecated", advice);
-  }
+  if (spelling.deprecated(options))
+    add(code::deprecated, Severity::Warning, "is deprecated", advice(spelling, options));
   if (spelling.extension(options)) add(code::extension, Severity::Warning, "is an extension in this language mode", "");
   if (spelling.compatibility(options))
     add(code::compatibility, Severity::Off, "is not part of every language mode", "");

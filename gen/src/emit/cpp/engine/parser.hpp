@@ -19,6 +19,8 @@ struct Written {
   std::vector<Argument> arguments;
   /// Its bytes in the text, from its name to the end of its arguments.
   std::size_t start, end;
+  /// Whether it has parentheses, which tells `a()` from `a`.
+  bool has_parentheses = false;
 
   /// Looks the name up, and checks the use and its arguments. Gives the attribute unless it is to be dropped.
   template <class L>
@@ -26,6 +28,14 @@ struct Written {
                                  std::vector<Diagnostic<L>> &diagnostics) const {
     const Spelling *spelling = Spelling::find_or_report(options, syntax, scope, name, place, diagnostics);
     if (!spelling || !spelling->check_use(options, subject, arguments.size(), place, diagnostics)) return std::nullopt;
+    const detail::Definition &defined = detail::definition(spelling->kind);
+    if (arguments.empty() && defined.parentheses == !has_parentheses && !ignored(spelling->kind, options)) {
+      std::string_view what = has_parentheses ? "takes no empty parentheses" : "needs parentheses";
+      std::string message =
+          detail::cat({"'", to_string(*spelling), "' attribute ", what, detail::outcome(defined.on_malformed)});
+      diagnostics.push_back({detail::code::count, defined.on_malformed, message, place, {}});
+      return std::nullopt;
+    }
     std::optional<Attr> attr = check_arguments(spelling->kind, options, arguments, place, diagnostics);
     return attr ? std::optional(Placed<L>{*attr, spelling, place}) : std::nullopt;
   }
@@ -195,7 +205,8 @@ struct Reader : Cursor {
     std::size_t colons = whole->rfind("::");
     written.scope = colons == whole->npos ? "" : whole->substr(0, colons);
     written.name = colons == whole->npos ? *whole : whole->substr(colons + 2);
-    if (eat("(")) written.arguments = arguments(1);
+    written.has_parentheses = eat("(");
+    if (written.has_parentheses) written.arguments = arguments(1);
     else if (is_enclosed && eat("=")) written.arguments.push_back(Argument::assigned(value(0)));
     written.end = at;
     return written;
@@ -308,6 +319,11 @@ inline Parsed parse(const std::vector<Syntax> &syntaxes, std::string_view text) 
     const detail::SyntaxForm &form = detail::syntaxes[static_cast<std::size_t>(*syntax)];
     if (detail::Cursor{form.closing}.is_done()) {
       found.push_back(reader.attribute(*syntax, false));
+      continue;
+    }
+    if (!form.is_list) {
+      found.push_back(reader.attribute(*syntax, true));
+      if (!reader.eat(form.closing)) reader.fail(detail::cat({"expected '", form.shown_closing, "'"}));
       continue;
     }
     while (!reader.error && !reader.eat(form.closing)) {

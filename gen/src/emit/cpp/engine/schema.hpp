@@ -157,7 +157,7 @@ struct Spelling : detail::Fields<Spelling> {
 
   std::optional<std::size_t> exact_count;
   detail::Condition deprecated = detail::never, extension = detail::never, compatibility = detail::never;
-  detail::Condition first_declaration = detail::never;
+  detail::Condition unavailable = detail::never, first_declaration = detail::never;
   detail::Condition callee_warning = detail::never, callee_must_match = detail::never;
 
   constexpr Spelling(AttrKind of, Syntax in, std::string_view before, std::string_view word)
@@ -176,6 +176,8 @@ struct SyntaxForm {
   /// The closing without the white space around it.
   std::string_view shown_closing;
   std::optional<Severity> on_unknown;
+  /// Whether it holds any number of attributes, and not just one.
+  bool is_list;
 };
 
 struct PropagationRule {
@@ -193,11 +195,15 @@ struct Requirement {
 struct Definition : Fields<Definition> {
   std::string_view origin;
   Span<Subject> subjects = every_subject, ignored_on;
+  /// How many of `subjects` a message names. The others are within those.
+  std::size_t named_subjects = SIZE_MAX;
   Span<Param> params;
   Span<PropagationRule> propagation;
   Condition is_ignored = never;
   Rule why_ignored;
-  Severity on_ignored = Severity::Warning, on_missing = Severity::Warning;
+  Severity on_ignored = Severity::Warning, on_missing = Severity::Warning, on_malformed = Severity::Error;
+  /// Whether a use with no arguments must have `()`, or must not.
+  std::optional<bool> parentheses;
   bool is_inherited = true;
   std::optional<Severity> on_repeat, on_mismatch = Severity::Warning, on_conflict = Severity::Warning;
   Span<AttrKind> excludes;

@@ -55,7 +55,7 @@ inline const Spelling *Spelling::suggest(const Options &options, Syntax syntax, 
   std::vector<std::string_view> names;
   for (int rank = 0; rank < 4; ++rank) {
     for (const Spelling &each : all()) {
-      if (each.syntax != syntax || ignored(each.kind, options)) continue;
+      if (each.syntax != syntax || ignored(each.kind, options) || each.unavailable(options)) continue;
       if ((each.deprecated(options) ? 2 : 0) + (each.scope == scope ? 0 : 1) != rank) continue;
       usable.push_back(&each);
       names.push_back(each.name);

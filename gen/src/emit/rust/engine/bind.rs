@@ -1,7 +1,7 @@
 //! Gives each written argument to its parameter, and checks its value.
 
 use super::arguments::Argument;
-use super::check::{alternatives, wrong_count};
+use super::check::{alternatives, outcome, wrong_count};
 use super::diagnostic::{COUNT, NAME, TYPE, VALUE};
 use super::forms::Form;
 use super::schema::Condition;
@@ -85,7 +85,10 @@ impl Binder<'_> {
             return Attr::from_slots(self.kind, &self.slots);
         }
         if self.kind.ignored(self.options).is_none() {
-            let report = |(name, severity, message)| Diagnostic::new(name, severity, place, message);
+            let report = |(name, severity, message): Fault| {
+                let severity = if severity == Severity::Error { self.kind.definition().on_malformed } else { severity };
+                Diagnostic::new(name, severity, place, message + outcome(severity))
+            };
             diagnostics.extend(self.faults.into_iter().map(report));
         }
         None
@@ -199,8 +202,7 @@ fn value_of(param: &Param, argument: &Argument) -> Option<Value> {
 
 /// `wanted` ends with what the value must be.
 fn fault(kind: AttrKind, param: &Param, found: &dyn std::fmt::Display, (name, severity, wanted): Fault) -> Fault {
-    let outcome = if severity == Severity::Error { "" } else { "; the attribute is ignored" };
-    let message = format!("argument '{}' of '{}' must be {wanted}, not '{found}'{outcome}", param.name, kind.name());
+    let message = format!("argument '{}' of '{}' must be {wanted}, not '{found}'", param.name, kind.name());
     (name, severity, message)
 }
 

@@ -1,6 +1,7 @@
 //! Checks one use of an attribute.
 
 use super::diagnostic::{COMPATIBILITY, COUNT, DEPRECATED, EXTENSION, IGNORED, SUBJECT, UNAVAILABLE};
+use super::spellings::SYNTAXES;
 use super::{Arity, AttrKind, Diagnostic, Options, Severity, Spelling, Subject};
 
 impl Spelling {
@@ -22,13 +23,22 @@ impl Spelling {
         };
         let definition = self.kind.definition();
         let ignored = self.kind.ignored(options);
-        // This comes first, since a wrong subject may be only a warning.
+        // These come first, since a wrong subject may be only a warning.
+        if (self.unavailable)(options) {
+            report(
+                UNAVAILABLE,
+                Severity::Error,
+                &format!("is not available in this language mode{}", self.advice(options)),
+            );
+            return false;
+        }
         if let Some(rule) = ignored.filter(|_| definition.on_ignored == Severity::Error) {
             report(UNAVAILABLE, Severity::Error, &format!("is not available: {}", rule.text));
             return false;
         }
         if !definition.subjects.contains(&subject) {
-            let allowed = alternatives(definition.subjects.iter().map(|subject| subject.name().replace('_', " ")));
+            let named = definition.subjects.iter().take(definition.named_subjects);
+            let allowed = alternatives(named.map(|subject| subject.name().replace('_', " ")));
             match definition.ignored_on.contains(&subject) {
                 true => report(IGNORED, Severity::Warning, &format!("is ignored here: its subject must be {allowed}")),
                 false => report(SUBJECT, Severity::Error, &format!("is misplaced: its subject must be {allowed}")),
@@ -41,13 +51,11 @@ impl Spelling {
             return wrong_count.is_none();
         }
         if let Some(what) = wrong_count {
-            report(COUNT, Severity::Error, &what);
+            report(COUNT, definition.on_malformed, &(what + outcome(definition.on_malformed)));
             return false;
         }
         if (self.deprecated)(options) {
-            let current = Spelling::all().iter().find(|other| other.kind == self.kind && !(other.deprecated)(options));
-            let advice = current.map(|current| format!("; use '{current}'")).unwrap_or_default();
-            report(DEPRECATED, Severity::Warning, &format!("is deprecated{advice}"));
+            report(DEPRECATED, Severity::Warning, &format!("is deprecated{}", self.advice(options)));
         }
         if (self.extension)(options) {
             report(EXTENSION, Severity::Warning, "is an extension in this language mode");
@@ -57,6 +65,23 @@ impl Spelling {
         }
         true
     }
+
+    /// Names the first spelling of the same attribute that draws no objection, if there is one.
+    fn advice(&self, options: &Options) -> String {
+        let is_current = |other: &&Spelling| {
+            other.kind == self.kind && !(other.deprecated)(options) && !(other.unavailable)(options)
+        };
+        let shown = |current: &Spelling| match current.to_string() {
+            same if same == self.to_string() => SYNTAXES[current.syntax as usize].0.replacen("{}", &same, 1),
+            other => other,
+        };
+        Spelling::all().iter().find(is_current).map(|current| format!("; use '{}'", shown(current))).unwrap_or_default()
+    }
+}
+
+/// The end of a message about arguments.
+pub(super) fn outcome(severity: Severity) -> &'static str {
+    if severity == Severity::Error { "" } else { "; the attribute is ignored" }
 }
 
 /// What is wrong with a number of arguments. Where they have names, binding them gives the better message.

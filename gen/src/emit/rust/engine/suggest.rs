@@ -9,7 +9,7 @@ impl Spelling {
     /// syntax, and has the same name in another namespace or else a name that is a few slips away.
     pub fn suggest(options: &Options, syntax: Syntax, namespace: &str, name: &str) -> Option<&'static Spelling> {
         let mut usable: Vec<&Spelling> = Spelling::all().iter().filter(|each| each.syntax == syntax).collect();
-        usable.retain(|each| each.kind.ignored(options).is_none());
+        usable.retain(|each| each.kind.ignored(options).is_none() && !(each.unavailable)(options));
         usable.sort_by_key(|each| ((each.deprecated)(options), each.namespace != namespace));
         closest(name, usable.into_iter().map(|each| (each.name, each)))
     }
