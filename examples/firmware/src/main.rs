@@ -5,10 +5,7 @@
 use std::error::Error;
 use std::process::ExitCode;
 
-use attrs::{
-    AttrSet, BootTarget, CallGraph, Declaration, Diagnostic, Hooks, Options, Placed, Severity, Spelling, Subject,
-    Syntax, Value,
-};
+use attrs::{AttrSet, BootTarget, CallGraph, Declaration, Diagnostic, Hooks, Options, Severity, Subject, Syntax};
 
 mod attrs {
     include!(concat!(env!("OUT_DIR"), "/attrs.rs"));
@@ -44,20 +41,11 @@ impl CallGraph for Program<'_> {
 }
 
 fn parse<'a>(options: &Options, text: &'a str, line: usize, diagnostics: &mut Diagnostics) -> Option<Routine<'a>> {
-    let (head, calls) = text.rsplit_once(':')?;
-    let mut words: Vec<&str> = head.split_whitespace().collect();
-    let (name, subject) = (words.pop()?, Subject::from_name(words.pop()?)?);
-    let mut attrs = Vec::new();
-    for word in words {
-        let mut parts = word.strip_prefix('@')?.split(['(', ',', ')']).filter(|part| !part.is_empty());
-        let (namespace, name) = parts.next()?.split_once("::")?;
-        let values: Vec<Value> = parts.map(|part| part.parse().map_or(Value::Word(part.into()), Value::Int)).collect();
-        let spelling = Spelling::find(options, Syntax::Standard, namespace, name)?;
-        if spelling.check_use(options, subject, Some(values.len()), &line, diagnostics) {
-            let checked = spelling.kind.check_values(options, &values, &line, diagnostics);
-            attrs.extend(checked.map(|attr| Placed { attr, spelling: Some(spelling), place: line }));
-        }
-    }
+    let (written, rest) = attrs::parser::parse(&[Syntax::Standard], text).ok()?;
+    let (head, calls) = rest.split_once(':')?;
+    let (subject, name) = head.split_once(' ')?;
+    let subject = Subject::from_name(subject)?;
+    let attrs = written.iter().filter_map(|each| each.check(options, subject, &line, diagnostics)).collect();
     let attrs = AttrSet::merge(options, [Declaration { place: line, attrs, is_definition: true }], diagnostics);
     Some(Routine { name, subject, attrs, calls: calls.split_whitespace().collect() })
 }

@@ -1,7 +1,7 @@
 //! Imports arguments.
 
 use super::records::Record;
-use super::{Losses, snake, string, unique};
+use super::{Losses, identifier, snake, string, unique};
 
 /// TableGen's argument classes, without `Variadic` and `Argument`, as the fields of a spec's argument.
 const KINDS: [(&str, &str); 12] = [
@@ -34,7 +34,9 @@ pub fn of(attr: Record, losses: &mut Losses) -> Vec<String> {
             losses.add("arguments after a variadic one", attr.name());
             continue;
         }
-        let mut name = snake(arg.text("Name"));
+        // Programs write the names of such an attribute's arguments, and keep an abbreviation in capitals.
+        let is_abbreviation = is_custom && arg.text("Name").bytes().all(|byte| byte.is_ascii_uppercase());
+        let mut name = if is_abbreviation { identifier(arg.text("Name")) } else { snake(arg.text("Name")) };
         while names.contains(&name) {
             name.push('_');
         }
