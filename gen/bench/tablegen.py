@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Times attrgen against clang-tblgen on Clang's attributes, and against itself on ten times as many.
 
+It also times the compiling of the generated C++.
+
 usage: tablegen.py ATTRGEN CLANG_INCLUDE_FOLDER
 """
 
@@ -77,6 +79,20 @@ def multiplied(records: dict[str, Any]) -> dict[str, Any]:
     return result
 
 
+def compile_times(attrgen: str, folder: Path) -> list[str]:
+    """The CPU time to compile the main header, with no attributes and with each of the two specs."""
+    (folder / "none.toml").write_text("format = 1")
+    lines = []
+    for name in ["none", "one", "ten"]:
+        headers = folder / name
+        subprocess.check_call([attrgen, "generate", folder / f"{name}.toml", "--out", headers, "--language", "cpp"])
+        for compiler in ["g++", "clang++-22"]:
+            flags = ["-std=c++17", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only", "-x", "c++"]
+            cost = measure([[compiler, *flags, headers / "attrs.hpp"]], folder / "out")
+            lines.append(f"{compiler:15}{cost.cpu_ms / 1000:7.1f} s CPU for {name}.toml")
+    return lines
+
+
 def main() -> None:
     if len(sys.argv) != 3:
         sys.exit(__doc__)
@@ -108,6 +124,7 @@ def main() -> None:
             )
             for name, commands in jobs.items()
         }
+        compiling = compile_times(attrgen, folder)
     print(f"{len(records['!instanceof']['Attr'])} attributes, median of {RUNS} interleaved runs")
     for name, cost in costs.items():
         base = name.removesuffix(" x10") if name.endswith("x10") else "clang-tblgen"
@@ -116,6 +133,7 @@ def main() -> None:
             f"{name:15}{cost.wall_ms:7.1f} ms{cost.cpu_ms:7.1f} ms CPU{cost.memory_mib:7.1f} MiB   over {base}: "
             f"{cost.wall_ms / peer.wall_ms:.2f}, {cost.cpu_ms / peer.cpu_ms:.2f}, {cost.memory_mib / peer.memory_mib:.2f}"
         )
+    print("\n".join(compiling))
 
 
 if __name__ == "__main__":

@@ -17,6 +17,11 @@ inline std::string source_text(const clang::ASTContext &context, const clang::Ex
   return text;
 }
 
+/// Equal types get equal names.
+inline std::string type_name(const clang::ASTContext &context, clang::QualType type) {
+  return type.getCanonicalType().getAsString(context.getPrintingPolicy());
+}
+
 /// The digits of a floating literal as they were written, since the version 1.10 is not 1.1. Empty for anything else.
 inline std::string written_digits(const clang::ASTContext &context, const clang::Expr *expr) {
   if (!llvm::isa<clang::FloatingLiteral>(expr)) return "";
@@ -31,10 +36,9 @@ inline std::string written_digits(const clang::ASTContext &context, const clang:
 inline attrs::Argument evaluate(const clang::ASTContext &context, const clang::Expr *expr, const attrs::Param *param) {
   using attrs::Argument;
   const clang::Expr *bare = expr->IgnoreParenImpCasts();
-  std::string type = expr->getType().getCanonicalType().getUnqualifiedType().getAsString(context.getPrintingPolicy());
+  std::string type = type_name(context, expr->getType().getUnqualifiedType());
   if (auto *literal = llvm::dyn_cast<clang::StringLiteral>(bare); literal && literal->getCharByteWidth() == 1)
     return Argument::string(literal->getString());
-  if (param && param->type == attrs::ArgType::Type) return Argument::of(attrs::Value::type(type));
   bool is_of_type =
       !param || param->type != attrs::ArgType::Enum || llvm::StringRef(param->source_type).ltrim(':') == type;
   clang::Expr::EvalResult result;
@@ -69,19 +73,21 @@ inline std::optional<attrs::Placed<Place>> check_use(const clang::ASTContext &co
   unsigned substituted = 0;
   for (const auto &written : use.arguments) {
     const attrs::Param *param = attrs::param_at(spelling->kind, arguments.size());
-    if (auto *identifier = llvm::dyn_cast<const clang::IdentifierInfo *>(written)) {
-      if (param && param->type == attrs::ArgType::Type) return refuse("write a type as a value of it, such as 'T()'");
-      arguments.push_back(attrs::Argument::identifier(identifier->getName()));
-      continue;
-    }
-    const clang::Expr *expr = llvm::cast<clang::Expr *>(written);
-    if (expr->isInstantiationDependent()) {
+    auto *identifier = llvm::dyn_cast<const clang::IdentifierInfo *>(written);
+    const clang::Expr *expr = identifier ? nullptr : llvm::cast<clang::Expr *>(written);
+    if (expr && expr->isInstantiationDependent()) {
       if (is_in_template) return {};
       expr = carrier && substituted < carrier->args_size() ? carrier->args_begin()[substituted++] : nullptr;
       if (!expr || expr->isInstantiationDependent())
         return refuse("Clang did not substitute its arguments in an instantiation; put it on the first declaration");
     }
-    arguments.push_back(evaluate(context, expr, param));
+    if (param && param->type == attrs::ArgType::Type) {
+      auto *size = expr ? llvm::dyn_cast<clang::UnaryExprOrTypeTraitExpr>(expr->IgnoreParenImpCasts()) : nullptr;
+      if (!size || !size->isArgumentType()) return refuse("write a type as one name, or as 'sizeof(type)'");
+      arguments.push_back(attrs::Argument::of(attrs::Value::type(type_name(context, size->getArgumentType()))));
+    } else {
+      arguments.push_back(expr ? evaluate(context, expr, param) : attrs::Argument::identifier(identifier->getName()));
+    }
   }
   std::optional<attrs::Attr> attr = attrs::check_arguments(spelling->kind, options, arguments, use.place, diagnostics);
   return attr ? std::optional(attrs::Placed<Place>{*attr, spelling, use.place}) : std::nullopt;

@@ -106,6 +106,21 @@ private:
     return sema.ActOnConstantExpression(sema.BuildDeclarationNameExpr(clang::CXXScopeSpec(), found, false)).get();
   }
 
+  /// A type travels as `sizeof(type)`, since only expressions can be substituted. Null if there is no type.
+  static clang::Expr *type_argument(clang::Sema &sema, clang::ParsedType type, Place place) {
+    if (!type) return nullptr;
+    clang::TypeSourceInfo *info = sema.Context.getTrivialTypeSourceInfo(sema.GetTypeFromParser(type), place);
+    return sema.CreateUnaryExprOrTypeTraitExpr(info, place, clang::UETT_SizeOf, place).get();
+  }
+
+  /// What a lone identifier stands for as the value of `param`, or null if it stays a word.
+  static clang::Expr *meaning(clang::Sema &sema, const clang::IdentifierLoc &name, const attrs::Param *param) {
+    if (!param || param->type == attrs::ArgType::Word) return nullptr;
+    if (param->type != attrs::ArgType::Type) return constant(sema, name);
+    Place place = name.getLoc();
+    return type_argument(sema, sema.getTypeName(*name.getIdentifierInfo(), place, sema.getCurScope()), place);
+  }
+
   /// Records a use, and gives its carrier: an annotation that names it, and holds the arguments that depend on a
   /// template's parameters. Clang substitutes those in each instantiation.
   static clang::AnnotateAttr *record(clang::Sema &sema, const clang::ParsedAttr &parsed) {
@@ -117,14 +132,20 @@ private:
             parsed.getLoc(),
             {}};
     const attrs::Spelling *spelling = attrs::Spelling::find(recorded.options, use.syntax, use.scope, use.name);
+    auto param = [&](unsigned at) { return spelling ? attrs::param_at(spelling->kind, at) : nullptr; };
     std::vector<clang::Expr *> dependent;
-    for (unsigned at = 0; at < parsed.getNumArgs(); ++at) {
-      const attrs::Param *param = spelling ? attrs::param_at(spelling->kind, at) : nullptr;
-      clang::Expr *expr = parsed.isArgExpr(at) ? parsed.getArgAsExpr(at) : nullptr;
-      if (!expr && param && param->type != attrs::ArgType::Word) expr = constant(sema, *parsed.getArgAsIdent(at));
+    auto add = [&](clang::Expr *expr) {
       if (expr) use.arguments.emplace_back(expr);
-      else use.arguments.emplace_back(parsed.getArgAsIdent(at)->getIdentifierInfo());
       if (expr && expr->isInstantiationDependent()) dependent.push_back(expr);
+      return expr != nullptr;
+    };
+    // Clang parses a type if one of its own attributes that takes a type has the same name.
+    if (parsed.hasParsedType() && param(0) && param(0)->type == attrs::ArgType::Type)
+      add(type_argument(sema, parsed.getTypeArg(), use.place));
+    for (unsigned at = 0; at < parsed.getNumArgs(); ++at) {
+      if (parsed.isArgExpr(at)) add(parsed.getArgAsExpr(at));
+      else if (!add(meaning(sema, *parsed.getArgAsIdent(at), param(at))))
+        use.arguments.emplace_back(parsed.getArgAsIdent(at)->getIdentifierInfo());
     }
     std::string key = "attrgen.use." + std::to_string(recorded.uses.size());
     recorded.uses.emplace(key, use);

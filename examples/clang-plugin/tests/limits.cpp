@@ -15,3 +15,5 @@ __attribute__((rt_task)) void dispatch(void (*callback)(), Base &base) {
   base.Base::run();
   Base().run();
 }
+
+[[rt::sends(1)]] void not_a_type();

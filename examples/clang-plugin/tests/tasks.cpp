@@ -35,3 +35,11 @@ constexpr int level = 5;
   auto work = [] [[rt::stack(16)]] (auto) { Log log; };
   work(never_called);
 }
+
+using Byte = unsigned char;
+template <class T> [[rt::sends(T)]] void post() {}
+
+[[rt::task, rt::sends(sizeof(unsigned char))]] void relay() {
+  post<Byte>();
+  post<Message<4>>();
+}

@@ -51,7 +51,9 @@ impl Emitter<'_> {
         let parameter = translator.parameter("const Options &", "options");
         let words = WORDS.iter().fold(code.clone(), |text, (part, word)| text.replace(part, word));
         let numbered = format!("condition_{}", self.conditions.functions.len() + 1);
-        let name = self.conditions.scope.snake(if words.len() <= LONGEST_NAME { &words } else { &numbered });
+        // Words cannot show parentheses.
+        let is_plain = words.len() <= LONGEST_NAME && !words.replace("()", "").contains('(');
+        let name = self.conditions.scope.snake(if is_plain { &words } else { &numbered });
         self.conditions.functions.push(block(&format!("inline bool {name}({parameter})"), [format!("return {code};")]));
         self.conditions.names.entry(expr.clone()).or_insert(format!("when::{name}")).clone()
     }

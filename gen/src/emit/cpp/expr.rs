@@ -22,6 +22,8 @@ pub struct Translator<'a> {
     bound: BTreeMap<(Side, usize), String>,
     /// The variables of the `for`s around the part being translated, and whether they are used.
     variables: Vec<(String, bool)>,
+    /// The name of the variable at each depth.
+    loop_names: Vec<String>,
 }
 
 /// How an expression binds. Compilers ask for parentheses wherever two of the operators meet.
@@ -38,7 +40,7 @@ impl<'a> Translator<'a> {
     pub fn new(emitter: &'a Emitter<'a>) -> Self {
         let locals = scope("options attrs attr target subject own sibling name_of");
         let (used, bound) = (BTreeSet::new(), BTreeMap::new());
-        Translator { emitter, constraint: None, locals, used, bound, variables: Vec::new() }
+        Translator { emitter, constraint: None, locals, used, bound, variables: Vec::new(), loop_names: Vec::new() }
     }
 
     pub fn of_constraint(emitter: &'a Emitter<'a>, constraint: &'a Constraint) -> Self {
@@ -74,8 +76,11 @@ impl<'a> Translator<'a> {
 
     /// Translates what is inside a `for` over a list of the type `over`, and gives the declaration of its variable too.
     pub fn within(&mut self, over: Type, translate: impl FnOnce(&mut Self) -> String) -> (String, String) {
-        let name = ["item", "inner", "innermost"].get(self.variables.len()).unwrap_or(&"item");
-        let name = self.locals.snake(name);
+        let depth = self.variables.len();
+        if depth == self.loop_names.len() {
+            self.loop_names.push(self.locals.snake("item"));
+        }
+        let name = self.loop_names[depth].clone();
         self.variables.push((name.clone(), false));
         let inside = translate(self);
         let unused = if self.variables.pop().is_some_and(|variable| variable.1) { "" } else { "[[maybe_unused]] " };

@@ -1,0 +1,2 @@
+// flags: -x c++-header
+[[rt::blocks]] void wait();
