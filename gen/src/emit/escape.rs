@@ -14,12 +14,16 @@ pub fn comment(text: &str) -> String {
 
 /// A C string literal, quotes included.
 pub fn c_string(text: &str) -> String {
-    let escape = |c: char| match c {
-        '"' | '\\' | '?' => format!("\\{c}"),
-        _ if c.is_ascii_control() => format!("\\{:03o}", c as u8),
-        _ => c.to_string(),
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+    let mut literal = String::with_capacity(text.len() + 4);
+    literal.push('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' | '?' => literal.extend(['\\', c]),
+            _ if c.is_ascii_control() => literal += &format!("\\{:03o}", c as u8),
+            _ => literal.push(c),
+        }
+    }
+    literal + "\""
 }
 
 /// Text for one Markdown paragraph. Code spans stay; nothing else is markup.

@@ -37,9 +37,8 @@ const fn private(header: Emitted) -> Emitted {
     Emitted { inner: "::detail", ..header }
 }
 
-/// The conditions come after the two headers that ask for them.
 #[rustfmt::skip]
-const EMITTED: &[Emitted] = &[
+const OTHERS: &[Emitted] = &[
     public("options", "The language options and modes.", &["functions"], |it| it.options()),
     public("kinds", "The names of attributes, and of what they refer to.", &["support"], |it| it.kinds()),
     public("tables", "The spec's tables.", &["support"], |it| it.tables()),
@@ -48,6 +47,11 @@ const EMITTED: &[Emitted] = &[
     public("lower", "What attributes do to each target.", &["ops", "typed"], |it| it.lowering()),
     public("listing", "The effects on every target, as text.", &["effects", "lower"], |it| it.listing()),
     private(public("constraints", "The rules over attributes' values.", &["ops", "typed"], |it| it.constraints())),
+];
+
+/// These are half of the work. The conditions come after the two that ask for them.
+#[rustfmt::skip]
+const DEFINITIONS: &[Emitted] = &[
     private(public("definitions", "What the spec says about each attribute.", &["conditions"], |it| it.definitions())),
     private(public("spellings", "The ways to write each attribute.", &["conditions"], |it| it.spellings())),
     private(public("conditions", "The conditions that attributes depend on.", &["schema"], |it| it.conditions.items())),
@@ -70,22 +74,19 @@ pub fn headers(spec: &Spec, namespace: &Namespace) -> Files {
         let banner = format!("// {MARK} from {root} and its includes. Do not edit: run `{command}`.");
         format!("{banner}\n\n{about}#ifndef {guard}\n#define {guard}\n{code}\n#endif\n")
     };
-    let includes = |folder: &str, names: &[&str]| -> String {
-        names.iter().map(|name| format!("#include \"{folder}{name}.hpp\"\n")).collect()
-    };
-    let (mut files, mut emitter, folder) = (Files::default(), Emitter::new(spec), namespace.folder());
+    let (mut files, folder) = (Files::default(), namespace.folder());
     let mut add =
         |name, about: &str, code: &str| files.0.insert(format!("{folder}/{name}.hpp"), frame(name, about, code));
     for (name, text) in ENGINE {
         let (about, code) = text.split_once("#pragma once\n").expect("each header of the engine has this line");
         add(name, about, &code.replace("namespace attrs", &format!("namespace {}", namespace.0)));
     }
-    for header in EMITTED {
-        let (scope, includes) = (format!("{}{}", namespace.0, header.inner), includes("", header.includes));
-        let mut code = format!("\n{includes}\n{TOLERANCE}\n\nnamespace {scope} {{\n\n");
-        (header.items)(&mut emitter).iter().for_each(|item| code.extend([item, "\n\n"]));
-        code += &format!("}} // namespace {scope}\n\n#pragma GCC diagnostic pop\n");
-        add(header.name, &format!("// {}\n", header.about), &code);
+    let emitted = std::thread::scope(|scope| {
+        let definitions = scope.spawn(|| emit(spec, namespace, DEFINITIONS));
+        [emit(spec, namespace, OTHERS), definitions.join().expect("the emitter does not panic")]
+    });
+    for (header, code) in emitted.iter().flatten() {
+        add(header.name, &format!("// {}\n", header.about), code);
     }
     let last = folder.rsplit('/').next().unwrap_or_default();
     let about = "// The attributes, options, special classes and tables of a spec. This is the header to include.\n";
@@ -94,4 +95,20 @@ pub fn headers(spec: &Spec, namespace: &Namespace) -> Files {
         frame("all", about, &format!("\n{}", includes(&format!("{last}/"), INTERFACE))),
     );
     files
+}
+
+fn includes(folder: &str, names: &[&str]) -> String {
+    names.iter().map(|name| format!("#include \"{folder}{name}.hpp\"\n")).collect()
+}
+
+/// Each header with what stands inside its guard.
+fn emit(spec: &Spec, namespace: &Namespace, headers: &'static [Emitted]) -> Vec<(&'static Emitted, String)> {
+    let mut emitter = Emitter::new(spec);
+    let with_code = |header: &'static Emitted| {
+        let (scope, includes) = (format!("{}{}", namespace.0, header.inner), includes("", header.includes));
+        let mut code = format!("\n{includes}\n{TOLERANCE}\n\nnamespace {scope} {{\n\n");
+        (header.items)(&mut emitter).iter().for_each(|item| code.extend([item, "\n\n"]));
+        (header, code + &format!("}} // namespace {scope}\n\n#pragma GCC diagnostic pop\n"))
+    };
+    headers.iter().map(with_code).collect()
 }

@@ -10,6 +10,9 @@ const INDENT: &str = "  ";
 
 /// A `std::string_view` literal. Bytes outside ASCII are escaped, so that no compiler's character set changes them.
 pub fn view(text: &str) -> String {
+    if text.is_ascii() {
+        return c_string(text) + "sv";
+    }
     let mut literal = String::new();
     for byte in c_string(text).bytes() {
         if byte.is_ascii() { literal.push(byte.into()) } else { literal += &format!("\\{byte:o}") }
