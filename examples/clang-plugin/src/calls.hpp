@@ -6,6 +6,7 @@
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/ExprConcepts.h>
+#include <clang/AST/StmtCXX.h>
 #include <llvm/ADT/SetVector.h>
 
 namespace plugin {
@@ -67,6 +68,7 @@ private:
 
   void add_declaration(const clang::Decl *decl) {
     if (auto *variable = llvm::dyn_cast<clang::VarDecl>(decl)) add(destructor_of(variable->getType()));
+    if (auto *cleanup = decl->getAttr<clang::CleanupAttr>()) add(cleanup->getFunctionDecl());
     if (auto *whole = llvm::dyn_cast<clang::DecompositionDecl>(decl))
       for (const clang::BindingDecl *part : whole->flat_bindings())
         if (const clang::VarDecl *holder = part->getHoldingVar()) walk(holder->getInit());
@@ -96,6 +98,10 @@ private:
     if (auto *deletion = dyn_cast<clang::CXXDeleteExpr>(node)) {
       add_dynamic(destructor_of(deletion->getDestroyedType()), deletion->getArgument());
       add(deletion->getOperatorDelete());
+    }
+    if (auto *handler = dyn_cast<clang::CXXCatchStmt>(node); handler && handler->getExceptionDecl()) {
+      walk(handler->getExceptionDecl()->getInit());
+      add_declaration(handler->getExceptionDecl());
     }
     if (auto *group = dyn_cast<clang::DeclStmt>(node))
       for (const clang::Decl *decl : group->decls()) add_declaration(decl);
