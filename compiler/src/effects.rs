@@ -1,10 +1,11 @@
-//! What a kernel's attributes mean on every device, by the `ir` and `launch` parts of `specs/targets.toml`.
+//! What the attributes of a kernel or a loop mean on every device, by the `ir`, `launch` and `loop` parts of
+//! `specs/targets.toml`.
 //!
 //! What they mean for one target alone is its back end's business: see [`crate::backend::Backend::effects`].
 
 use crate::ir::{Module, Value};
 use attrrt_abi::Limits;
-use generated::{Attr, IrTarget, LaunchTarget, Options};
+use generated::{Attr, IrTarget, LaunchTarget, LoopTarget, Options, Subject};
 
 #[derive(Default)]
 pub struct Effects {
@@ -29,10 +30,9 @@ impl Effects {
     }
 
     pub fn attach_metadata<'c>(&self, module: &Module<'c>, function: Value<'c>) {
-        let int = |&value: &u64| module.int(if u32::try_from(value).is_ok() { 32 } else { 64 }).int(value).as_node();
         for (name, operands) in &self.metadata {
             let operands = match operands {
-                Operands::Ints(values) => values.iter().map(int).collect(),
+                Operands::Ints(values) => values.iter().map(|&value| module.int_node(value)).collect(),
                 Operands::Word(text) => vec![module.text_node(text)],
             };
             function.set_metadata(name, Some(module.node(&operands)));
@@ -83,5 +83,45 @@ impl LaunchTarget for Effects {
     fn needs_aspects(&mut self, aspects: &[i128]) {
         self.lists_aspects = true;
         self.limits.aspects.extend(saturate(aspects));
+    }
+}
+
+#[derive(Default, PartialEq)]
+pub struct LoopEffects {
+    /// The properties to add to its `llvm.loop`, each a name and integers.
+    pub properties: Vec<(String, Vec<u64>)>,
+    dropped_prefixes: Vec<String>,
+    pub is_independent: bool,
+}
+
+impl LoopEffects {
+    pub fn of(attrs: &[Attr], options: &Options) -> Self {
+        let mut effects = Self::default();
+        generated::lower_loop(options, Subject::Loop, attrs, &mut effects);
+        effects
+    }
+
+    /// Whether a property that Clang gave the loop must go.
+    pub fn overrides(&self, name: &str) -> bool {
+        self.dropped_prefixes.iter().any(|prefix| name.starts_with(prefix))
+            || self.properties.iter().any(|(own, _)| own == name)
+    }
+}
+
+impl LoopTarget for LoopEffects {
+    fn hint(&mut self, name: &str, values: &[i128]) {
+        self.properties.push((name.to_owned(), saturate(values)));
+    }
+
+    fn record(&mut self, name: &str, values: &[i128]) {
+        self.hint(name, values);
+    }
+
+    fn drop_hints(&mut self, prefix: &str) {
+        self.dropped_prefixes.push(prefix.to_owned());
+    }
+
+    fn independent_iterations(&mut self) {
+        self.is_independent = true;
     }
 }

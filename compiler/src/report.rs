@@ -1,7 +1,7 @@
 //! What `--emit` and `--explain-kernels` print about a file's kernels.
 
 use crate::{
-    check::{Collected, Found, Kernel},
+    check::{Collected, Found, Kernel, Used},
     lower::params,
 };
 use serde_json::{Value, json};
@@ -109,6 +109,9 @@ pub fn explanation(kernels: Kernels) -> String {
         for (found, rule) in &collected.dropped {
             let _ = writeln!(text, "  drops {}\n    written at {}\n    {}", found.attr, found.place, route(found));
             let _ = writeln!(text, "    rule: {} ({})", rule.text, rule.origin);
+        }
+        for Used { aspect, place, path } in &collected.used {
+            let _ = writeln!(text, "  uses aspect {}\n    at {place}\n    in {}", aspect.name(), path.join(" -> "));
         }
     }
     if kernels.is_empty() { "no kernels\n".to_owned() } else { text }

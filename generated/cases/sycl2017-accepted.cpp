@@ -117,38 +117,38 @@
 // kernel K132: max_global_work_dim(1)
 // kernel K133: max_global_work_dim(0)
 // kernel K134: max_global_work_dim(3)
-// kernel K136: scheduler_target_fmax_mhz(1)
-// kernel K137: scheduler_target_fmax_mhz(1)
-// kernel K138: scheduler_target_fmax_mhz(1)
-// kernel K139: scheduler_target_fmax_mhz(0)
-// kernel K140: scheduler_target_fmax_mhz(4294967296)
-// kernel K143: max_concurrency(1)
-// kernel K144: none
-// kernel K145: none
-// kernel K146: max_concurrency(0)
-// kernel K147: max_concurrency(4294967296)
-// kernel K150: initiation_interval(1)
-// kernel K151: none
-// kernel K152: none
-// kernel K153: initiation_interval(1)
-// kernel K154: none
-// kernel K155: none
-// kernel K156: initiation_interval(4294967296)
-// kernel K159: disable_loop_pipelining
-// kernel K160: none
-// kernel K161: none
-// kernel K163: loop_fuse
-// kernel K164: loop_fuse(1)
-// kernel K165: none
+// kernel K158: scheduler_target_fmax_mhz(1)
+// kernel K159: scheduler_target_fmax_mhz(1)
+// kernel K160: scheduler_target_fmax_mhz(1)
+// kernel K161: scheduler_target_fmax_mhz(0)
+// kernel K162: scheduler_target_fmax_mhz(4294967296)
+// kernel K165: max_concurrency(1)
 // kernel K166: none
-// kernel K167: loop_fuse(0)
-// kernel K168: loop_fuse(4294967296)
-// kernel K170: loop_fuse_independent
-// kernel K171: loop_fuse_independent(1)
-// kernel K172: none
+// kernel K167: none
+// kernel K168: max_concurrency(0)
+// kernel K169: max_concurrency(4294967296)
+// kernel K172: initiation_interval(1)
 // kernel K173: none
-// kernel K174: loop_fuse_independent(0)
-// kernel K175: loop_fuse_independent(4294967296)
+// kernel K174: none
+// kernel K175: initiation_interval(1)
+// kernel K176: none
+// kernel K177: none
+// kernel K178: initiation_interval(4294967296)
+// kernel K181: disable_loop_pipelining
+// kernel K182: none
+// kernel K183: none
+// kernel K185: loop_fuse
+// kernel K186: loop_fuse(1)
+// kernel K187: none
+// kernel K188: none
+// kernel K189: loop_fuse(0)
+// kernel K190: loop_fuse(4294967296)
+// kernel K192: loop_fuse_independent
+// kernel K193: loop_fuse_independent(1)
+// kernel K194: none
+// kernel K195: none
+// kernel K196: loop_fuse_independent(0)
+// kernel K197: loop_fuse_independent(4294967296)
 #include <sycl/sycl.hpp>
 
 // reqd_work_group_size: subject
@@ -631,149 +631,215 @@ struct Work133 { [[intel::max_global_work_dim(0)]] void operator()() const {} };
 // max_global_work_dim: value
 struct Work134 { [[intel::max_global_work_dim(3)]] void operator()() const {} };
 
+// loop_unroll: subject
+namespace case135 { [[clang::loop_unroll]] void f(); }  // warning
+
+// loop_unroll: subject
+namespace case136 { void f() { [[clang::loop_unroll]] for (int i = 0; i < 2; ++i) {} } }
+
+// loop_unroll: subject
+namespace case137 { [[clang::loop_unroll]] int v; }  // warning
+
+// loop_unroll: subject
+namespace case138 { void f() { [[clang::loop_unroll]] int v; } }  // warning
+
+// loop_unroll: subject
+namespace case139 { struct [[clang::loop_unroll]] S {}; }  // warning
+
+// loop_unroll: subject
+namespace case140 { struct S { [[clang::loop_unroll]] int m; }; }  // warning
+
+// loop_unroll: subject
+namespace case141 { void f([[clang::loop_unroll]] int p); }  // warning
+
+// loop_unroll: subject
+namespace case142 { void f() { [[clang::loop_unroll]] return; } }  // warning
+
+// loop_unroll: subject
+namespace case143 { namespace [[clang::loop_unroll]] n {} }  // warning
+
+// loop_unroll: count
+namespace case144 { void f() { [[clang::loop_unroll(1)]] for (int i = 0; i < 2; ++i) {} } }
+
+// loop_unroll: value
+namespace case145 { void f() { [[clang::loop_unroll(4294967296)]] for (int i = 0; i < 2; ++i) {} } }
+
+// ivdep: subject
+namespace case146 { [[intel::ivdep]] void f(); }  // warning
+
+// ivdep: subject
+namespace case147 { void f() { [[intel::ivdep]] for (int i = 0; i < 2; ++i) {} } }
+
+// ivdep: subject
+namespace case148 { [[intel::ivdep]] int v; }  // warning
+
+// ivdep: subject
+namespace case149 { void f() { [[intel::ivdep]] int v; } }  // warning
+
+// ivdep: subject
+namespace case150 { struct [[intel::ivdep]] S {}; }  // warning
+
+// ivdep: subject
+namespace case151 { struct S { [[intel::ivdep]] int m; }; }  // warning
+
+// ivdep: subject
+namespace case152 { void f([[intel::ivdep]] int p); }  // warning
+
+// ivdep: subject
+namespace case153 { void f() { [[intel::ivdep]] return; } }  // warning
+
+// ivdep: subject
+namespace case154 { namespace [[intel::ivdep]] n {} }  // warning
+
+// ivdep: count
+namespace case155 { void f() { [[intel::ivdep(1)]] for (int i = 0; i < 2; ++i) {} } }
+
+// ivdep: count
+namespace case156 { void f() { [[intel::ivdep(1, 1)]] for (int i = 0; i < 2; ++i) {} } }
+
 // scheduler_target_fmax_mhz: subject
-namespace case135 { [[intel::scheduler_target_fmax_mhz(1)]] void f(); }
+namespace case157 { [[intel::scheduler_target_fmax_mhz(1)]] void f(); }
 
 // scheduler_target_fmax_mhz: count
-struct Work136 { [[intel::scheduler_target_fmax_mhz(1)]] void operator()() const {} };
+struct Work158 { [[intel::scheduler_target_fmax_mhz(1)]] void operator()() const {} };
 
 // scheduler_target_fmax_mhz: propagation
-[[intel::scheduler_target_fmax_mhz(1)]] void far137() {}
-struct Work137 { void operator()() const { far137(); } };
+[[intel::scheduler_target_fmax_mhz(1)]] void far159() {}
+struct Work159 { void operator()() const { far159(); } };
 
 // scheduler_target_fmax_mhz: propagation
-[[intel::scheduler_target_fmax_mhz(1)]] void far138() {}
-void near138() { far138(); }
-struct Work138 { void operator()() const { near138(); } };
+[[intel::scheduler_target_fmax_mhz(1)]] void far160() {}
+void near160() { far160(); }
+struct Work160 { void operator()() const { near160(); } };
 
 // scheduler_target_fmax_mhz: value
-struct Work139 { [[intel::scheduler_target_fmax_mhz(0)]] void operator()() const {} };
+struct Work161 { [[intel::scheduler_target_fmax_mhz(0)]] void operator()() const {} };
 
 // scheduler_target_fmax_mhz: value
-struct Work140 { [[intel::scheduler_target_fmax_mhz(4294967296)]] void operator()() const {} };
+struct Work162 { [[intel::scheduler_target_fmax_mhz(4294967296)]] void operator()() const {} };
 
 // max_concurrency: subject
-namespace case141 { [[intel::max_concurrency(1)]] void f(); }
+namespace case163 { [[intel::max_concurrency(1)]] void f(); }
 
 // max_concurrency: subject
-namespace case142 { void f() { [[intel::max_concurrency(1)]] for (int i = 0; i < 2; ++i) {} } }
+namespace case164 { void f() { [[intel::max_concurrency(1)]] for (int i = 0; i < 2; ++i) {} } }
 
 // max_concurrency: count
-struct Work143 { [[intel::max_concurrency(1)]] void operator()() const {} };
+struct Work165 { [[intel::max_concurrency(1)]] void operator()() const {} };
 
 // max_concurrency: propagation
-[[intel::max_concurrency(1)]] void far144() {}
-struct Work144 { void operator()() const { far144(); } };
+[[intel::max_concurrency(1)]] void far166() {}
+struct Work166 { void operator()() const { far166(); } };
 
 // max_concurrency: propagation
-[[intel::max_concurrency(1)]] void far145() {}
-void near145() { far145(); }
-struct Work145 { void operator()() const { near145(); } };
+[[intel::max_concurrency(1)]] void far167() {}
+void near167() { far167(); }
+struct Work167 { void operator()() const { near167(); } };
 
 // max_concurrency: value
-struct Work146 { [[intel::max_concurrency(0)]] void operator()() const {} };
+struct Work168 { [[intel::max_concurrency(0)]] void operator()() const {} };
 
 // max_concurrency: value
-struct Work147 { [[intel::max_concurrency(4294967296)]] void operator()() const {} };
+struct Work169 { [[intel::max_concurrency(4294967296)]] void operator()() const {} };
 
 // initiation_interval: subject
-namespace case148 { [[intel::initiation_interval(1)]] void f(); }
+namespace case170 { [[intel::initiation_interval(1)]] void f(); }
 
 // initiation_interval: subject
-namespace case149 { void f() { [[intel::initiation_interval(1)]] for (int i = 0; i < 2; ++i) {} } }
+namespace case171 { void f() { [[intel::initiation_interval(1)]] for (int i = 0; i < 2; ++i) {} } }
 
 // initiation_interval: count
-struct Work150 { [[intel::initiation_interval(1)]] void operator()() const {} };
+struct Work172 { [[intel::initiation_interval(1)]] void operator()() const {} };
 
 // initiation_interval: propagation
-[[intel::initiation_interval(1)]] void far151() {}
-struct Work151 { void operator()() const { far151(); } };
+[[intel::initiation_interval(1)]] void far173() {}
+struct Work173 { void operator()() const { far173(); } };
 
 // initiation_interval: propagation
-[[intel::initiation_interval(1)]] void far152() {}
-void near152() { far152(); }
-struct Work152 { void operator()() const { near152(); } };
+[[intel::initiation_interval(1)]] void far174() {}
+void near174() { far174(); }
+struct Work174 { void operator()() const { near174(); } };
 
 // initiation_interval: count
-struct Work153 { [[intel::ii(1)]] void operator()() const {} };  // warning
+struct Work175 { [[intel::ii(1)]] void operator()() const {} };  // warning
 
 // initiation_interval: propagation
-[[intel::ii(1)]] void far154() {}  // warning
-struct Work154 { void operator()() const { far154(); } };
+[[intel::ii(1)]] void far176() {}  // warning
+struct Work176 { void operator()() const { far176(); } };
 
 // initiation_interval: propagation
-[[intel::ii(1)]] void far155() {}  // warning
-void near155() { far155(); }
-struct Work155 { void operator()() const { near155(); } };
+[[intel::ii(1)]] void far177() {}  // warning
+void near177() { far177(); }
+struct Work177 { void operator()() const { near177(); } };
 
 // initiation_interval: value
-struct Work156 { [[intel::initiation_interval(4294967296)]] void operator()() const {} };
+struct Work178 { [[intel::initiation_interval(4294967296)]] void operator()() const {} };
 
 // disable_loop_pipelining: subject
-namespace case157 { [[intel::disable_loop_pipelining]] void f(); }
+namespace case179 { [[intel::disable_loop_pipelining]] void f(); }
 
 // disable_loop_pipelining: subject
-namespace case158 { void f() { [[intel::disable_loop_pipelining]] for (int i = 0; i < 2; ++i) {} } }
+namespace case180 { void f() { [[intel::disable_loop_pipelining]] for (int i = 0; i < 2; ++i) {} } }
 
 // disable_loop_pipelining: count
-struct Work159 { [[intel::disable_loop_pipelining]] void operator()() const {} };
+struct Work181 { [[intel::disable_loop_pipelining]] void operator()() const {} };
 
 // disable_loop_pipelining: propagation
-[[intel::disable_loop_pipelining]] void far160() {}
-struct Work160 { void operator()() const { far160(); } };
+[[intel::disable_loop_pipelining]] void far182() {}
+struct Work182 { void operator()() const { far182(); } };
 
 // disable_loop_pipelining: propagation
-[[intel::disable_loop_pipelining]] void far161() {}
-void near161() { far161(); }
-struct Work161 { void operator()() const { near161(); } };
+[[intel::disable_loop_pipelining]] void far183() {}
+void near183() { far183(); }
+struct Work183 { void operator()() const { near183(); } };
 
 // loop_fuse: subject
-namespace case162 { [[intel::loop_fuse]] void f(); }
+namespace case184 { [[intel::loop_fuse]] void f(); }
 
 // loop_fuse: count
-struct Work163 { [[intel::loop_fuse]] void operator()() const {} };
+struct Work185 { [[intel::loop_fuse]] void operator()() const {} };
 
 // loop_fuse: count
-struct Work164 { [[intel::loop_fuse(1)]] void operator()() const {} };
+struct Work186 { [[intel::loop_fuse(1)]] void operator()() const {} };
 
 // loop_fuse: propagation
-[[intel::loop_fuse]] void far165() {}
-struct Work165 { void operator()() const { far165(); } };
+[[intel::loop_fuse]] void far187() {}
+struct Work187 { void operator()() const { far187(); } };
 
 // loop_fuse: propagation
-[[intel::loop_fuse]] void far166() {}
-void near166() { far166(); }
-struct Work166 { void operator()() const { near166(); } };
+[[intel::loop_fuse]] void far188() {}
+void near188() { far188(); }
+struct Work188 { void operator()() const { near188(); } };
 
 // loop_fuse: value
-struct Work167 { [[intel::loop_fuse(0)]] void operator()() const {} };
+struct Work189 { [[intel::loop_fuse(0)]] void operator()() const {} };
 
 // loop_fuse: value
-struct Work168 { [[intel::loop_fuse(4294967296)]] void operator()() const {} };
+struct Work190 { [[intel::loop_fuse(4294967296)]] void operator()() const {} };
 
 // loop_fuse_independent: subject
-namespace case169 { [[intel::loop_fuse_independent]] void f(); }
+namespace case191 { [[intel::loop_fuse_independent]] void f(); }
 
 // loop_fuse_independent: count
-struct Work170 { [[intel::loop_fuse_independent]] void operator()() const {} };
+struct Work192 { [[intel::loop_fuse_independent]] void operator()() const {} };
 
 // loop_fuse_independent: count
-struct Work171 { [[intel::loop_fuse_independent(1)]] void operator()() const {} };
+struct Work193 { [[intel::loop_fuse_independent(1)]] void operator()() const {} };
 
 // loop_fuse_independent: propagation
-[[intel::loop_fuse_independent]] void far172() {}
-struct Work172 { void operator()() const { far172(); } };
+[[intel::loop_fuse_independent]] void far194() {}
+struct Work194 { void operator()() const { far194(); } };
 
 // loop_fuse_independent: propagation
-[[intel::loop_fuse_independent]] void far173() {}
-void near173() { far173(); }
-struct Work173 { void operator()() const { near173(); } };
+[[intel::loop_fuse_independent]] void far195() {}
+void near195() { far195(); }
+struct Work195 { void operator()() const { near195(); } };
 
 // loop_fuse_independent: value
-struct Work174 { [[intel::loop_fuse_independent(0)]] void operator()() const {} };
+struct Work196 { [[intel::loop_fuse_independent(0)]] void operator()() const {} };
 
 // loop_fuse_independent: value
-struct Work175 { [[intel::loop_fuse_independent(4294967296)]] void operator()() const {} };
+struct Work197 { [[intel::loop_fuse_independent(4294967296)]] void operator()() const {} };
 
 void launch(sycl::handler &handler) {
   handler.single_task<class K2>(Work2{});
@@ -892,38 +958,38 @@ void launch(sycl::handler &handler) {
   handler.single_task<class K132>(Work132{});
   handler.single_task<class K133>(Work133{});
   handler.single_task<class K134>(Work134{});
-  handler.single_task<class K136>(Work136{});
-  handler.single_task<class K137>(Work137{});
-  handler.single_task<class K138>(Work138{});
-  handler.single_task<class K139>(Work139{});
-  handler.single_task<class K140>(Work140{});
-  handler.single_task<class K143>(Work143{});
-  handler.single_task<class K144>(Work144{});
-  handler.single_task<class K145>(Work145{});
-  handler.single_task<class K146>(Work146{});
-  handler.single_task<class K147>(Work147{});
-  handler.single_task<class K150>(Work150{});
-  handler.single_task<class K151>(Work151{});
-  handler.single_task<class K152>(Work152{});
-  handler.single_task<class K153>(Work153{});
-  handler.single_task<class K154>(Work154{});
-  handler.single_task<class K155>(Work155{});
-  handler.single_task<class K156>(Work156{});
+  handler.single_task<class K158>(Work158{});
   handler.single_task<class K159>(Work159{});
   handler.single_task<class K160>(Work160{});
   handler.single_task<class K161>(Work161{});
-  handler.single_task<class K163>(Work163{});
-  handler.single_task<class K164>(Work164{});
+  handler.single_task<class K162>(Work162{});
   handler.single_task<class K165>(Work165{});
   handler.single_task<class K166>(Work166{});
   handler.single_task<class K167>(Work167{});
   handler.single_task<class K168>(Work168{});
-  handler.single_task<class K170>(Work170{});
-  handler.single_task<class K171>(Work171{});
+  handler.single_task<class K169>(Work169{});
   handler.single_task<class K172>(Work172{});
   handler.single_task<class K173>(Work173{});
   handler.single_task<class K174>(Work174{});
   handler.single_task<class K175>(Work175{});
+  handler.single_task<class K176>(Work176{});
+  handler.single_task<class K177>(Work177{});
+  handler.single_task<class K178>(Work178{});
+  handler.single_task<class K181>(Work181{});
+  handler.single_task<class K182>(Work182{});
+  handler.single_task<class K183>(Work183{});
+  handler.single_task<class K185>(Work185{});
+  handler.single_task<class K186>(Work186{});
+  handler.single_task<class K187>(Work187{});
+  handler.single_task<class K188>(Work188{});
+  handler.single_task<class K189>(Work189{});
+  handler.single_task<class K190>(Work190{});
+  handler.single_task<class K192>(Work192{});
+  handler.single_task<class K193>(Work193{});
+  handler.single_task<class K194>(Work194{});
+  handler.single_task<class K195>(Work195{});
+  handler.single_task<class K196>(Work196{});
+  handler.single_task<class K197>(Work197{});
 }
 
 int main() {}

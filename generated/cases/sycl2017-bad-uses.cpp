@@ -459,368 +459,371 @@ struct Work151 { [[intel::max_global_work_dim]] void operator()() const {} };  /
 // max_global_work_dim: count
 struct Work152 { [[intel::max_global_work_dim(1, 1)]] void operator()() const {} };  // error
 
-// scheduler_target_fmax_mhz: subject
-namespace case153 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
+// loop_unroll: count
+namespace case153 { void f() { [[clang::loop_unroll(1, 1)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case154 { [[intel::scheduler_target_fmax_mhz(1)]] int v; }  // error
+namespace case154 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case155 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] int v; } }  // error
+namespace case155 { [[intel::scheduler_target_fmax_mhz(1)]] int v; }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case156 { struct [[intel::scheduler_target_fmax_mhz(1)]] S {}; }  // error
+namespace case156 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] int v; } }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case157 { struct S { [[intel::scheduler_target_fmax_mhz(1)]] int m; }; }  // error
+namespace case157 { struct [[intel::scheduler_target_fmax_mhz(1)]] S {}; }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case158 { void f([[intel::scheduler_target_fmax_mhz(1)]] int p); }  // error
+namespace case158 { struct S { [[intel::scheduler_target_fmax_mhz(1)]] int m; }; }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case159 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] return; } }  // error
+namespace case159 { void f([[intel::scheduler_target_fmax_mhz(1)]] int p); }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case160 { namespace [[intel::scheduler_target_fmax_mhz(1)]] n {} }  // error
+namespace case160 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] return; } }  // error
+
+// scheduler_target_fmax_mhz: subject
+namespace case161 { namespace [[intel::scheduler_target_fmax_mhz(1)]] n {} }  // error
 
 // scheduler_target_fmax_mhz: count
-struct Work161 { [[intel::scheduler_target_fmax_mhz]] void operator()() const {} };  // error
+struct Work162 { [[intel::scheduler_target_fmax_mhz]] void operator()() const {} };  // error
 
 // scheduler_target_fmax_mhz: count
-struct Work162 { [[intel::scheduler_target_fmax_mhz(1, 1)]] void operator()() const {} };  // error
+struct Work163 { [[intel::scheduler_target_fmax_mhz(1, 1)]] void operator()() const {} };  // error
 
 // max_concurrency: subject
-namespace case163 { [[intel::max_concurrency(1)]] int v; }  // error
+namespace case164 { [[intel::max_concurrency(1)]] int v; }  // error
 
 // max_concurrency: subject
-namespace case164 { void f() { [[intel::max_concurrency(1)]] int v; } }  // error
+namespace case165 { void f() { [[intel::max_concurrency(1)]] int v; } }  // error
 
 // max_concurrency: subject
-namespace case165 { struct [[intel::max_concurrency(1)]] S {}; }  // error
+namespace case166 { struct [[intel::max_concurrency(1)]] S {}; }  // error
 
 // max_concurrency: subject
-namespace case166 { struct S { [[intel::max_concurrency(1)]] int m; }; }  // error
+namespace case167 { struct S { [[intel::max_concurrency(1)]] int m; }; }  // error
 
 // max_concurrency: subject
-namespace case167 { void f([[intel::max_concurrency(1)]] int p); }  // error
+namespace case168 { void f([[intel::max_concurrency(1)]] int p); }  // error
 
 // max_concurrency: subject
-namespace case168 { void f() { [[intel::max_concurrency(1)]] return; } }  // error
+namespace case169 { void f() { [[intel::max_concurrency(1)]] return; } }  // error
 
 // max_concurrency: subject
-namespace case169 { namespace [[intel::max_concurrency(1)]] n {} }  // error
+namespace case170 { namespace [[intel::max_concurrency(1)]] n {} }  // error
 
 // max_concurrency: count
-struct Work170 { [[intel::max_concurrency]] void operator()() const {} };  // error
+struct Work171 { [[intel::max_concurrency]] void operator()() const {} };  // error
 
 // max_concurrency: count
-struct Work171 { [[intel::max_concurrency(1, 1)]] void operator()() const {} };  // error
+struct Work172 { [[intel::max_concurrency(1, 1)]] void operator()() const {} };  // error
 
 // initiation_interval: subject
-namespace case172 { [[intel::initiation_interval(1)]] int v; }  // error
+namespace case173 { [[intel::initiation_interval(1)]] int v; }  // error
 
 // initiation_interval: subject
-namespace case173 { void f() { [[intel::initiation_interval(1)]] int v; } }  // error
+namespace case174 { void f() { [[intel::initiation_interval(1)]] int v; } }  // error
 
 // initiation_interval: subject
-namespace case174 { struct [[intel::initiation_interval(1)]] S {}; }  // error
+namespace case175 { struct [[intel::initiation_interval(1)]] S {}; }  // error
 
 // initiation_interval: subject
-namespace case175 { struct S { [[intel::initiation_interval(1)]] int m; }; }  // error
+namespace case176 { struct S { [[intel::initiation_interval(1)]] int m; }; }  // error
 
 // initiation_interval: subject
-namespace case176 { void f([[intel::initiation_interval(1)]] int p); }  // error
+namespace case177 { void f([[intel::initiation_interval(1)]] int p); }  // error
 
 // initiation_interval: subject
-namespace case177 { void f() { [[intel::initiation_interval(1)]] return; } }  // error
+namespace case178 { void f() { [[intel::initiation_interval(1)]] return; } }  // error
 
 // initiation_interval: subject
-namespace case178 { namespace [[intel::initiation_interval(1)]] n {} }  // error
+namespace case179 { namespace [[intel::initiation_interval(1)]] n {} }  // error
 
 // initiation_interval: count
-struct Work179 { [[intel::initiation_interval]] void operator()() const {} };  // error
+struct Work180 { [[intel::initiation_interval]] void operator()() const {} };  // error
 
 // initiation_interval: count
-struct Work180 { [[intel::initiation_interval(1, 1)]] void operator()() const {} };  // error
+struct Work181 { [[intel::initiation_interval(1, 1)]] void operator()() const {} };  // error
 
 // initiation_interval: count
-struct Work181 { [[intel::ii]] void operator()() const {} };  // error
+struct Work182 { [[intel::ii]] void operator()() const {} };  // error
 
 // initiation_interval: count
-struct Work182 { [[intel::ii(1, 1)]] void operator()() const {} };  // error
+struct Work183 { [[intel::ii(1, 1)]] void operator()() const {} };  // error
 
 // disable_loop_pipelining: subject
-namespace case183 { [[intel::disable_loop_pipelining]] int v; }  // error
+namespace case184 { [[intel::disable_loop_pipelining]] int v; }  // error
 
 // disable_loop_pipelining: subject
-namespace case184 { void f() { [[intel::disable_loop_pipelining]] int v; } }  // error
+namespace case185 { void f() { [[intel::disable_loop_pipelining]] int v; } }  // error
 
 // disable_loop_pipelining: subject
-namespace case185 { struct [[intel::disable_loop_pipelining]] S {}; }  // error
+namespace case186 { struct [[intel::disable_loop_pipelining]] S {}; }  // error
 
 // disable_loop_pipelining: subject
-namespace case186 { struct S { [[intel::disable_loop_pipelining]] int m; }; }  // error
+namespace case187 { struct S { [[intel::disable_loop_pipelining]] int m; }; }  // error
 
 // disable_loop_pipelining: subject
-namespace case187 { void f([[intel::disable_loop_pipelining]] int p); }  // error
+namespace case188 { void f([[intel::disable_loop_pipelining]] int p); }  // error
 
 // disable_loop_pipelining: subject
-namespace case188 { void f() { [[intel::disable_loop_pipelining]] return; } }  // error
+namespace case189 { void f() { [[intel::disable_loop_pipelining]] return; } }  // error
 
 // disable_loop_pipelining: subject
-namespace case189 { namespace [[intel::disable_loop_pipelining]] n {} }  // error
+namespace case190 { namespace [[intel::disable_loop_pipelining]] n {} }  // error
 
 // disable_loop_pipelining: count
-struct Work190 { [[intel::disable_loop_pipelining(1)]] void operator()() const {} };  // error
+struct Work191 { [[intel::disable_loop_pipelining(1)]] void operator()() const {} };  // error
 
 // loop_fuse: subject
-namespace case191 { void f() { [[intel::loop_fuse]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case192 { void f() { [[intel::loop_fuse]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // loop_fuse: subject
-namespace case192 { [[intel::loop_fuse]] int v; }  // error
+namespace case193 { [[intel::loop_fuse]] int v; }  // error
 
 // loop_fuse: subject
-namespace case193 { void f() { [[intel::loop_fuse]] int v; } }  // error
+namespace case194 { void f() { [[intel::loop_fuse]] int v; } }  // error
 
 // loop_fuse: subject
-namespace case194 { struct [[intel::loop_fuse]] S {}; }  // error
+namespace case195 { struct [[intel::loop_fuse]] S {}; }  // error
 
 // loop_fuse: subject
-namespace case195 { struct S { [[intel::loop_fuse]] int m; }; }  // error
+namespace case196 { struct S { [[intel::loop_fuse]] int m; }; }  // error
 
 // loop_fuse: subject
-namespace case196 { void f([[intel::loop_fuse]] int p); }  // error
+namespace case197 { void f([[intel::loop_fuse]] int p); }  // error
 
 // loop_fuse: subject
-namespace case197 { void f() { [[intel::loop_fuse]] return; } }  // error
+namespace case198 { void f() { [[intel::loop_fuse]] return; } }  // error
 
 // loop_fuse: subject
-namespace case198 { namespace [[intel::loop_fuse]] n {} }  // error
+namespace case199 { namespace [[intel::loop_fuse]] n {} }  // error
 
 // loop_fuse: count
-struct Work199 { [[intel::loop_fuse(1, 1)]] void operator()() const {} };  // error
+struct Work200 { [[intel::loop_fuse(1, 1)]] void operator()() const {} };  // error
 
 // loop_fuse_independent: subject
-namespace case200 { void f() { [[intel::loop_fuse_independent]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case201 { void f() { [[intel::loop_fuse_independent]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // loop_fuse_independent: subject
-namespace case201 { [[intel::loop_fuse_independent]] int v; }  // error
+namespace case202 { [[intel::loop_fuse_independent]] int v; }  // error
 
 // loop_fuse_independent: subject
-namespace case202 { void f() { [[intel::loop_fuse_independent]] int v; } }  // error
+namespace case203 { void f() { [[intel::loop_fuse_independent]] int v; } }  // error
 
 // loop_fuse_independent: subject
-namespace case203 { struct [[intel::loop_fuse_independent]] S {}; }  // error
+namespace case204 { struct [[intel::loop_fuse_independent]] S {}; }  // error
 
 // loop_fuse_independent: subject
-namespace case204 { struct S { [[intel::loop_fuse_independent]] int m; }; }  // error
+namespace case205 { struct S { [[intel::loop_fuse_independent]] int m; }; }  // error
 
 // loop_fuse_independent: subject
-namespace case205 { void f([[intel::loop_fuse_independent]] int p); }  // error
+namespace case206 { void f([[intel::loop_fuse_independent]] int p); }  // error
 
 // loop_fuse_independent: subject
-namespace case206 { void f() { [[intel::loop_fuse_independent]] return; } }  // error
+namespace case207 { void f() { [[intel::loop_fuse_independent]] return; } }  // error
 
 // loop_fuse_independent: subject
-namespace case207 { namespace [[intel::loop_fuse_independent]] n {} }  // error
+namespace case208 { namespace [[intel::loop_fuse_independent]] n {} }  // error
 
 // loop_fuse_independent: count
-struct Work208 { [[intel::loop_fuse_independent(1, 1)]] void operator()() const {} };  // error
+struct Work209 { [[intel::loop_fuse_independent(1, 1)]] void operator()() const {} };  // error
 
 // sycl_kernel_entry_point: subject
-namespace case209 { void f() { [[clang::sycl_kernel_entry_point(int)]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case210 { void f() { [[clang::sycl_kernel_entry_point(int)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case210 { [[clang::sycl_kernel_entry_point(int)]] int v; }  // error
+namespace case211 { [[clang::sycl_kernel_entry_point(int)]] int v; }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case211 { void f() { [[clang::sycl_kernel_entry_point(int)]] int v; } }  // error
+namespace case212 { void f() { [[clang::sycl_kernel_entry_point(int)]] int v; } }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case212 { struct [[clang::sycl_kernel_entry_point(int)]] S {}; }  // error
+namespace case213 { struct [[clang::sycl_kernel_entry_point(int)]] S {}; }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case213 { struct S { [[clang::sycl_kernel_entry_point(int)]] int m; }; }  // error
+namespace case214 { struct S { [[clang::sycl_kernel_entry_point(int)]] int m; }; }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case214 { void f([[clang::sycl_kernel_entry_point(int)]] int p); }  // error
+namespace case215 { void f([[clang::sycl_kernel_entry_point(int)]] int p); }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case215 { void f() { [[clang::sycl_kernel_entry_point(int)]] return; } }  // error
+namespace case216 { void f() { [[clang::sycl_kernel_entry_point(int)]] return; } }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case216 { namespace [[clang::sycl_kernel_entry_point(int)]] n {} }  // error
+namespace case217 { namespace [[clang::sycl_kernel_entry_point(int)]] n {} }  // error
 
 // sycl_kernel_entry_point: count
-namespace case217 { [[clang::sycl_kernel_entry_point]] void f(); }  // error
+namespace case218 { [[clang::sycl_kernel_entry_point]] void f(); }  // error
 
 // sycl_kernel_entry_point: count
-namespace case218 { [[clang::sycl_kernel_entry_point(int, 1)]] void f(); }  // error
+namespace case219 { [[clang::sycl_kernel_entry_point(int, 1)]] void f(); }  // error
 
 // sycl_special_class: subject
-namespace case219 { [[clang::sycl_special_class]] void f(); }  // error
+namespace case220 { [[clang::sycl_special_class]] void f(); }  // error
 
 // sycl_special_class: subject
-namespace case220 { void f() { [[clang::sycl_special_class]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case221 { void f() { [[clang::sycl_special_class]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // sycl_special_class: subject
-namespace case221 { [[clang::sycl_special_class]] int v; }  // error
+namespace case222 { [[clang::sycl_special_class]] int v; }  // error
 
 // sycl_special_class: subject
-namespace case222 { void f() { [[clang::sycl_special_class]] int v; } }  // error
+namespace case223 { void f() { [[clang::sycl_special_class]] int v; } }  // error
 
 // sycl_special_class: subject
-namespace case223 { struct S { [[clang::sycl_special_class]] int m; }; }  // error
+namespace case224 { struct S { [[clang::sycl_special_class]] int m; }; }  // error
 
 // sycl_special_class: subject
-namespace case224 { void f([[clang::sycl_special_class]] int p); }  // error
+namespace case225 { void f([[clang::sycl_special_class]] int p); }  // error
 
 // sycl_special_class: subject
-namespace case225 { void f() { [[clang::sycl_special_class]] return; } }  // error
+namespace case226 { void f() { [[clang::sycl_special_class]] return; } }  // error
 
 // sycl_special_class: subject
-namespace case226 { namespace [[clang::sycl_special_class]] n {} }  // error
+namespace case227 { namespace [[clang::sycl_special_class]] n {} }  // error
 
 // sycl_special_class: count
-namespace case227 { struct [[clang::sycl_special_class(1, 1)]] S {}; }  // error
+namespace case228 { struct [[clang::sycl_special_class(1, 1)]] S {}; }  // error
 
 // sycl_special_class: count
-namespace case228 { struct __attribute__((sycl_special_class(1, 1))) S {}; }  // error
+namespace case229 { struct __attribute__((sycl_special_class(1, 1))) S {}; }  // error
 
 // kernel: subject
-namespace case229 { [[sycl::kernel]] void f(); }  // error
+namespace case230 { [[sycl::kernel]] void f(); }  // error
 
 // kernel: subject
-namespace case230 { void f() { [[sycl::kernel]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case231 { void f() { [[sycl::kernel]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel: subject
-namespace case231 { [[sycl::kernel]] int v; }  // error
+namespace case232 { [[sycl::kernel]] int v; }  // error
 
 // kernel: subject
-namespace case232 { void f() { [[sycl::kernel]] int v; } }  // error
+namespace case233 { void f() { [[sycl::kernel]] int v; } }  // error
 
 // kernel: subject
-namespace case233 { struct S { [[sycl::kernel]] int m; }; }  // error
+namespace case234 { struct S { [[sycl::kernel]] int m; }; }  // error
 
 // kernel: subject
-namespace case234 { void f([[sycl::kernel]] int p); }  // error
+namespace case235 { void f([[sycl::kernel]] int p); }  // error
 
 // kernel: subject
-namespace case235 { void f() { [[sycl::kernel]] return; } }  // error
+namespace case236 { void f() { [[sycl::kernel]] return; } }  // error
 
 // kernel: subject
-namespace case236 { namespace [[sycl::kernel]] n {} }  // error
+namespace case237 { namespace [[sycl::kernel]] n {} }  // error
 
 // kernel: count
-namespace case237 { struct [[sycl::kernel(1)]] S {}; }  // error
+namespace case238 { struct [[sycl::kernel(1)]] S {}; }  // error
 
 // kernel_parameter: subject
-namespace case238 { [[opencl::kernel_parameter]] void f(); }  // error
+namespace case239 { [[opencl::kernel_parameter]] void f(); }  // error
 
 // kernel_parameter: subject
-namespace case239 { void f() { [[opencl::kernel_parameter]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case240 { void f() { [[opencl::kernel_parameter]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel_parameter: subject
-namespace case240 { [[opencl::kernel_parameter]] int v; }  // error
+namespace case241 { [[opencl::kernel_parameter]] int v; }  // error
 
 // kernel_parameter: subject
-namespace case241 { void f() { [[opencl::kernel_parameter]] int v; } }  // error
+namespace case242 { void f() { [[opencl::kernel_parameter]] int v; } }  // error
 
 // kernel_parameter: subject
-namespace case242 { struct [[opencl::kernel_parameter]] S {}; }  // error
+namespace case243 { struct [[opencl::kernel_parameter]] S {}; }  // error
 
 // kernel_parameter: subject
-namespace case243 { void f([[opencl::kernel_parameter]] int p); }  // error
+namespace case244 { void f([[opencl::kernel_parameter]] int p); }  // error
 
 // kernel_parameter: subject
-namespace case244 { void f() { [[opencl::kernel_parameter]] return; } }  // error
+namespace case245 { void f() { [[opencl::kernel_parameter]] return; } }  // error
 
 // kernel_parameter: subject
-namespace case245 { namespace [[opencl::kernel_parameter]] n {} }  // error
+namespace case246 { namespace [[opencl::kernel_parameter]] n {} }  // error
 
 // kernel_parameter: count
-namespace case246 { struct S { [[opencl::kernel_parameter(1)]] int m; }; }  // error
+namespace case247 { struct S { [[opencl::kernel_parameter(1)]] int m; }; }  // error
 
 // kernel_part: subject
-namespace case247 { void f() { [[attrcc::kernel_part]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case248 { void f() { [[attrcc::kernel_part]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel_part: subject
-namespace case248 { [[attrcc::kernel_part]] int v; }  // error
+namespace case249 { [[attrcc::kernel_part]] int v; }  // error
 
 // kernel_part: subject
-namespace case249 { void f() { [[attrcc::kernel_part]] int v; } }  // error
+namespace case250 { void f() { [[attrcc::kernel_part]] int v; } }  // error
 
 // kernel_part: subject
-namespace case250 { struct [[attrcc::kernel_part]] S {}; }  // error
+namespace case251 { struct [[attrcc::kernel_part]] S {}; }  // error
 
 // kernel_part: subject
-namespace case251 { struct S { [[attrcc::kernel_part]] int m; }; }  // error
+namespace case252 { struct S { [[attrcc::kernel_part]] int m; }; }  // error
 
 // kernel_part: subject
-namespace case252 { void f([[attrcc::kernel_part]] int p); }  // error
+namespace case253 { void f([[attrcc::kernel_part]] int p); }  // error
 
 // kernel_part: subject
-namespace case253 { void f() { [[attrcc::kernel_part]] return; } }  // error
+namespace case254 { void f() { [[attrcc::kernel_part]] return; } }  // error
 
 // kernel_part: subject
-namespace case254 { namespace [[attrcc::kernel_part]] n {} }  // error
+namespace case255 { namespace [[attrcc::kernel_part]] n {} }  // error
 
 // kernel_part: count
-namespace case255 { [[attrcc::kernel_part(1)]] void f(); }  // error
+namespace case256 { [[attrcc::kernel_part(1)]] void f(); }  // error
 
 // device_variable: subject
-namespace case256 { [[attrcc::device_variable]] void f(); }  // error
+namespace case257 { [[attrcc::device_variable]] void f(); }  // error
 
 // device_variable: subject
-namespace case257 { void f() { [[attrcc::device_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case258 { void f() { [[attrcc::device_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // device_variable: subject
-namespace case258 { [[attrcc::device_variable]] int v; }  // error
+namespace case259 { [[attrcc::device_variable]] int v; }  // error
 
 // device_variable: subject
-namespace case259 { void f() { [[attrcc::device_variable]] int v; } }  // error
+namespace case260 { void f() { [[attrcc::device_variable]] int v; } }  // error
 
 // device_variable: subject
-namespace case260 { struct S { [[attrcc::device_variable]] int m; }; }  // error
+namespace case261 { struct S { [[attrcc::device_variable]] int m; }; }  // error
 
 // device_variable: subject
-namespace case261 { void f([[attrcc::device_variable]] int p); }  // error
+namespace case262 { void f([[attrcc::device_variable]] int p); }  // error
 
 // device_variable: subject
-namespace case262 { void f() { [[attrcc::device_variable]] return; } }  // error
+namespace case263 { void f() { [[attrcc::device_variable]] return; } }  // error
 
 // device_variable: subject
-namespace case263 { namespace [[attrcc::device_variable]] n {} }  // error
+namespace case264 { namespace [[attrcc::device_variable]] n {} }  // error
 
 // device_variable: count
-namespace case264 { struct [[attrcc::device_variable(1)]] S {}; }  // error
+namespace case265 { struct [[attrcc::device_variable(1)]] S {}; }  // error
 
 // group_variable: subject
-namespace case265 { [[attrcc::group_variable]] void f(); }  // error
+namespace case266 { [[attrcc::group_variable]] void f(); }  // error
 
 // group_variable: subject
-namespace case266 { void f() { [[attrcc::group_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case267 { void f() { [[attrcc::group_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // group_variable: subject
-namespace case267 { [[attrcc::group_variable]] int v; }  // error
+namespace case268 { [[attrcc::group_variable]] int v; }  // error
 
 // group_variable: subject
-namespace case268 { void f() { [[attrcc::group_variable]] int v; } }  // error
+namespace case269 { void f() { [[attrcc::group_variable]] int v; } }  // error
 
 // group_variable: subject
-namespace case269 { struct S { [[attrcc::group_variable]] int m; }; }  // error
+namespace case270 { struct S { [[attrcc::group_variable]] int m; }; }  // error
 
 // group_variable: subject
-namespace case270 { void f([[attrcc::group_variable]] int p); }  // error
+namespace case271 { void f([[attrcc::group_variable]] int p); }  // error
 
 // group_variable: subject
-namespace case271 { void f() { [[attrcc::group_variable]] return; } }  // error
+namespace case272 { void f() { [[attrcc::group_variable]] return; } }  // error
 
 // group_variable: subject
-namespace case272 { namespace [[attrcc::group_variable]] n {} }  // error
+namespace case273 { namespace [[attrcc::group_variable]] n {} }  // error
 
 // group_variable: count
-namespace case273 { struct [[attrcc::group_variable(1)]] S {}; }  // error
+namespace case274 { struct [[attrcc::group_variable(1)]] S {}; }  // error
 
 void launch(sycl::handler &handler) {
   handler.single_task<class K9>(Work9{});
@@ -867,17 +870,17 @@ void launch(sycl::handler &handler) {
   handler.single_task<class K142>(Work142{});
   handler.single_task<class K151>(Work151{});
   handler.single_task<class K152>(Work152{});
-  handler.single_task<class K161>(Work161{});
   handler.single_task<class K162>(Work162{});
-  handler.single_task<class K170>(Work170{});
+  handler.single_task<class K163>(Work163{});
   handler.single_task<class K171>(Work171{});
-  handler.single_task<class K179>(Work179{});
+  handler.single_task<class K172>(Work172{});
   handler.single_task<class K180>(Work180{});
   handler.single_task<class K181>(Work181{});
   handler.single_task<class K182>(Work182{});
-  handler.single_task<class K190>(Work190{});
-  handler.single_task<class K199>(Work199{});
-  handler.single_task<class K208>(Work208{});
+  handler.single_task<class K183>(Work183{});
+  handler.single_task<class K191>(Work191{});
+  handler.single_task<class K200>(Work200{});
+  handler.single_task<class K209>(Work209{});
 }
 
 int main() {}

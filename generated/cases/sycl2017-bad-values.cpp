@@ -60,20 +60,23 @@ struct Work18 { [[intel::max_global_work_dim(-1)]] void operator()() const {} };
 // max_global_work_dim: value
 struct Work19 { [[intel::max_global_work_dim(4)]] void operator()() const {} };  // error
 
+// loop_unroll: value
+namespace case20 { void f() { [[clang::loop_unroll(0)]] for (int i = 0; i < 2; ++i) {} } }  // error
+
 // scheduler_target_fmax_mhz: value
-struct Work20 { [[intel::scheduler_target_fmax_mhz(-1)]] void operator()() const {} };  // error
+struct Work21 { [[intel::scheduler_target_fmax_mhz(-1)]] void operator()() const {} };  // error
 
 // max_concurrency: value
-struct Work21 { [[intel::max_concurrency(-1)]] void operator()() const {} };  // error
+struct Work22 { [[intel::max_concurrency(-1)]] void operator()() const {} };  // error
 
 // initiation_interval: value
-struct Work22 { [[intel::initiation_interval(0)]] void operator()() const {} };  // error
+struct Work23 { [[intel::initiation_interval(0)]] void operator()() const {} };  // error
 
 // loop_fuse: value
-struct Work23 { [[intel::loop_fuse(-1)]] void operator()() const {} };  // error
+struct Work24 { [[intel::loop_fuse(-1)]] void operator()() const {} };  // error
 
 // loop_fuse_independent: value
-struct Work24 { [[intel::loop_fuse_independent(-1)]] void operator()() const {} };  // error
+struct Work25 { [[intel::loop_fuse_independent(-1)]] void operator()() const {} };  // error
 
 void launch(sycl::handler &handler) {
   handler.single_task<class K1>(Work1{});
@@ -95,11 +98,11 @@ void launch(sycl::handler &handler) {
   handler.single_task<class K17>(Work17{});
   handler.single_task<class K18>(Work18{});
   handler.single_task<class K19>(Work19{});
-  handler.single_task<class K20>(Work20{});
   handler.single_task<class K21>(Work21{});
   handler.single_task<class K22>(Work22{});
   handler.single_task<class K23>(Work23{});
   handler.single_task<class K24>(Work24{});
+  handler.single_task<class K25>(Work25{});
 }
 
 int main() {}

@@ -119,38 +119,38 @@
 // kernel K135: none
 // kernel K136: max_global_work_dim(0)
 // kernel K137: max_global_work_dim(3)
-// kernel K139: scheduler_target_fmax_mhz(1)
-// kernel K140: none
-// kernel K141: none
-// kernel K142: scheduler_target_fmax_mhz(0)
-// kernel K143: scheduler_target_fmax_mhz(4294967296)
-// kernel K146: max_concurrency(1)
-// kernel K147: none
-// kernel K148: none
-// kernel K149: max_concurrency(0)
-// kernel K150: max_concurrency(4294967296)
-// kernel K153: initiation_interval(1)
-// kernel K154: none
-// kernel K155: none
-// kernel K156: initiation_interval(1)
-// kernel K157: none
-// kernel K158: none
-// kernel K159: initiation_interval(4294967296)
-// kernel K162: disable_loop_pipelining
+// kernel K161: scheduler_target_fmax_mhz(1)
+// kernel K162: none
 // kernel K163: none
-// kernel K164: none
-// kernel K166: loop_fuse
-// kernel K167: loop_fuse(1)
-// kernel K168: none
+// kernel K164: scheduler_target_fmax_mhz(0)
+// kernel K165: scheduler_target_fmax_mhz(4294967296)
+// kernel K168: max_concurrency(1)
 // kernel K169: none
-// kernel K170: loop_fuse(0)
-// kernel K171: loop_fuse(4294967296)
-// kernel K173: loop_fuse_independent
-// kernel K174: loop_fuse_independent(1)
-// kernel K175: none
+// kernel K170: none
+// kernel K171: max_concurrency(0)
+// kernel K172: max_concurrency(4294967296)
+// kernel K175: initiation_interval(1)
 // kernel K176: none
-// kernel K177: loop_fuse_independent(0)
-// kernel K178: loop_fuse_independent(4294967296)
+// kernel K177: none
+// kernel K178: initiation_interval(1)
+// kernel K179: none
+// kernel K180: none
+// kernel K181: initiation_interval(4294967296)
+// kernel K184: disable_loop_pipelining
+// kernel K185: none
+// kernel K186: none
+// kernel K188: loop_fuse
+// kernel K189: loop_fuse(1)
+// kernel K190: none
+// kernel K191: none
+// kernel K192: loop_fuse(0)
+// kernel K193: loop_fuse(4294967296)
+// kernel K195: loop_fuse_independent
+// kernel K196: loop_fuse_independent(1)
+// kernel K197: none
+// kernel K198: none
+// kernel K199: loop_fuse_independent(0)
+// kernel K200: loop_fuse_independent(4294967296)
 #include <sycl/sycl.hpp>
 
 // reqd_work_group_size: subject
@@ -639,149 +639,215 @@ struct Work136 { [[intel::max_global_work_dim(0)]] void operator()() const {} };
 // max_global_work_dim: value
 struct Work137 { [[intel::max_global_work_dim(3)]] void operator()() const {} };
 
+// loop_unroll: subject
+namespace case138 { [[clang::loop_unroll]] void f(); }  // warning
+
+// loop_unroll: subject
+namespace case139 { void f() { [[clang::loop_unroll]] for (int i = 0; i < 2; ++i) {} } }
+
+// loop_unroll: subject
+namespace case140 { [[clang::loop_unroll]] int v; }  // warning
+
+// loop_unroll: subject
+namespace case141 { void f() { [[clang::loop_unroll]] int v; } }  // warning
+
+// loop_unroll: subject
+namespace case142 { struct [[clang::loop_unroll]] S {}; }  // warning
+
+// loop_unroll: subject
+namespace case143 { struct S { [[clang::loop_unroll]] int m; }; }  // warning
+
+// loop_unroll: subject
+namespace case144 { void f([[clang::loop_unroll]] int p); }  // warning
+
+// loop_unroll: subject
+namespace case145 { void f() { [[clang::loop_unroll]] return; } }  // warning
+
+// loop_unroll: subject
+namespace case146 { namespace [[clang::loop_unroll]] n {} }  // warning
+
+// loop_unroll: count
+namespace case147 { void f() { [[clang::loop_unroll(1)]] for (int i = 0; i < 2; ++i) {} } }
+
+// loop_unroll: value
+namespace case148 { void f() { [[clang::loop_unroll(4294967296)]] for (int i = 0; i < 2; ++i) {} } }
+
+// ivdep: subject
+namespace case149 { [[intel::ivdep]] void f(); }  // warning
+
+// ivdep: subject
+namespace case150 { void f() { [[intel::ivdep]] for (int i = 0; i < 2; ++i) {} } }
+
+// ivdep: subject
+namespace case151 { [[intel::ivdep]] int v; }  // warning
+
+// ivdep: subject
+namespace case152 { void f() { [[intel::ivdep]] int v; } }  // warning
+
+// ivdep: subject
+namespace case153 { struct [[intel::ivdep]] S {}; }  // warning
+
+// ivdep: subject
+namespace case154 { struct S { [[intel::ivdep]] int m; }; }  // warning
+
+// ivdep: subject
+namespace case155 { void f([[intel::ivdep]] int p); }  // warning
+
+// ivdep: subject
+namespace case156 { void f() { [[intel::ivdep]] return; } }  // warning
+
+// ivdep: subject
+namespace case157 { namespace [[intel::ivdep]] n {} }  // warning
+
+// ivdep: count
+namespace case158 { void f() { [[intel::ivdep(1)]] for (int i = 0; i < 2; ++i) {} } }
+
+// ivdep: count
+namespace case159 { void f() { [[intel::ivdep(1, 1)]] for (int i = 0; i < 2; ++i) {} } }
+
 // scheduler_target_fmax_mhz: subject
-namespace case138 { [[intel::scheduler_target_fmax_mhz(1)]] void f(); }
+namespace case160 { [[intel::scheduler_target_fmax_mhz(1)]] void f(); }
 
 // scheduler_target_fmax_mhz: count
-struct Work139 { [[intel::scheduler_target_fmax_mhz(1)]] void operator()() const {} };
+struct Work161 { [[intel::scheduler_target_fmax_mhz(1)]] void operator()() const {} };
 
 // scheduler_target_fmax_mhz: propagation
-[[intel::scheduler_target_fmax_mhz(1)]] void far140() {}
-struct Work140 { void operator()() const { far140(); } };
+[[intel::scheduler_target_fmax_mhz(1)]] void far162() {}
+struct Work162 { void operator()() const { far162(); } };
 
 // scheduler_target_fmax_mhz: propagation
-[[intel::scheduler_target_fmax_mhz(1)]] void far141() {}
-void near141() { far141(); }
-struct Work141 { void operator()() const { near141(); } };
+[[intel::scheduler_target_fmax_mhz(1)]] void far163() {}
+void near163() { far163(); }
+struct Work163 { void operator()() const { near163(); } };
 
 // scheduler_target_fmax_mhz: value
-struct Work142 { [[intel::scheduler_target_fmax_mhz(0)]] void operator()() const {} };
+struct Work164 { [[intel::scheduler_target_fmax_mhz(0)]] void operator()() const {} };
 
 // scheduler_target_fmax_mhz: value
-struct Work143 { [[intel::scheduler_target_fmax_mhz(4294967296)]] void operator()() const {} };
+struct Work165 { [[intel::scheduler_target_fmax_mhz(4294967296)]] void operator()() const {} };
 
 // max_concurrency: subject
-namespace case144 { [[intel::max_concurrency(1)]] void f(); }
+namespace case166 { [[intel::max_concurrency(1)]] void f(); }
 
 // max_concurrency: subject
-namespace case145 { void f() { [[intel::max_concurrency(1)]] for (int i = 0; i < 2; ++i) {} } }
+namespace case167 { void f() { [[intel::max_concurrency(1)]] for (int i = 0; i < 2; ++i) {} } }
 
 // max_concurrency: count
-struct Work146 { [[intel::max_concurrency(1)]] void operator()() const {} };
+struct Work168 { [[intel::max_concurrency(1)]] void operator()() const {} };
 
 // max_concurrency: propagation
-[[intel::max_concurrency(1)]] void far147() {}
-struct Work147 { void operator()() const { far147(); } };
+[[intel::max_concurrency(1)]] void far169() {}
+struct Work169 { void operator()() const { far169(); } };
 
 // max_concurrency: propagation
-[[intel::max_concurrency(1)]] void far148() {}
-void near148() { far148(); }
-struct Work148 { void operator()() const { near148(); } };
+[[intel::max_concurrency(1)]] void far170() {}
+void near170() { far170(); }
+struct Work170 { void operator()() const { near170(); } };
 
 // max_concurrency: value
-struct Work149 { [[intel::max_concurrency(0)]] void operator()() const {} };
+struct Work171 { [[intel::max_concurrency(0)]] void operator()() const {} };
 
 // max_concurrency: value
-struct Work150 { [[intel::max_concurrency(4294967296)]] void operator()() const {} };
+struct Work172 { [[intel::max_concurrency(4294967296)]] void operator()() const {} };
 
 // initiation_interval: subject
-namespace case151 { [[intel::initiation_interval(1)]] void f(); }
+namespace case173 { [[intel::initiation_interval(1)]] void f(); }
 
 // initiation_interval: subject
-namespace case152 { void f() { [[intel::initiation_interval(1)]] for (int i = 0; i < 2; ++i) {} } }
+namespace case174 { void f() { [[intel::initiation_interval(1)]] for (int i = 0; i < 2; ++i) {} } }
 
 // initiation_interval: count
-struct Work153 { [[intel::initiation_interval(1)]] void operator()() const {} };
+struct Work175 { [[intel::initiation_interval(1)]] void operator()() const {} };
 
 // initiation_interval: propagation
-[[intel::initiation_interval(1)]] void far154() {}
-struct Work154 { void operator()() const { far154(); } };
+[[intel::initiation_interval(1)]] void far176() {}
+struct Work176 { void operator()() const { far176(); } };
 
 // initiation_interval: propagation
-[[intel::initiation_interval(1)]] void far155() {}
-void near155() { far155(); }
-struct Work155 { void operator()() const { near155(); } };
+[[intel::initiation_interval(1)]] void far177() {}
+void near177() { far177(); }
+struct Work177 { void operator()() const { near177(); } };
 
 // initiation_interval: count
-struct Work156 { [[intel::ii(1)]] void operator()() const {} };  // warning
+struct Work178 { [[intel::ii(1)]] void operator()() const {} };  // warning
 
 // initiation_interval: propagation
-[[intel::ii(1)]] void far157() {}  // warning
-struct Work157 { void operator()() const { far157(); } };
+[[intel::ii(1)]] void far179() {}  // warning
+struct Work179 { void operator()() const { far179(); } };
 
 // initiation_interval: propagation
-[[intel::ii(1)]] void far158() {}  // warning
-void near158() { far158(); }
-struct Work158 { void operator()() const { near158(); } };
+[[intel::ii(1)]] void far180() {}  // warning
+void near180() { far180(); }
+struct Work180 { void operator()() const { near180(); } };
 
 // initiation_interval: value
-struct Work159 { [[intel::initiation_interval(4294967296)]] void operator()() const {} };
+struct Work181 { [[intel::initiation_interval(4294967296)]] void operator()() const {} };
 
 // disable_loop_pipelining: subject
-namespace case160 { [[intel::disable_loop_pipelining]] void f(); }
+namespace case182 { [[intel::disable_loop_pipelining]] void f(); }
 
 // disable_loop_pipelining: subject
-namespace case161 { void f() { [[intel::disable_loop_pipelining]] for (int i = 0; i < 2; ++i) {} } }
+namespace case183 { void f() { [[intel::disable_loop_pipelining]] for (int i = 0; i < 2; ++i) {} } }
 
 // disable_loop_pipelining: count
-struct Work162 { [[intel::disable_loop_pipelining]] void operator()() const {} };
+struct Work184 { [[intel::disable_loop_pipelining]] void operator()() const {} };
 
 // disable_loop_pipelining: propagation
-[[intel::disable_loop_pipelining]] void far163() {}
-struct Work163 { void operator()() const { far163(); } };
+[[intel::disable_loop_pipelining]] void far185() {}
+struct Work185 { void operator()() const { far185(); } };
 
 // disable_loop_pipelining: propagation
-[[intel::disable_loop_pipelining]] void far164() {}
-void near164() { far164(); }
-struct Work164 { void operator()() const { near164(); } };
+[[intel::disable_loop_pipelining]] void far186() {}
+void near186() { far186(); }
+struct Work186 { void operator()() const { near186(); } };
 
 // loop_fuse: subject
-namespace case165 { [[intel::loop_fuse]] void f(); }
+namespace case187 { [[intel::loop_fuse]] void f(); }
 
 // loop_fuse: count
-struct Work166 { [[intel::loop_fuse]] void operator()() const {} };
+struct Work188 { [[intel::loop_fuse]] void operator()() const {} };
 
 // loop_fuse: count
-struct Work167 { [[intel::loop_fuse(1)]] void operator()() const {} };
+struct Work189 { [[intel::loop_fuse(1)]] void operator()() const {} };
 
 // loop_fuse: propagation
-[[intel::loop_fuse]] void far168() {}
-struct Work168 { void operator()() const { far168(); } };
+[[intel::loop_fuse]] void far190() {}
+struct Work190 { void operator()() const { far190(); } };
 
 // loop_fuse: propagation
-[[intel::loop_fuse]] void far169() {}
-void near169() { far169(); }
-struct Work169 { void operator()() const { near169(); } };
+[[intel::loop_fuse]] void far191() {}
+void near191() { far191(); }
+struct Work191 { void operator()() const { near191(); } };
 
 // loop_fuse: value
-struct Work170 { [[intel::loop_fuse(0)]] void operator()() const {} };
+struct Work192 { [[intel::loop_fuse(0)]] void operator()() const {} };
 
 // loop_fuse: value
-struct Work171 { [[intel::loop_fuse(4294967296)]] void operator()() const {} };
+struct Work193 { [[intel::loop_fuse(4294967296)]] void operator()() const {} };
 
 // loop_fuse_independent: subject
-namespace case172 { [[intel::loop_fuse_independent]] void f(); }
+namespace case194 { [[intel::loop_fuse_independent]] void f(); }
 
 // loop_fuse_independent: count
-struct Work173 { [[intel::loop_fuse_independent]] void operator()() const {} };
+struct Work195 { [[intel::loop_fuse_independent]] void operator()() const {} };
 
 // loop_fuse_independent: count
-struct Work174 { [[intel::loop_fuse_independent(1)]] void operator()() const {} };
+struct Work196 { [[intel::loop_fuse_independent(1)]] void operator()() const {} };
 
 // loop_fuse_independent: propagation
-[[intel::loop_fuse_independent]] void far175() {}
-struct Work175 { void operator()() const { far175(); } };
+[[intel::loop_fuse_independent]] void far197() {}
+struct Work197 { void operator()() const { far197(); } };
 
 // loop_fuse_independent: propagation
-[[intel::loop_fuse_independent]] void far176() {}
-void near176() { far176(); }
-struct Work176 { void operator()() const { near176(); } };
+[[intel::loop_fuse_independent]] void far198() {}
+void near198() { far198(); }
+struct Work198 { void operator()() const { near198(); } };
 
 // loop_fuse_independent: value
-struct Work177 { [[intel::loop_fuse_independent(0)]] void operator()() const {} };
+struct Work199 { [[intel::loop_fuse_independent(0)]] void operator()() const {} };
 
 // loop_fuse_independent: value
-struct Work178 { [[intel::loop_fuse_independent(4294967296)]] void operator()() const {} };
+struct Work200 { [[intel::loop_fuse_independent(4294967296)]] void operator()() const {} };
 
 void launch(sycl::handler &handler) {
   handler.single_task<class K2>(Work2{});
@@ -902,38 +968,38 @@ void launch(sycl::handler &handler) {
   handler.single_task<class K135>(Work135{});
   handler.single_task<class K136>(Work136{});
   handler.single_task<class K137>(Work137{});
-  handler.single_task<class K139>(Work139{});
-  handler.single_task<class K140>(Work140{});
-  handler.single_task<class K141>(Work141{});
-  handler.single_task<class K142>(Work142{});
-  handler.single_task<class K143>(Work143{});
-  handler.single_task<class K146>(Work146{});
-  handler.single_task<class K147>(Work147{});
-  handler.single_task<class K148>(Work148{});
-  handler.single_task<class K149>(Work149{});
-  handler.single_task<class K150>(Work150{});
-  handler.single_task<class K153>(Work153{});
-  handler.single_task<class K154>(Work154{});
-  handler.single_task<class K155>(Work155{});
-  handler.single_task<class K156>(Work156{});
-  handler.single_task<class K157>(Work157{});
-  handler.single_task<class K158>(Work158{});
-  handler.single_task<class K159>(Work159{});
+  handler.single_task<class K161>(Work161{});
   handler.single_task<class K162>(Work162{});
   handler.single_task<class K163>(Work163{});
   handler.single_task<class K164>(Work164{});
-  handler.single_task<class K166>(Work166{});
-  handler.single_task<class K167>(Work167{});
+  handler.single_task<class K165>(Work165{});
   handler.single_task<class K168>(Work168{});
   handler.single_task<class K169>(Work169{});
   handler.single_task<class K170>(Work170{});
   handler.single_task<class K171>(Work171{});
-  handler.single_task<class K173>(Work173{});
-  handler.single_task<class K174>(Work174{});
+  handler.single_task<class K172>(Work172{});
   handler.single_task<class K175>(Work175{});
   handler.single_task<class K176>(Work176{});
   handler.single_task<class K177>(Work177{});
   handler.single_task<class K178>(Work178{});
+  handler.single_task<class K179>(Work179{});
+  handler.single_task<class K180>(Work180{});
+  handler.single_task<class K181>(Work181{});
+  handler.single_task<class K184>(Work184{});
+  handler.single_task<class K185>(Work185{});
+  handler.single_task<class K186>(Work186{});
+  handler.single_task<class K188>(Work188{});
+  handler.single_task<class K189>(Work189{});
+  handler.single_task<class K190>(Work190{});
+  handler.single_task<class K191>(Work191{});
+  handler.single_task<class K192>(Work192{});
+  handler.single_task<class K193>(Work193{});
+  handler.single_task<class K195>(Work195{});
+  handler.single_task<class K196>(Work196{});
+  handler.single_task<class K197>(Work197{});
+  handler.single_task<class K198>(Work198{});
+  handler.single_task<class K199>(Work199{});
+  handler.single_task<class K200>(Work200{});
 }
 
 int main() {}

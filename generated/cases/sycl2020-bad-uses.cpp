@@ -489,368 +489,371 @@ struct Work161 { [[intel::max_global_work_dim]] void operator()() const {} };  /
 // max_global_work_dim: count
 struct Work162 { [[intel::max_global_work_dim(1, 1)]] void operator()() const {} };  // error
 
-// scheduler_target_fmax_mhz: subject
-namespace case163 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
+// loop_unroll: count
+namespace case163 { void f() { [[clang::loop_unroll(1, 1)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case164 { [[intel::scheduler_target_fmax_mhz(1)]] int v; }  // error
+namespace case164 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case165 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] int v; } }  // error
+namespace case165 { [[intel::scheduler_target_fmax_mhz(1)]] int v; }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case166 { struct [[intel::scheduler_target_fmax_mhz(1)]] S {}; }  // error
+namespace case166 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] int v; } }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case167 { struct S { [[intel::scheduler_target_fmax_mhz(1)]] int m; }; }  // error
+namespace case167 { struct [[intel::scheduler_target_fmax_mhz(1)]] S {}; }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case168 { void f([[intel::scheduler_target_fmax_mhz(1)]] int p); }  // error
+namespace case168 { struct S { [[intel::scheduler_target_fmax_mhz(1)]] int m; }; }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case169 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] return; } }  // error
+namespace case169 { void f([[intel::scheduler_target_fmax_mhz(1)]] int p); }  // error
 
 // scheduler_target_fmax_mhz: subject
-namespace case170 { namespace [[intel::scheduler_target_fmax_mhz(1)]] n {} }  // error
+namespace case170 { void f() { [[intel::scheduler_target_fmax_mhz(1)]] return; } }  // error
+
+// scheduler_target_fmax_mhz: subject
+namespace case171 { namespace [[intel::scheduler_target_fmax_mhz(1)]] n {} }  // error
 
 // scheduler_target_fmax_mhz: count
-struct Work171 { [[intel::scheduler_target_fmax_mhz]] void operator()() const {} };  // error
+struct Work172 { [[intel::scheduler_target_fmax_mhz]] void operator()() const {} };  // error
 
 // scheduler_target_fmax_mhz: count
-struct Work172 { [[intel::scheduler_target_fmax_mhz(1, 1)]] void operator()() const {} };  // error
+struct Work173 { [[intel::scheduler_target_fmax_mhz(1, 1)]] void operator()() const {} };  // error
 
 // max_concurrency: subject
-namespace case173 { [[intel::max_concurrency(1)]] int v; }  // error
+namespace case174 { [[intel::max_concurrency(1)]] int v; }  // error
 
 // max_concurrency: subject
-namespace case174 { void f() { [[intel::max_concurrency(1)]] int v; } }  // error
+namespace case175 { void f() { [[intel::max_concurrency(1)]] int v; } }  // error
 
 // max_concurrency: subject
-namespace case175 { struct [[intel::max_concurrency(1)]] S {}; }  // error
+namespace case176 { struct [[intel::max_concurrency(1)]] S {}; }  // error
 
 // max_concurrency: subject
-namespace case176 { struct S { [[intel::max_concurrency(1)]] int m; }; }  // error
+namespace case177 { struct S { [[intel::max_concurrency(1)]] int m; }; }  // error
 
 // max_concurrency: subject
-namespace case177 { void f([[intel::max_concurrency(1)]] int p); }  // error
+namespace case178 { void f([[intel::max_concurrency(1)]] int p); }  // error
 
 // max_concurrency: subject
-namespace case178 { void f() { [[intel::max_concurrency(1)]] return; } }  // error
+namespace case179 { void f() { [[intel::max_concurrency(1)]] return; } }  // error
 
 // max_concurrency: subject
-namespace case179 { namespace [[intel::max_concurrency(1)]] n {} }  // error
+namespace case180 { namespace [[intel::max_concurrency(1)]] n {} }  // error
 
 // max_concurrency: count
-struct Work180 { [[intel::max_concurrency]] void operator()() const {} };  // error
+struct Work181 { [[intel::max_concurrency]] void operator()() const {} };  // error
 
 // max_concurrency: count
-struct Work181 { [[intel::max_concurrency(1, 1)]] void operator()() const {} };  // error
+struct Work182 { [[intel::max_concurrency(1, 1)]] void operator()() const {} };  // error
 
 // initiation_interval: subject
-namespace case182 { [[intel::initiation_interval(1)]] int v; }  // error
+namespace case183 { [[intel::initiation_interval(1)]] int v; }  // error
 
 // initiation_interval: subject
-namespace case183 { void f() { [[intel::initiation_interval(1)]] int v; } }  // error
+namespace case184 { void f() { [[intel::initiation_interval(1)]] int v; } }  // error
 
 // initiation_interval: subject
-namespace case184 { struct [[intel::initiation_interval(1)]] S {}; }  // error
+namespace case185 { struct [[intel::initiation_interval(1)]] S {}; }  // error
 
 // initiation_interval: subject
-namespace case185 { struct S { [[intel::initiation_interval(1)]] int m; }; }  // error
+namespace case186 { struct S { [[intel::initiation_interval(1)]] int m; }; }  // error
 
 // initiation_interval: subject
-namespace case186 { void f([[intel::initiation_interval(1)]] int p); }  // error
+namespace case187 { void f([[intel::initiation_interval(1)]] int p); }  // error
 
 // initiation_interval: subject
-namespace case187 { void f() { [[intel::initiation_interval(1)]] return; } }  // error
+namespace case188 { void f() { [[intel::initiation_interval(1)]] return; } }  // error
 
 // initiation_interval: subject
-namespace case188 { namespace [[intel::initiation_interval(1)]] n {} }  // error
+namespace case189 { namespace [[intel::initiation_interval(1)]] n {} }  // error
 
 // initiation_interval: count
-struct Work189 { [[intel::initiation_interval]] void operator()() const {} };  // error
+struct Work190 { [[intel::initiation_interval]] void operator()() const {} };  // error
 
 // initiation_interval: count
-struct Work190 { [[intel::initiation_interval(1, 1)]] void operator()() const {} };  // error
+struct Work191 { [[intel::initiation_interval(1, 1)]] void operator()() const {} };  // error
 
 // initiation_interval: count
-struct Work191 { [[intel::ii]] void operator()() const {} };  // error
+struct Work192 { [[intel::ii]] void operator()() const {} };  // error
 
 // initiation_interval: count
-struct Work192 { [[intel::ii(1, 1)]] void operator()() const {} };  // error
+struct Work193 { [[intel::ii(1, 1)]] void operator()() const {} };  // error
 
 // disable_loop_pipelining: subject
-namespace case193 { [[intel::disable_loop_pipelining]] int v; }  // error
+namespace case194 { [[intel::disable_loop_pipelining]] int v; }  // error
 
 // disable_loop_pipelining: subject
-namespace case194 { void f() { [[intel::disable_loop_pipelining]] int v; } }  // error
+namespace case195 { void f() { [[intel::disable_loop_pipelining]] int v; } }  // error
 
 // disable_loop_pipelining: subject
-namespace case195 { struct [[intel::disable_loop_pipelining]] S {}; }  // error
+namespace case196 { struct [[intel::disable_loop_pipelining]] S {}; }  // error
 
 // disable_loop_pipelining: subject
-namespace case196 { struct S { [[intel::disable_loop_pipelining]] int m; }; }  // error
+namespace case197 { struct S { [[intel::disable_loop_pipelining]] int m; }; }  // error
 
 // disable_loop_pipelining: subject
-namespace case197 { void f([[intel::disable_loop_pipelining]] int p); }  // error
+namespace case198 { void f([[intel::disable_loop_pipelining]] int p); }  // error
 
 // disable_loop_pipelining: subject
-namespace case198 { void f() { [[intel::disable_loop_pipelining]] return; } }  // error
+namespace case199 { void f() { [[intel::disable_loop_pipelining]] return; } }  // error
 
 // disable_loop_pipelining: subject
-namespace case199 { namespace [[intel::disable_loop_pipelining]] n {} }  // error
+namespace case200 { namespace [[intel::disable_loop_pipelining]] n {} }  // error
 
 // disable_loop_pipelining: count
-struct Work200 { [[intel::disable_loop_pipelining(1)]] void operator()() const {} };  // error
+struct Work201 { [[intel::disable_loop_pipelining(1)]] void operator()() const {} };  // error
 
 // loop_fuse: subject
-namespace case201 { void f() { [[intel::loop_fuse]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case202 { void f() { [[intel::loop_fuse]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // loop_fuse: subject
-namespace case202 { [[intel::loop_fuse]] int v; }  // error
+namespace case203 { [[intel::loop_fuse]] int v; }  // error
 
 // loop_fuse: subject
-namespace case203 { void f() { [[intel::loop_fuse]] int v; } }  // error
+namespace case204 { void f() { [[intel::loop_fuse]] int v; } }  // error
 
 // loop_fuse: subject
-namespace case204 { struct [[intel::loop_fuse]] S {}; }  // error
+namespace case205 { struct [[intel::loop_fuse]] S {}; }  // error
 
 // loop_fuse: subject
-namespace case205 { struct S { [[intel::loop_fuse]] int m; }; }  // error
+namespace case206 { struct S { [[intel::loop_fuse]] int m; }; }  // error
 
 // loop_fuse: subject
-namespace case206 { void f([[intel::loop_fuse]] int p); }  // error
+namespace case207 { void f([[intel::loop_fuse]] int p); }  // error
 
 // loop_fuse: subject
-namespace case207 { void f() { [[intel::loop_fuse]] return; } }  // error
+namespace case208 { void f() { [[intel::loop_fuse]] return; } }  // error
 
 // loop_fuse: subject
-namespace case208 { namespace [[intel::loop_fuse]] n {} }  // error
+namespace case209 { namespace [[intel::loop_fuse]] n {} }  // error
 
 // loop_fuse: count
-struct Work209 { [[intel::loop_fuse(1, 1)]] void operator()() const {} };  // error
+struct Work210 { [[intel::loop_fuse(1, 1)]] void operator()() const {} };  // error
 
 // loop_fuse_independent: subject
-namespace case210 { void f() { [[intel::loop_fuse_independent]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case211 { void f() { [[intel::loop_fuse_independent]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // loop_fuse_independent: subject
-namespace case211 { [[intel::loop_fuse_independent]] int v; }  // error
+namespace case212 { [[intel::loop_fuse_independent]] int v; }  // error
 
 // loop_fuse_independent: subject
-namespace case212 { void f() { [[intel::loop_fuse_independent]] int v; } }  // error
+namespace case213 { void f() { [[intel::loop_fuse_independent]] int v; } }  // error
 
 // loop_fuse_independent: subject
-namespace case213 { struct [[intel::loop_fuse_independent]] S {}; }  // error
+namespace case214 { struct [[intel::loop_fuse_independent]] S {}; }  // error
 
 // loop_fuse_independent: subject
-namespace case214 { struct S { [[intel::loop_fuse_independent]] int m; }; }  // error
+namespace case215 { struct S { [[intel::loop_fuse_independent]] int m; }; }  // error
 
 // loop_fuse_independent: subject
-namespace case215 { void f([[intel::loop_fuse_independent]] int p); }  // error
+namespace case216 { void f([[intel::loop_fuse_independent]] int p); }  // error
 
 // loop_fuse_independent: subject
-namespace case216 { void f() { [[intel::loop_fuse_independent]] return; } }  // error
+namespace case217 { void f() { [[intel::loop_fuse_independent]] return; } }  // error
 
 // loop_fuse_independent: subject
-namespace case217 { namespace [[intel::loop_fuse_independent]] n {} }  // error
+namespace case218 { namespace [[intel::loop_fuse_independent]] n {} }  // error
 
 // loop_fuse_independent: count
-struct Work218 { [[intel::loop_fuse_independent(1, 1)]] void operator()() const {} };  // error
+struct Work219 { [[intel::loop_fuse_independent(1, 1)]] void operator()() const {} };  // error
 
 // sycl_kernel_entry_point: subject
-namespace case219 { void f() { [[clang::sycl_kernel_entry_point(int)]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case220 { void f() { [[clang::sycl_kernel_entry_point(int)]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case220 { [[clang::sycl_kernel_entry_point(int)]] int v; }  // error
+namespace case221 { [[clang::sycl_kernel_entry_point(int)]] int v; }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case221 { void f() { [[clang::sycl_kernel_entry_point(int)]] int v; } }  // error
+namespace case222 { void f() { [[clang::sycl_kernel_entry_point(int)]] int v; } }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case222 { struct [[clang::sycl_kernel_entry_point(int)]] S {}; }  // error
+namespace case223 { struct [[clang::sycl_kernel_entry_point(int)]] S {}; }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case223 { struct S { [[clang::sycl_kernel_entry_point(int)]] int m; }; }  // error
+namespace case224 { struct S { [[clang::sycl_kernel_entry_point(int)]] int m; }; }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case224 { void f([[clang::sycl_kernel_entry_point(int)]] int p); }  // error
+namespace case225 { void f([[clang::sycl_kernel_entry_point(int)]] int p); }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case225 { void f() { [[clang::sycl_kernel_entry_point(int)]] return; } }  // error
+namespace case226 { void f() { [[clang::sycl_kernel_entry_point(int)]] return; } }  // error
 
 // sycl_kernel_entry_point: subject
-namespace case226 { namespace [[clang::sycl_kernel_entry_point(int)]] n {} }  // error
+namespace case227 { namespace [[clang::sycl_kernel_entry_point(int)]] n {} }  // error
 
 // sycl_kernel_entry_point: count
-namespace case227 { [[clang::sycl_kernel_entry_point]] void f(); }  // error
+namespace case228 { [[clang::sycl_kernel_entry_point]] void f(); }  // error
 
 // sycl_kernel_entry_point: count
-namespace case228 { [[clang::sycl_kernel_entry_point(int, 1)]] void f(); }  // error
+namespace case229 { [[clang::sycl_kernel_entry_point(int, 1)]] void f(); }  // error
 
 // sycl_special_class: subject
-namespace case229 { [[clang::sycl_special_class]] void f(); }  // error
+namespace case230 { [[clang::sycl_special_class]] void f(); }  // error
 
 // sycl_special_class: subject
-namespace case230 { void f() { [[clang::sycl_special_class]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case231 { void f() { [[clang::sycl_special_class]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // sycl_special_class: subject
-namespace case231 { [[clang::sycl_special_class]] int v; }  // error
+namespace case232 { [[clang::sycl_special_class]] int v; }  // error
 
 // sycl_special_class: subject
-namespace case232 { void f() { [[clang::sycl_special_class]] int v; } }  // error
+namespace case233 { void f() { [[clang::sycl_special_class]] int v; } }  // error
 
 // sycl_special_class: subject
-namespace case233 { struct S { [[clang::sycl_special_class]] int m; }; }  // error
+namespace case234 { struct S { [[clang::sycl_special_class]] int m; }; }  // error
 
 // sycl_special_class: subject
-namespace case234 { void f([[clang::sycl_special_class]] int p); }  // error
+namespace case235 { void f([[clang::sycl_special_class]] int p); }  // error
 
 // sycl_special_class: subject
-namespace case235 { void f() { [[clang::sycl_special_class]] return; } }  // error
+namespace case236 { void f() { [[clang::sycl_special_class]] return; } }  // error
 
 // sycl_special_class: subject
-namespace case236 { namespace [[clang::sycl_special_class]] n {} }  // error
+namespace case237 { namespace [[clang::sycl_special_class]] n {} }  // error
 
 // sycl_special_class: count
-namespace case237 { struct [[clang::sycl_special_class(1, 1)]] S {}; }  // error
+namespace case238 { struct [[clang::sycl_special_class(1, 1)]] S {}; }  // error
 
 // sycl_special_class: count
-namespace case238 { struct __attribute__((sycl_special_class(1, 1))) S {}; }  // error
+namespace case239 { struct __attribute__((sycl_special_class(1, 1))) S {}; }  // error
 
 // kernel: subject
-namespace case239 { [[sycl::kernel]] void f(); }  // error
+namespace case240 { [[sycl::kernel]] void f(); }  // error
 
 // kernel: subject
-namespace case240 { void f() { [[sycl::kernel]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case241 { void f() { [[sycl::kernel]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel: subject
-namespace case241 { [[sycl::kernel]] int v; }  // error
+namespace case242 { [[sycl::kernel]] int v; }  // error
 
 // kernel: subject
-namespace case242 { void f() { [[sycl::kernel]] int v; } }  // error
+namespace case243 { void f() { [[sycl::kernel]] int v; } }  // error
 
 // kernel: subject
-namespace case243 { struct S { [[sycl::kernel]] int m; }; }  // error
+namespace case244 { struct S { [[sycl::kernel]] int m; }; }  // error
 
 // kernel: subject
-namespace case244 { void f([[sycl::kernel]] int p); }  // error
+namespace case245 { void f([[sycl::kernel]] int p); }  // error
 
 // kernel: subject
-namespace case245 { void f() { [[sycl::kernel]] return; } }  // error
+namespace case246 { void f() { [[sycl::kernel]] return; } }  // error
 
 // kernel: subject
-namespace case246 { namespace [[sycl::kernel]] n {} }  // error
+namespace case247 { namespace [[sycl::kernel]] n {} }  // error
 
 // kernel: count
-namespace case247 { struct [[sycl::kernel(1)]] S {}; }  // error
+namespace case248 { struct [[sycl::kernel(1)]] S {}; }  // error
 
 // kernel_parameter: subject
-namespace case248 { [[opencl::kernel_parameter]] void f(); }  // error
+namespace case249 { [[opencl::kernel_parameter]] void f(); }  // error
 
 // kernel_parameter: subject
-namespace case249 { void f() { [[opencl::kernel_parameter]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case250 { void f() { [[opencl::kernel_parameter]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel_parameter: subject
-namespace case250 { [[opencl::kernel_parameter]] int v; }  // error
+namespace case251 { [[opencl::kernel_parameter]] int v; }  // error
 
 // kernel_parameter: subject
-namespace case251 { void f() { [[opencl::kernel_parameter]] int v; } }  // error
+namespace case252 { void f() { [[opencl::kernel_parameter]] int v; } }  // error
 
 // kernel_parameter: subject
-namespace case252 { struct [[opencl::kernel_parameter]] S {}; }  // error
+namespace case253 { struct [[opencl::kernel_parameter]] S {}; }  // error
 
 // kernel_parameter: subject
-namespace case253 { void f([[opencl::kernel_parameter]] int p); }  // error
+namespace case254 { void f([[opencl::kernel_parameter]] int p); }  // error
 
 // kernel_parameter: subject
-namespace case254 { void f() { [[opencl::kernel_parameter]] return; } }  // error
+namespace case255 { void f() { [[opencl::kernel_parameter]] return; } }  // error
 
 // kernel_parameter: subject
-namespace case255 { namespace [[opencl::kernel_parameter]] n {} }  // error
+namespace case256 { namespace [[opencl::kernel_parameter]] n {} }  // error
 
 // kernel_parameter: count
-namespace case256 { struct S { [[opencl::kernel_parameter(1)]] int m; }; }  // error
+namespace case257 { struct S { [[opencl::kernel_parameter(1)]] int m; }; }  // error
 
 // kernel_part: subject
-namespace case257 { void f() { [[attrcc::kernel_part]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case258 { void f() { [[attrcc::kernel_part]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel_part: subject
-namespace case258 { [[attrcc::kernel_part]] int v; }  // error
+namespace case259 { [[attrcc::kernel_part]] int v; }  // error
 
 // kernel_part: subject
-namespace case259 { void f() { [[attrcc::kernel_part]] int v; } }  // error
+namespace case260 { void f() { [[attrcc::kernel_part]] int v; } }  // error
 
 // kernel_part: subject
-namespace case260 { struct [[attrcc::kernel_part]] S {}; }  // error
+namespace case261 { struct [[attrcc::kernel_part]] S {}; }  // error
 
 // kernel_part: subject
-namespace case261 { struct S { [[attrcc::kernel_part]] int m; }; }  // error
+namespace case262 { struct S { [[attrcc::kernel_part]] int m; }; }  // error
 
 // kernel_part: subject
-namespace case262 { void f([[attrcc::kernel_part]] int p); }  // error
+namespace case263 { void f([[attrcc::kernel_part]] int p); }  // error
 
 // kernel_part: subject
-namespace case263 { void f() { [[attrcc::kernel_part]] return; } }  // error
+namespace case264 { void f() { [[attrcc::kernel_part]] return; } }  // error
 
 // kernel_part: subject
-namespace case264 { namespace [[attrcc::kernel_part]] n {} }  // error
+namespace case265 { namespace [[attrcc::kernel_part]] n {} }  // error
 
 // kernel_part: count
-namespace case265 { [[attrcc::kernel_part(1)]] void f(); }  // error
+namespace case266 { [[attrcc::kernel_part(1)]] void f(); }  // error
 
 // device_variable: subject
-namespace case266 { [[attrcc::device_variable]] void f(); }  // error
+namespace case267 { [[attrcc::device_variable]] void f(); }  // error
 
 // device_variable: subject
-namespace case267 { void f() { [[attrcc::device_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case268 { void f() { [[attrcc::device_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // device_variable: subject
-namespace case268 { [[attrcc::device_variable]] int v; }  // error
+namespace case269 { [[attrcc::device_variable]] int v; }  // error
 
 // device_variable: subject
-namespace case269 { void f() { [[attrcc::device_variable]] int v; } }  // error
+namespace case270 { void f() { [[attrcc::device_variable]] int v; } }  // error
 
 // device_variable: subject
-namespace case270 { struct S { [[attrcc::device_variable]] int m; }; }  // error
+namespace case271 { struct S { [[attrcc::device_variable]] int m; }; }  // error
 
 // device_variable: subject
-namespace case271 { void f([[attrcc::device_variable]] int p); }  // error
+namespace case272 { void f([[attrcc::device_variable]] int p); }  // error
 
 // device_variable: subject
-namespace case272 { void f() { [[attrcc::device_variable]] return; } }  // error
+namespace case273 { void f() { [[attrcc::device_variable]] return; } }  // error
 
 // device_variable: subject
-namespace case273 { namespace [[attrcc::device_variable]] n {} }  // error
+namespace case274 { namespace [[attrcc::device_variable]] n {} }  // error
 
 // device_variable: count
-namespace case274 { struct [[attrcc::device_variable(1)]] S {}; }  // error
+namespace case275 { struct [[attrcc::device_variable(1)]] S {}; }  // error
 
 // group_variable: subject
-namespace case275 { [[attrcc::group_variable]] void f(); }  // error
+namespace case276 { [[attrcc::group_variable]] void f(); }  // error
 
 // group_variable: subject
-namespace case276 { void f() { [[attrcc::group_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case277 { void f() { [[attrcc::group_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // group_variable: subject
-namespace case277 { [[attrcc::group_variable]] int v; }  // error
+namespace case278 { [[attrcc::group_variable]] int v; }  // error
 
 // group_variable: subject
-namespace case278 { void f() { [[attrcc::group_variable]] int v; } }  // error
+namespace case279 { void f() { [[attrcc::group_variable]] int v; } }  // error
 
 // group_variable: subject
-namespace case279 { struct S { [[attrcc::group_variable]] int m; }; }  // error
+namespace case280 { struct S { [[attrcc::group_variable]] int m; }; }  // error
 
 // group_variable: subject
-namespace case280 { void f([[attrcc::group_variable]] int p); }  // error
+namespace case281 { void f([[attrcc::group_variable]] int p); }  // error
 
 // group_variable: subject
-namespace case281 { void f() { [[attrcc::group_variable]] return; } }  // error
+namespace case282 { void f() { [[attrcc::group_variable]] return; } }  // error
 
 // group_variable: subject
-namespace case282 { namespace [[attrcc::group_variable]] n {} }  // error
+namespace case283 { namespace [[attrcc::group_variable]] n {} }  // error
 
 // group_variable: count
-namespace case283 { struct [[attrcc::group_variable(1)]] S {}; }  // error
+namespace case284 { struct [[attrcc::group_variable(1)]] S {}; }  // error
 
 void launch(sycl::handler &handler) {
   handler.single_task<class K9>(Work9{});
@@ -899,17 +902,17 @@ void launch(sycl::handler &handler) {
   handler.single_task<class K152>(Work152{});
   handler.single_task<class K161>(Work161{});
   handler.single_task<class K162>(Work162{});
-  handler.single_task<class K171>(Work171{});
   handler.single_task<class K172>(Work172{});
-  handler.single_task<class K180>(Work180{});
+  handler.single_task<class K173>(Work173{});
   handler.single_task<class K181>(Work181{});
-  handler.single_task<class K189>(Work189{});
+  handler.single_task<class K182>(Work182{});
   handler.single_task<class K190>(Work190{});
   handler.single_task<class K191>(Work191{});
   handler.single_task<class K192>(Work192{});
-  handler.single_task<class K200>(Work200{});
-  handler.single_task<class K209>(Work209{});
-  handler.single_task<class K218>(Work218{});
+  handler.single_task<class K193>(Work193{});
+  handler.single_task<class K201>(Work201{});
+  handler.single_task<class K210>(Work210{});
+  handler.single_task<class K219>(Work219{});
 }
 
 int main() {}

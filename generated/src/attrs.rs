@@ -95,71 +95,92 @@ pub enum Attr {
         /// `aspects`
         aspects: Vec<i128>,
     },
-    /// Promises that no two of the kernel's pointers and accessors reach the same memory. (attrs.toml:277)
+    /// The aspects that code uses. The compiler gives it to each function whose own code uses one.
+    /// (attrs.toml:277)
+    UsesAspects {
+        /// `aspects`
+        aspects: Vec<i128>,
+    },
+    /// Promises that no two of the kernel's pointers and accessors reach the same memory. (attrs.toml:288)
     KernelArgsRestrict,
-    /// Promises that no launch has an offset, unless the argument is 0. (attrs.toml:283)
+    /// Promises that no launch has an offset, unless the argument is 0. (attrs.toml:294)
     NoGlobalWorkOffset {
         /// `enabled`
         enabled: Option<i128>,
     },
-    /// Promises the most dimensions that a launch has. 0 means a single task. (attrs.toml:290)
+    /// Promises the most dimensions that a launch has. 0 means a single task. (attrs.toml:301)
     MaxGlobalWorkDim {
         /// `dims`
         dims: i128,
     },
-    /// The clock rate that an FPGA's scheduler aims for. (attrs.toml:307)
+    /// Unrolls a loop as `#pragma unroll` does: `count` times, up to 1024, or else fully if its length is
+    /// a constant. 1 forbids unrolling. (attrs.toml:322)
+    LoopUnroll {
+        /// `count`
+        count: Option<i128>,
+    },
+    /// Promises that no iteration of a loop depends on another through an array. Arguments limit the
+    /// promise to one array, or to iterations that are near each other, and such a promise is not used.
+    /// (attrs.toml:336)
+    Ivdep {
+        /// `limit`
+        limit: Option<Value>,
+        /// `more_limits`
+        more_limits: Vec<Value>,
+    },
+    /// The clock rate that an FPGA's scheduler aims for. (attrs.toml:347)
     SchedulerTargetFmaxMhz {
         /// `mhz`
         mhz: i128,
     },
-    /// The most iterations or invocations in an FPGA's pipeline at once. (attrs.toml:314)
+    /// The most iterations or invocations in an FPGA's pipeline at once. (attrs.toml:354)
     MaxConcurrency {
         /// `count`
         count: i128,
     },
-    /// The clock cycles between two entries into an FPGA's pipeline. (attrs.toml:320)
+    /// The clock cycles between two entries into an FPGA's pipeline. (attrs.toml:361)
     InitiationInterval {
         /// `cycles`
         cycles: i128,
     },
-    /// Turns an FPGA's pipelining off. (attrs.toml:326)
+    /// Turns an FPGA's pipelining off. (attrs.toml:368)
     DisableLoopPipelining,
-    /// Asks an FPGA compiler to fuse adjacent loops, down to a depth. (attrs.toml:333)
+    /// Asks an FPGA compiler to fuse adjacent loops, down to a depth. (attrs.toml:375)
     LoopFuse {
         /// `depth`
         depth: Option<i128>,
     },
     /// Asks an FPGA compiler to fuse adjacent loops, and promises that no dependency forbids it.
-    /// (attrs.toml:340)
+    /// (attrs.toml:382)
     LoopFuseIndependent {
         /// `depth`
         depth: Option<i128>,
     },
     /// Makes a function's body a kernel. On the host, the body becomes a call of `sycl_kernel_launch`.
-    /// (source-attrs.toml:13)
+    /// (source-attrs.toml:15)
     SyclKernelEntryPoint {
         /// `kernel_name`
         kernel_name: String,
     },
     /// Passes an object to a kernel as the parameters of its `__init`. The argument is a kind, which goes
-    /// into the kernel table as it is. (source-attrs.toml:21)
+    /// into the kernel table as it is. (source-attrs.toml:23)
     SyclSpecialClass {
         /// `kind`
         kind: Option<Value>,
     },
     /// Checks a class with no launch in sight: it has one call operator, which is const, returns void and
-    /// is legal on a device. (source-attrs.toml:30)
+    /// is legal on a device. (source-attrs.toml:32)
     Kernel,
-    /// Makes a member a kernel parameter of its own. (source-attrs.toml:39)
+    /// Makes a member a kernel parameter of its own. (source-attrs.toml:41)
     KernelParameter,
     /// Makes a function's attributes count as written on each kernel that reaches it. Kernel properties
-    /// work in this way. (source-attrs.toml:45)
+    /// work in this way. (source-attrs.toml:47)
     KernelPart,
     /// Lets device code use a variable of the class that has static storage. Each device has its own copy,
-    /// which starts with the bytes of the host's object. (source-attrs.toml:51)
+    /// which starts with the bytes of the host's object. (source-attrs.toml:53)
     DeviceVariable,
     /// Puts each variable of the class in local memory, uninitialised, so that each work-group has its own
-    /// copy. One that is declared in a block is static. (source-attrs.toml:59)
+    /// copy. One that is declared in a block is static. (source-attrs.toml:61)
     GroupVariable,
 }
 
@@ -180,9 +201,12 @@ impl Attr {
             Self::NumSimdWorkItems { .. } => AttrKind::NumSimdWorkItems,
             Self::VecTypeHint { .. } => AttrKind::VecTypeHint,
             Self::DeviceHas { .. } => AttrKind::DeviceHas,
+            Self::UsesAspects { .. } => AttrKind::UsesAspects,
             Self::KernelArgsRestrict => AttrKind::KernelArgsRestrict,
             Self::NoGlobalWorkOffset { .. } => AttrKind::NoGlobalWorkOffset,
             Self::MaxGlobalWorkDim { .. } => AttrKind::MaxGlobalWorkDim,
+            Self::LoopUnroll { .. } => AttrKind::LoopUnroll,
+            Self::Ivdep { .. } => AttrKind::Ivdep,
             Self::SchedulerTargetFmaxMhz { .. } => AttrKind::SchedulerTargetFmaxMhz,
             Self::MaxConcurrency { .. } => AttrKind::MaxConcurrency,
             Self::InitiationInterval { .. } => AttrKind::InitiationInterval,
@@ -213,8 +237,11 @@ impl Attr {
             Self::NumSimdWorkItems { count } => vec![ops::ints([count])],
             Self::VecTypeHint { hint } => vec![ops::types([hint])],
             Self::DeviceHas { aspects } => vec![ops::ints(aspects)],
+            Self::UsesAspects { aspects } => vec![ops::ints(aspects)],
             Self::NoGlobalWorkOffset { enabled } => vec![ops::ints(enabled)],
             Self::MaxGlobalWorkDim { dims } => vec![ops::ints([dims])],
+            Self::LoopUnroll { count } => vec![ops::ints(count)],
+            Self::Ivdep { limit, more_limits } => vec![ops::values(limit), ops::values(more_limits)],
             Self::SchedulerTargetFmaxMhz { mhz } => vec![ops::ints([mhz])],
             Self::MaxConcurrency { count } => vec![ops::ints([count])],
             Self::InitiationInterval { cycles } => vec![ops::ints([cycles])],
@@ -256,9 +283,15 @@ impl Attr {
             AttrKind::NumSimdWorkItems => Self::NumSimdWorkItems { count: slots[0].first().and_then(ops::int)? },
             AttrKind::VecTypeHint => Self::VecTypeHint { hint: slots[0].first().and_then(ops::text)? },
             AttrKind::DeviceHas => Self::DeviceHas { aspects: slots[0].iter().filter_map(ops::int).collect() },
+            AttrKind::UsesAspects => Self::UsesAspects { aspects: slots[0].iter().filter_map(ops::int).collect() },
             AttrKind::KernelArgsRestrict => Self::KernelArgsRestrict,
             AttrKind::NoGlobalWorkOffset => Self::NoGlobalWorkOffset { enabled: slots[0].first().and_then(ops::int) },
             AttrKind::MaxGlobalWorkDim => Self::MaxGlobalWorkDim { dims: slots[0].first().and_then(ops::int)? },
+            AttrKind::LoopUnroll => Self::LoopUnroll { count: slots[0].first().and_then(ops::int) },
+            AttrKind::Ivdep => Self::Ivdep {
+                limit: slots[0].first().and_then(ops::any),
+                more_limits: slots[1].iter().filter_map(ops::any).collect(),
+            },
             AttrKind::SchedulerTargetFmaxMhz => Self::SchedulerTargetFmaxMhz { mhz: slots[0].first().and_then(ops::int)? },
             AttrKind::MaxConcurrency => Self::MaxConcurrency { count: slots[0].first().and_then(ops::int)? },
             AttrKind::InitiationInterval => Self::InitiationInterval { cycles: slots[0].first().and_then(ops::int)? },

@@ -134,7 +134,7 @@ fn simd_width_does_not_divide(_: &Options, own: &Entity, _: &Entity) -> bool {
     ops::rem(ops::last(&ops::args(reqd_work_group_size)), *count) == 0
 }
 
-/// `max_global_work_dim.dims != 0 || max(reqd_work_group_size.args) == 1` (attrs.toml:297)
+/// `max_global_work_dim.dims != 0 || max(reqd_work_group_size.args) == 1` (attrs.toml:308)
 fn required_size_of_task(_: &Options, own: &Entity, _: &Entity) -> bool {
     let [Attr::MaxGlobalWorkDim { dims, .. },
     reqd_work_group_size @ Attr::ReqdWorkGroupSize { .. }] = own.chosen[..] else {
@@ -143,7 +143,7 @@ fn required_size_of_task(_: &Options, own: &Entity, _: &Entity) -> bool {
     *dims != 0 || ops::max(&ops::args(reqd_work_group_size)) == 1
 }
 
-/// `max_global_work_dim.dims != 0 || max(max_work_group_size.args) == 1` (attrs.toml:301)
+/// `max_global_work_dim.dims != 0 || max(max_work_group_size.args) == 1` (attrs.toml:312)
 fn maximum_size_of_task(_: &Options, own: &Entity, _: &Entity) -> bool {
     let [Attr::MaxGlobalWorkDim { dims, .. },
     max_work_group_size @ Attr::MaxWorkGroupSize { .. }] = own.chosen[..] else {

@@ -20,9 +20,12 @@ pub(super) static DEFINITIONS: &[&Definition] = &[
     &NUM_SIMD_WORK_ITEMS,
     &VEC_TYPE_HINT,
     &DEVICE_HAS,
+    &USES_ASPECTS,
     &KERNEL_ARGS_RESTRICT,
     &NO_GLOBAL_WORK_OFFSET,
     &MAX_GLOBAL_WORK_DIM,
+    &LOOP_UNROLL,
+    &IVDEP,
     &SCHEDULER_TARGET_FMAX_MHZ,
     &MAX_CONCURRENCY,
     &INITIATION_INTERVAL,
@@ -238,13 +241,31 @@ const DEVICE_HAS: Definition = Definition {
     ..ops::attribute("attrs.toml:267")
 };
 
+const USES_ASPECTS: Definition = Definition {
+    subjects: &[Subject::Function],
+    params: &[
+        Param {
+            min: &[(0, ops::always)],
+            max: &[(34, ops::always)],
+            join: Some(forms::Join::Union),
+            ..ops::param("aspects", ArgType::Enum { source_type: "::sycl::aspect", count: 35 }, Arity::Variadic)
+        },
+    ],
+    propagation: &[
+        (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:284")),
+        (Options::is_sycl2020, Propagation::Always, ops::rule("it is Always in mode sycl2020", "attrs.toml:284")),
+    ],
+    role: Some(Role::UsedAspects),
+    ..ops::attribute("attrs.toml:277")
+};
+
 const KERNEL_ARGS_RESTRICT: Definition = Definition {
     subjects: &[Subject::Function],
     propagation: &[
         (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
         (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
-    ..ops::attribute("attrs.toml:277")
+    ..ops::attribute("attrs.toml:288")
 };
 
 const NO_GLOBAL_WORK_OFFSET: Definition = Definition {
@@ -259,7 +280,7 @@ const NO_GLOBAL_WORK_OFFSET: Definition = Definition {
         (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
         (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
-    ..ops::attribute("attrs.toml:283")
+    ..ops::attribute("attrs.toml:294")
 };
 
 const MAX_GLOBAL_WORK_DIM: Definition = Definition {
@@ -275,7 +296,30 @@ const MAX_GLOBAL_WORK_DIM: Definition = Definition {
         (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
         (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
-    ..ops::attribute("attrs.toml:290")
+    ..ops::attribute("attrs.toml:301")
+};
+
+const LOOP_UNROLL: Definition = Definition {
+    subjects: &[Subject::Loop],
+    ignored_on: Subject::ALL,
+    params: &[
+        Param { min: &[(1, ops::always)], ..ops::param("count", ArgType::Int, Arity::Optional) },
+    ],
+    ..ops::attribute("attrs.toml:322")
+};
+
+const IVDEP: Definition = Definition {
+    subjects: &[Subject::Loop],
+    ignored_on: Subject::ALL,
+    params: &[
+        Param { form: forms::Form::Expr, ..ops::param("limit", ArgType::Label, Arity::Optional) },
+        Param {
+            form: forms::Form::Expr,
+            ..ops::param("more_limits", ArgType::Label, Arity::Variadic)
+        },
+    ],
+    on_mismatch: None,
+    ..ops::attribute("attrs.toml:336")
 };
 
 const SCHEDULER_TARGET_FMAX_MHZ: Definition = Definition {
@@ -287,7 +331,7 @@ const SCHEDULER_TARGET_FMAX_MHZ: Definition = Definition {
         (Options::is_sycl2017, Propagation::Always, ops::rule("it is Always in mode sycl2017", "attrs.toml:58")),
         (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:58")),
     ],
-    ..ops::attribute("attrs.toml:307")
+    ..ops::attribute("attrs.toml:347")
 };
 
 const MAX_CONCURRENCY: Definition = Definition {
@@ -300,7 +344,7 @@ const MAX_CONCURRENCY: Definition = Definition {
         (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:63")),
     ],
     excludes: &[AttrKind::DisableLoopPipelining],
-    ..ops::attribute("attrs.toml:314")
+    ..ops::attribute("attrs.toml:354")
 };
 
 const INITIATION_INTERVAL: Definition = Definition {
@@ -313,7 +357,7 @@ const INITIATION_INTERVAL: Definition = Definition {
         (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:63")),
     ],
     excludes: &[AttrKind::DisableLoopPipelining],
-    ..ops::attribute("attrs.toml:320")
+    ..ops::attribute("attrs.toml:361")
 };
 
 const DISABLE_LOOP_PIPELINING: Definition = Definition {
@@ -323,7 +367,7 @@ const DISABLE_LOOP_PIPELINING: Definition = Definition {
         (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:63")),
     ],
     excludes: &[AttrKind::InitiationInterval, AttrKind::MaxConcurrency],
-    ..ops::attribute("attrs.toml:326")
+    ..ops::attribute("attrs.toml:368")
 };
 
 const LOOP_FUSE: Definition = Definition {
@@ -340,7 +384,7 @@ const LOOP_FUSE: Definition = Definition {
         (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:63")),
     ],
     excludes: &[AttrKind::LoopFuseIndependent],
-    ..ops::attribute("attrs.toml:333")
+    ..ops::attribute("attrs.toml:375")
 };
 
 const LOOP_FUSE_INDEPENDENT: Definition = Definition {
@@ -357,7 +401,7 @@ const LOOP_FUSE_INDEPENDENT: Definition = Definition {
         (Options::is_sycl2020, Propagation::Direct, ops::rule("it is Direct in mode sycl2020", "attrs.toml:63")),
     ],
     excludes: &[AttrKind::LoopFuse],
-    ..ops::attribute("attrs.toml:340")
+    ..ops::attribute("attrs.toml:382")
 };
 
 const SYCL_KERNEL_ENTRY_POINT: Definition = Definition {
@@ -365,7 +409,7 @@ const SYCL_KERNEL_ENTRY_POINT: Definition = Definition {
     params: &[ops::param("kernel_name", ArgType::Type, Arity::Required)],
     on_mismatch: Some(Severity::Error),
     role: Some(Role::Entry),
-    ..ops::attribute("source-attrs.toml:13")
+    ..ops::attribute("source-attrs.toml:15")
 };
 
 const SYCL_SPECIAL_CLASS: Definition = Definition {
@@ -373,37 +417,37 @@ const SYCL_SPECIAL_CLASS: Definition = Definition {
     params: &[ops::param("kind", ArgType::Label, Arity::Optional)],
     on_mismatch: Some(Severity::Error),
     role: Some(Role::InitialisedClass),
-    ..ops::attribute("source-attrs.toml:21")
+    ..ops::attribute("source-attrs.toml:23")
 };
 
 const KERNEL: Definition = Definition {
     subjects: &[Subject::Class],
     role: Some(Role::CallableClass),
-    ..ops::attribute("source-attrs.toml:30")
+    ..ops::attribute("source-attrs.toml:32")
 };
 
 const KERNEL_PARAMETER: Definition = Definition {
     subjects: &[Subject::Field],
     role: Some(Role::OwnParameter),
-    ..ops::attribute("source-attrs.toml:39")
+    ..ops::attribute("source-attrs.toml:41")
 };
 
 const KERNEL_PART: Definition = Definition {
     subjects: &[Subject::Function],
     role: Some(Role::OwnFunction),
-    ..ops::attribute("source-attrs.toml:45")
+    ..ops::attribute("source-attrs.toml:47")
 };
 
 const DEVICE_VARIABLE: Definition = Definition {
     subjects: &[Subject::Class],
     excludes: &[AttrKind::GroupVariable],
     role: Some(Role::DeviceClass),
-    ..ops::attribute("source-attrs.toml:51")
+    ..ops::attribute("source-attrs.toml:53")
 };
 
 const GROUP_VARIABLE: Definition = Definition {
     subjects: &[Subject::Class],
     excludes: &[AttrKind::DeviceVariable],
     role: Some(Role::GroupClass),
-    ..ops::attribute("source-attrs.toml:59")
+    ..ops::attribute("source-attrs.toml:61")
 };

@@ -31,12 +31,18 @@ pub enum AttrKind {
     VecTypeHint,
     /// `device_has`
     DeviceHas,
+    /// `uses_aspects`
+    UsesAspects,
     /// `kernel_args_restrict`
     KernelArgsRestrict,
     /// `no_global_work_offset`
     NoGlobalWorkOffset,
     /// `max_global_work_dim`
     MaxGlobalWorkDim,
+    /// `loop_unroll`
+    LoopUnroll,
+    /// `ivdep`
+    Ivdep,
     /// `scheduler_target_fmax_mhz`
     SchedulerTargetFmaxMhz,
     /// `max_concurrency`
@@ -81,9 +87,12 @@ impl AttrKind {
         Self::NumSimdWorkItems,
         Self::VecTypeHint,
         Self::DeviceHas,
+        Self::UsesAspects,
         Self::KernelArgsRestrict,
         Self::NoGlobalWorkOffset,
         Self::MaxGlobalWorkDim,
+        Self::LoopUnroll,
+        Self::Ivdep,
         Self::SchedulerTargetFmaxMhz,
         Self::MaxConcurrency,
         Self::InitiationInterval,
@@ -114,9 +123,12 @@ impl AttrKind {
             Self::NumSimdWorkItems => "num_simd_work_items",
             Self::VecTypeHint => "vec_type_hint",
             Self::DeviceHas => "device_has",
+            Self::UsesAspects => "uses_aspects",
             Self::KernelArgsRestrict => "kernel_args_restrict",
             Self::NoGlobalWorkOffset => "no_global_work_offset",
             Self::MaxGlobalWorkDim => "max_global_work_dim",
+            Self::LoopUnroll => "loop_unroll",
+            Self::Ivdep => "ivdep",
             Self::SchedulerTargetFmaxMhz => "scheduler_target_fmax_mhz",
             Self::MaxConcurrency => "max_concurrency",
             Self::InitiationInterval => "initiation_interval",
@@ -236,6 +248,8 @@ pub enum Role {
     DeviceClass,
     /// Each work-group has its own copy of a variable of the class.
     GroupClass,
+    /// The compiler adds it to a function, with the aspects that the function's own code uses.
+    UsedAspects,
 }
 
 impl Role {
@@ -248,6 +262,7 @@ impl Role {
         Self::OwnFunction,
         Self::DeviceClass,
         Self::GroupClass,
+        Self::UsedAspects,
     ];
     /// Its name in the spec.
     pub const fn name(self) -> &'static str {
@@ -259,6 +274,7 @@ impl Role {
             Self::OwnFunction => "own_function",
             Self::DeviceClass => "device_class",
             Self::GroupClass => "group_class",
+            Self::UsedAspects => "used_aspects",
         }
     }
     /// The one that has this name in the spec.

@@ -107,21 +107,25 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
             Attr::DeviceHas { aspects, .. } => {
                 target.metadata("sycl_declared_aspects", aspects);
             }
-            // attrs.toml:281
+            // attrs.toml:286
+            Attr::UsesAspects { aspects, .. } => {
+                target.metadata("sycl_used_aspects", aspects);
+            }
+            // attrs.toml:292
             Attr::KernelArgsRestrict => {
                 target.noalias_pointers();
             }
-            // attrs.toml:288
+            // attrs.toml:299
             Attr::NoGlobalWorkOffset { enabled, .. } => {
                 if enabled.unwrap_or(1) != 0 {
                     target.metadata("no_global_work_offset", &[]);
                 }
             }
-            // attrs.toml:295
+            // attrs.toml:306
             max_global_work_dim @ Attr::MaxGlobalWorkDim { .. } => {
                 target.metadata("max_global_work_dim", &ops::args(max_global_work_dim));
             }
-            // attrs.toml:312
+            // attrs.toml:352
             scheduler_target_fmax_mhz @ Attr::SchedulerTargetFmaxMhz { .. } => {
                 target
                     .metadata(
@@ -137,15 +141,15 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
             initiation_interval @ Attr::InitiationInterval { .. } => {
                 target.metadata("initiation_interval", &ops::args(initiation_interval));
             }
-            // attrs.toml:331
+            // attrs.toml:373
             Attr::DisableLoopPipelining => {
                 target.metadata("pipeline_kernel", &[0]);
             }
-            // attrs.toml:338
+            // attrs.toml:380
             Attr::LoopFuse { depth, .. } => {
                 target.metadata("loop_fuse", &[depth.unwrap_or(1), 0]);
             }
-            // attrs.toml:344
+            // attrs.toml:386
             Attr::LoopFuseIndependent { depth, .. } => {
                 target.metadata("loop_fuse", &[depth.unwrap_or(1), 1]);
             }
@@ -154,9 +158,78 @@ pub fn lower_ir(_: &Options, attrs: &[Attr], target: &mut impl IrTarget) {
     }
 }
 
-/// The kernel's entry point for NVIDIA GPUs. (targets.toml:12)
+/// A loop of device code in LLVM IR, for every device. (targets.toml:12)
+pub trait LoopTarget {
+    /// Adds `!{"name", values}` to the loop's `!llvm.loop`, for LLVM to act on. (targets.toml:17)
+    fn hint(&mut self, name: &str, values: &[i128]);
+    /// Adds the same, under a name that nothing reads. (targets.toml:18)
+    fn record(&mut self, name: &str, values: &[i128]);
+    /// Removes the hints from pragmas and flags whose names start with `prefix`. (targets.toml:19)
+    fn drop_hints(&mut self, prefix: &str);
+    /// Promises that no iteration touches an array's element that another one writes. (targets.toml:20)
+    fn independent_iterations(&mut self);
+}
+
+/// Applies the effects that `attrs` have on the target `loop`.
+#[allow(clippy::collapsible_match, clippy::single_match)]
+pub fn lower_loop(
+    _: &Options,
+    subject: Subject,
+    attrs: &[Attr],
+    target: &mut impl LoopTarget,
+) {
+    if ![Subject::Loop].contains(&subject) {
+        return;
+    }
+    for attr in attrs {
+        match attr {
+            // attrs.toml:329
+            Attr::LoopUnroll { count, .. } => {
+                target.drop_hints("llvm.loop.unroll.");
+                if !count.is_some() {
+                    target.hint("llvm.loop.unroll.enable", &[]);
+                }
+                if count.is_some() && count.unwrap_or(0) == 1 {
+                    target.hint("llvm.loop.unroll.disable", &[]);
+                }
+                if count.is_some() && count.unwrap_or(0) > 1 {
+                    target
+                        .hint(
+                            "llvm.loop.unroll.count",
+                            &[ops::min(&[count.unwrap_or(0), 1024])],
+                        );
+                }
+            }
+            // attrs.toml:343
+            Attr::Ivdep { limit, .. } => {
+                if !limit.is_some() {
+                    target.independent_iterations();
+                }
+            }
+            // attrs.toml:359
+            max_concurrency @ Attr::MaxConcurrency { .. } => {
+                target
+                    .record(
+                        "llvm.loop.max_concurrency.count",
+                        &ops::args(max_concurrency),
+                    );
+            }
+            // attrs.toml:366
+            initiation_interval @ Attr::InitiationInterval { .. } => {
+                target.record("llvm.loop.ii.count", &ops::args(initiation_interval));
+            }
+            // attrs.toml:373
+            Attr::DisableLoopPipelining => {
+                target.record("llvm.loop.intel.pipelining.enable", &[0]);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The kernel's entry point for NVIDIA GPUs. (targets.toml:22)
 pub trait NvptxTarget {
-    /// Adds `"key"="a,b,c"`. (targets.toml:16)
+    /// Adds `"key"="a,b,c"`. (targets.toml:26)
     fn function_attribute(&mut self, key: &str, values: &[i128]);
 }
 
@@ -242,12 +315,12 @@ pub fn lower_nvptx(_: &Options, attrs: &[Attr], target: &mut impl NvptxTarget) {
     }
 }
 
-/// The kernel's entry point in SPIR-V, for OpenCL devices. (targets.toml:18)
+/// The kernel's entry point in SPIR-V, for OpenCL devices. (targets.toml:28)
 pub trait SpirvTarget {
-    /// Adds the `OpExecutionMode` of a row of the table `execution_mode`. (targets.toml:22)
+    /// Adds the `OpExecutionMode` of a row of the table `execution_mode`. (targets.toml:32)
     fn execution_mode(&mut self, name: &str, values: &[i128]);
     /// Passes the kernel's pointers as parameters with the decoration `FuncParamAttr NoAlias`.
-    /// (targets.toml:23)
+    /// (targets.toml:33)
     fn noalias_parameters(&mut self);
 }
 
@@ -306,21 +379,21 @@ pub fn lower_spirv(_: &Options, attrs: &[Attr], target: &mut impl SpirvTarget) {
                         &ops::args(num_simd_work_items),
                     );
             }
-            // attrs.toml:281
+            // attrs.toml:292
             Attr::KernelArgsRestrict => {
                 target.noalias_parameters();
             }
-            // attrs.toml:288
+            // attrs.toml:299
             Attr::NoGlobalWorkOffset { enabled, .. } => {
                 if enabled.unwrap_or(1) != 0 {
                     target.execution_mode("no_global_offset", &[]);
                 }
             }
-            // attrs.toml:295
+            // attrs.toml:306
             max_global_work_dim @ Attr::MaxGlobalWorkDim { .. } => {
                 target.execution_mode("max_work_dim", &ops::args(max_global_work_dim));
             }
-            // attrs.toml:312
+            // attrs.toml:352
             scheduler_target_fmax_mhz @ Attr::SchedulerTargetFmaxMhz { .. } => {
                 target
                     .execution_mode(
@@ -334,19 +407,19 @@ pub fn lower_spirv(_: &Options, attrs: &[Attr], target: &mut impl SpirvTarget) {
 }
 
 /// What the runtime checks when the kernel is launched. Sizes start with x, and are not padded.
-/// (targets.toml:41)
+/// (targets.toml:51)
 pub trait LaunchTarget {
-    /// Allows only this work-group size. (targets.toml:45)
+    /// Allows only this work-group size. (targets.toml:55)
     fn exact_group(&mut self, sizes: &[i128]);
-    /// Allows no larger work-group size along any axis. (targets.toml:46)
+    /// Allows no larger work-group size along any axis. (targets.toml:56)
     fn largest_group(&mut self, sizes: &[i128]);
-    /// Allows no work-group of more work-items. (targets.toml:47)
+    /// Allows no work-group of more work-items. (targets.toml:57)
     fn most_group_items(&mut self, count: i128);
-    /// Suggests a work-group size for a launch that gives none. (targets.toml:48)
+    /// Suggests a work-group size for a launch that gives none. (targets.toml:58)
     fn preferred_group(&mut self, sizes: &[i128]);
-    /// Allows only this sub-group size. (targets.toml:49)
+    /// Allows only this sub-group size. (targets.toml:59)
     fn exact_sub_group(&mut self, size: i128);
-    /// Allows only a device with these aspects. (targets.toml:50)
+    /// Allows only a device with these aspects. (targets.toml:60)
     fn needs_aspects(&mut self, aspects: &[i128]);
 }
 

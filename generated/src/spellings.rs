@@ -120,6 +120,8 @@ pub(super) static SPELLINGS: &[Spelling] = &[
     ops::spelling(AttrKind::KernelArgsRestrict, Syntax::Standard, "intel", "kernel_args_restrict"),
     ops::spelling(AttrKind::NoGlobalWorkOffset, Syntax::Standard, "intel", "no_global_work_offset"),
     ops::spelling(AttrKind::MaxGlobalWorkDim, Syntax::Standard, "intel", "max_global_work_dim"),
+    ops::spelling(AttrKind::LoopUnroll, Syntax::Standard, "clang", "loop_unroll"),
+    ops::spelling(AttrKind::Ivdep, Syntax::Standard, "intel", "ivdep"),
     ops::spelling(AttrKind::SchedulerTargetFmaxMhz, Syntax::Standard, "intel", "scheduler_target_fmax_mhz"),
     ops::spelling(AttrKind::MaxConcurrency, Syntax::Standard, "intel", "max_concurrency"),
     ops::spelling(AttrKind::InitiationInterval, Syntax::Standard, "intel", "initiation_interval"),

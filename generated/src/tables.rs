@@ -1796,6 +1796,8 @@ pub enum Problem {
     DeviceUnsupported,
     /// An attribute is ignored because the function is already defined.
     AttributeAfterDefinition,
+    /// A loop's attributes are ignored because attrcc cannot follow that loop through Clang.
+    LoopAttributeIgnored,
     /// A kernel's `[=]` captures the pointer `this`, not the members that it uses.
     ImplicitThisCapture,
     /// Two files give one name to lambdas that do nothing.
@@ -1854,6 +1856,7 @@ impl Problem {
         Self::HostTextOnly,
         Self::DeviceUnsupported,
         Self::AttributeAfterDefinition,
+        Self::LoopAttributeIgnored,
         Self::ImplicitThisCapture,
         Self::KernelNameShared,
         Self::UndeclaredAspect,
@@ -1897,6 +1900,7 @@ impl Problem {
             Self::HostTextOnly => "host_text_only",
             Self::DeviceUnsupported => "device_unsupported",
             Self::AttributeAfterDefinition => "attribute_after_definition",
+            Self::LoopAttributeIgnored => "loop_attribute_ignored",
             Self::ImplicitThisCapture => "implicit_this_capture",
             Self::KernelNameShared => "kernel_name_shared",
             Self::UndeclaredAspect => "undeclared_aspect",
@@ -1948,6 +1952,7 @@ impl Problem {
             Self::HostTextOnly => "host-text-only",
             Self::DeviceUnsupported => "device-unsupported",
             Self::AttributeAfterDefinition => "attribute-after-definition",
+            Self::LoopAttributeIgnored => "loop-attribute-ignored",
             Self::ImplicitThisCapture => "implicit-this-capture",
             Self::KernelNameShared => "kernel-name-shared",
             Self::UndeclaredAspect => "undeclared-aspect",
@@ -1992,6 +1997,7 @@ impl Problem {
             Self::HostTextOnly => ProblemLevel::Error,
             Self::DeviceUnsupported => ProblemLevel::Error,
             Self::AttributeAfterDefinition => ProblemLevel::Warning,
+            Self::LoopAttributeIgnored => ProblemLevel::Warning,
             Self::ImplicitThisCapture => ProblemLevel::Warning,
             Self::KernelNameShared => ProblemLevel::Warning,
             Self::UndeclaredAspect => ProblemLevel::Warning,
@@ -2396,7 +2402,7 @@ impl MathFunctionShape {
 
 /// An execution mode of SPIR-V, with its number and that of the capability that it needs. A mode of an
 /// extension is written only by `--emit=spirv`: these are for FPGAs, and a driver that lacks the
-/// extension refuses the module. (targets.toml:25)
+/// extension refuses the module. (targets.toml:35)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ExecutionMode {
     /// `LocalSize`

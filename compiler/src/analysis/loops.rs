@@ -1,11 +1,12 @@
 //! A function's loops, how often they run, and how long unrolling would make them.
 
 use super::{closure, reverse_postorder};
-use crate::ir::{Block, IntPredicate, Opcode::*, Value};
+use crate::ir::{Block, IntPredicate, Node, Opcode::*, Value};
 use std::collections::{HashMap, HashSet};
 
 /// A cycle of blocks.
 pub struct Loop<'c> {
+    pub start: Block<'c>,
     /// The branch that goes back to the start.
     pub repeat: Value<'c>,
     pub blocks: HashSet<Block<'c>>,
@@ -18,7 +19,7 @@ pub fn loops(function: Value<'_>) -> Vec<Loop<'_>> {
         seen.insert(block);
         for start in block.successors().into_iter().filter(|next| seen.contains(next)) {
             let blocks = closure([block], |block| if block == start { Vec::new() } else { block.predecessors() });
-            loops.extend(block.terminator().map(|repeat| Loop { repeat, blocks }));
+            loops.extend(block.terminator().map(|repeat| Loop { start, repeat, blocks }));
         }
     }
     loops.sort_by_key(|each| each.blocks.len());
@@ -36,9 +37,9 @@ pub fn is_reducible(function: Value) -> bool {
 impl<'c> Loop<'c> {
     /// What a pragma or an earlier step has said about unrolling the loop, such as `full` or `disable`.
     pub fn unroll_requests(&self) -> Vec<String> {
-        let properties = self.repeat.metadata("llvm.loop").map(|node| node.operands()).unwrap_or_default();
-        let names = properties.into_iter().skip(1).flatten().filter_map(|property| *property.operands().first()?);
-        names.filter_map(|name| name.text().strip_prefix("llvm.loop.unroll.").map(str::to_owned)).collect()
+        let names =
+            self.repeat.metadata("llvm.loop").into_iter().flat_map(Node::loop_properties).map(Node::property_name);
+        names.filter_map(|name| name.strip_prefix("llvm.loop.unroll.").map(str::to_owned)).collect()
     }
 
     /// The counter of a loop such as `for (i = 0; i < 8; i++)`, whose start, step and end are constants, and about how

@@ -34,6 +34,9 @@ impl Record {
         let check = |attribute: &scan::Occurrence| {
             let value = |arg: &scan::Argument| match &arg.form {
                 Form::Word(word) => vec![generated::Value::Word(word.clone())],
+                Form::Expression(text) => {
+                    evaluated.next().into_iter().flatten().map(|_| generated::Value::Word(text.clone())).collect()
+                }
                 _ => evaluated.next().unwrap_or_default(),
             };
             let (values, place) = (
@@ -67,6 +70,8 @@ pub struct Attributes<'c> {
     /// By the prelude's `declaration::keep`.
     pub records: HashMap<Value<'c>, Record>,
     pub functions: HashMap<Value<'c>, AttrSet<Place>>,
+    /// By the prelude's `declaration::keep`.
+    pub loops: HashMap<Value<'c>, AttrSet<Place>>,
 }
 
 /// The thing that a declaration declares. The attributes of all the declarations of one entity are merged.
@@ -75,6 +80,8 @@ enum Entity<'c> {
     Function(Value<'c>),
     /// A function that Clang did not emit, known by its text.
     Written(Identity),
+    /// A loop in one instantiation, by the prelude's `declaration::keep`.
+    Loop(Value<'c>),
     /// Anything else, by the record's position.
     Alone(usize),
 }
@@ -102,21 +109,26 @@ impl<'c> Attributes<'c> {
         for (index, (keep, record)) in records.iter().enumerate() {
             let owners = match keep.and_then(|keep| users.get(&keep)) {
                 Some(functions) => functions.iter().map(|&function| Entity::Function(function)).collect(),
+                None if file.scan.declarations[record.site].target.is_loop() => Vec::from_iter(keep.map(Entity::Loop)),
                 None => vec![record.written_identity(file).map_or(Entity::Alone(index), Entity::Written)],
             };
             owners.into_iter().for_each(|owner| entities.entry(owner).or_default().push(record));
         }
-        let mut functions = HashMap::new();
+        let (mut functions, mut loops) = (HashMap::new(), HashMap::new());
         for (entity, mut records) in entities {
             records.dedup_by(|a, b| std::ptr::eq(*a, *b));
-            let set = AttrSet::merge(file.options, declarations(&records, file), &mut diagnostics);
-            if let Entity::Function(function) = entity {
-                functions.insert(function, set);
+            let subject = scan::subject(file.scan.declarations[records[0].site].target);
+            let set = AttrSet::merge_on(file.options, subject, declarations(&records, file), &mut diagnostics);
+            match entity {
+                Entity::Function(function) => _ = functions.insert(function, set),
+                Entity::Loop(keep) => _ = loops.insert(keep, set),
+                Entity::Written(_) | Entity::Alone(_) => {}
             }
         }
         diagnostics.sort_by(|a, b| (&a.place, &a.message).cmp(&(&b.place, &b.message)));
         file.reporter.report_all(diagnostics);
-        Self { records: records.into_iter().filter_map(|(keep, record)| Some((keep?, record))).collect(), functions }
+        let records = records.into_iter().filter_map(|(keep, record)| Some((keep?, record))).collect();
+        Self { records, functions, loops }
     }
 
     /// The functions that have attributes, in source order.

@@ -1,12 +1,12 @@
 //! Runs the generated collection over a kernel's call graph.
 
-use super::{attributes::Attributes, describe::function_name, graph::Graph};
+use super::{aspects::Inferred, attributes::Attributes, describe::function_name, graph::Graph};
 use crate::{
     diagnostic::{Note, Reporter},
     ir::Value,
     source::Place,
 };
-use generated::{Attr, AttrSet, CallGraph, Options, Role, Rule};
+use generated::{Aspect, Attr, AttrSet, CallGraph, Options, Role, Rule};
 
 /// An attribute that a kernel's call graph holds.
 pub struct Found {
@@ -18,15 +18,28 @@ pub struct Found {
     pub is_own: bool,
 }
 
+/// An aspect that a kernel uses.
+pub struct Used {
+    pub aspect: Aspect,
+    pub place: Place,
+    /// The user's functions from the kernel's own to the one that uses it.
+    pub path: Vec<String>,
+}
+
 #[derive(Default)]
 pub struct Collected {
+    /// Of the attributes that were written, those that hold.
     pub arrived: Vec<Found>,
     pub dropped: Vec<(Found, Rule)>,
+    /// The attributes that the compiler has added.
+    inferred: Vec<Attr>,
+    pub used: Vec<Used>,
 }
 
 impl Collected {
+    /// All the attributes to lower.
     pub fn attrs(&self) -> Vec<Attr> {
-        self.arrived.iter().map(|found| found.attr.clone()).collect()
+        self.arrived.iter().map(|found| &found.attr).chain(&self.inferred).cloned().collect()
     }
 }
 
@@ -64,7 +77,7 @@ impl<'c> CallGraph for View<'c, '_> {
     }
 
     fn callees(&self, node: Value<'c>) -> Vec<Value<'c>> {
-        self.graph.body(node).calls.iter().map(|call| call.1).collect()
+        self.graph.callees(node)
     }
 
     fn name(&self, node: Value<'c>) -> String {
@@ -83,6 +96,7 @@ pub fn collect<'c>(
     root: &Root<'c>,
     graph: &Graph<'c, '_>,
     attributes: &Attributes<'c>,
+    inferred: Inferred<'c>,
     options: &Options,
     reporter: &Reporter,
 ) -> Collected {
@@ -100,9 +114,10 @@ pub fn collect<'c>(
         diagnostic.notes.extend(root.note.clone().and_then(|note| Some((note.place?, note.message))));
     }
     reporter.report_all(collection.diagnostics);
+    let names = |path: &[Value<'c>]| path.iter().map(|&node| view.name(node)).filter(|name| !name.is_empty()).collect();
     let own = |found: generated::Found<Value<'c>, Place>| Found {
         is_own: found.path.last().is_some_and(|last| direct.contains(last)),
-        path: found.path.iter().map(|&node| view.name(node)).filter(|name| !name.is_empty()).collect(),
+        path: names(&found.path),
         attr: found.attr,
         // All launches with the same kernel property share one function in our headers, so its place says nothing. The
         // launch is given instead.
@@ -115,5 +130,11 @@ pub fn collect<'c>(
     Collected {
         arrived: collection.arrived.into_iter().map(own).collect(),
         dropped: dropped.map(|(found, rule)| (own(found), rule)).collect(),
+        inferred: inferred.attrs,
+        used: inferred
+            .uses
+            .into_iter()
+            .map(|each| Used { aspect: each.aspect, place: each.place, path: names(&each.path) })
+            .collect(),
     }
 }

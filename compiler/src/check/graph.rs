@@ -101,6 +101,11 @@ impl<'c, 'a> Graph<'c, 'a> {
         reach
     }
 
+    /// What a function calls, in source order.
+    pub fn callees(&self, function: Value<'c>) -> Vec<Value<'c>> {
+        self.body(function).calls.iter().map(|call| call.1).collect()
+    }
+
     /// The first call from `caller` to `callee`.
     pub fn call_between(&self, caller: Value<'c>, callee: Value<'c>) -> Option<Value<'c>> {
         self.body(caller).calls.iter().find(|call| call.1 == callee).map(|call| call.0)

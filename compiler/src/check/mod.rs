@@ -12,6 +12,7 @@ mod graph;
 mod kernel;
 mod laid_out;
 mod layout;
+mod loops;
 pub mod names;
 pub mod ptx;
 mod restrictions;
@@ -21,10 +22,11 @@ pub mod variables;
 
 pub use annotations::Annotations;
 pub use arrival::constant_captures;
-pub use collection::{Collected, Found};
+pub use collection::{Collected, Found, Used};
 pub use graph::Graph;
 pub use kernel::{Kernel, digest};
 pub use layout::{Part, PartKind, gaps, pointers};
+pub use loops::Loops;
 pub use restrictions::{is_virtual, recursive_calls};
 pub use twins::adopt_names;
 
@@ -35,6 +37,7 @@ use crate::{
     scan::{Scan, Target},
     source::Source,
 };
+use aspects::Aspects;
 use attributes::Attributes;
 use describe::{function_name, place_of};
 use generated::{Options, Role};
@@ -70,6 +73,7 @@ pub struct Checked<'c, 'a> {
     pub annotations: Annotations<'c>,
     pub graph: Graph<'c, 'a>,
     pub variables: Variables<'c>,
+    pub loops: Loops,
     /// In the order of their launches.
     pub kernels: Vec<(Kernel<'c>, Collected)>,
     /// The functions that are declared `SYCL_EXTERNAL`, defined here or not.
@@ -142,7 +146,8 @@ impl<'c, 'a> Unchecked<'c, 'a> {
         for member in annotations.subjects("callable") {
             callable::check(member, &graph, &layouts, &mut restrictions, reporter);
         }
-        aspects::check(&attributes, &graph, options, reporter);
+        let aspects = Aspects::read(kernels.iter().flat_map(Kernel::roots), &attributes, &graph, options);
+        aspects.check_lists(&attributes, reporter);
 
         let unfolded_attributes = unfolded.map(|module| Attributes::read(&Annotations::take(module), &graph, file));
         let twin =
@@ -156,15 +161,17 @@ impl<'c, 'a> Unchecked<'c, 'a> {
                 note: kernel.object_note(&graph),
             };
             let attributes = unfolded_attributes.as_ref().unwrap_or(&attributes);
-            let collected = collection::collect(&root, &graph, attributes, options, reporter);
+            let inferred = aspects.infer(&kernel.roots(), &root.place);
+            let collected = collection::collect(&root, &graph, attributes, inferred, options, reporter);
             if collected.arrived.is_empty() && kernel.does_nothing(&graph) {
                 kernel.ids.identity = names::idle_identity(&kernel.ids);
             }
             (kernel, collected)
         };
         let kernels = kernels.into_iter().map(collect).collect();
+        let loops = loops::read(&annotations, &attributes, file);
         reporter.checkpoint()?;
-        Ok(Checked { annotations, graph, variables, kernels, external })
+        Ok(Checked { annotations, graph, variables, loops, kernels, external })
     }
 }
 

@@ -73,7 +73,9 @@ pub fn compile(
     let is_needed = |text: &Text| !settings.are_optional(text.targets);
     let declares_device_code =
         passes.texts.iter().any(|text| is_needed(text) && declares_device_code(text, options, line));
-    if scan.is_plain()
+    // Where rewritten text cannot be used, hints for the host's loops are not worth an error. Clang ignores them.
+    let cannot_rewrite = || host.original.is_module || matches!(product, Product::Assembly(_)) || !has_prelude(source);
+    if (scan.is_plain() || scan.is_plain_but_for_loops() && cannot_rewrite())
         && !declares_device_code
         && (host.original.is_module || !version::is_mentioned(&source.tokens))
         && host.is_whole
@@ -113,6 +115,11 @@ pub fn compile(
     }
     let others = job.parse_for_devices(&mut passes.texts);
     job.finish(Pass { file: job.file(&host, &scan, &reporter), parsed }, &passes.texts, others, product)
+}
+
+/// Whether a text has the names that rewritten code refers to. It lacks them before C++17.
+fn has_prelude(source: &Source) -> bool {
+    source.tokens.indices().any(|at| source.tokens.bytes(at) == b"__attrcc")
 }
 
 /// Whether a device's text has code for devices that no kernel of the file need reach.

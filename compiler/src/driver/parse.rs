@@ -11,14 +11,14 @@ use super::{
 };
 use crate::{
     check::{self, File},
-    diagnostic::Result,
+    diagnostic::{Diagnostic, Result},
     ir::{Context, Module},
     rewrite::{self, Capture, Extras, Rewritten},
     scan::Declaration,
     source::{Author, Source},
     threads::{join, spawn},
 };
-use generated::{Propagation, Role};
+use generated::{Problem, Propagation, Role};
 use std::{collections::BTreeSet, process::Output};
 
 /// Makes Clang keep the calls under a constant condition, as coverage needs, while instrumenting nothing.
@@ -39,17 +39,18 @@ pub struct Parser<'a> {
 impl Parser<'_> {
     /// `reported` is what the preprocessor has said already.
     pub fn parse(&self, reported: &str) -> Result<Parsed> {
-        let parsed = self.parse_with(&[], reported)?;
+        let parsed = self.parse_with(&Extras::default(), reported)?;
         self.check_launch_functions()?;
         let captures = self.constant_captures(&parsed)?;
-        let parsed = if captures.is_empty() { parsed } else { self.parse_with(&captures, reported)? };
+        let hiding = Extras { opaque: &captures, ..Extras::default() };
+        let parsed = if captures.is_empty() { parsed } else { self.parse_with(&hiding, reported)? };
         self.side_files.save("bc", &parsed.bitcode)?;
         Ok(parsed)
     }
 
-    fn parse_with(&self, opaque: &[Capture], reported: &str) -> Result<Parsed> {
+    fn parse_with(&self, extras: &Extras, reported: &str) -> Result<Parsed> {
         let File { scan, options, reporter, .. } = *self.file;
-        let rewritten = self.rewrite(&Extras { opaque, ..Extras::default() });
+        let rewritten = self.rewrite(extras);
         let run = self.runner(&rewritten);
         let own_flags = self.side_files.parse_flags();
         let own_flags: Vec<&str> = own_flags.iter().map(String::as_str).collect();
@@ -63,16 +64,27 @@ impl Parser<'_> {
         let list =
             needs_calls.then(|| self.scratch.write("profile.list", INSTRUMENT_NOTHING.as_bytes())).transpose()?;
         let list = list.map(|path| format!("-fprofile-list={}", path.display()));
-        let (parsed, unfolded) = std::thread::scope(|scope| {
+        let (mut parsed, unfolded) = std::thread::scope(|scope| {
             let unfolded =
                 list.as_ref().map(|list| spawn(scope, || run(&[&UNFOLD[..], &SILENT, &["-Xclang", list]].concat())));
             (run(&own_flags), unfolded.map(join).transpose())
         });
+        // The pragma that marks a loop repeats the errors in its attributes' arguments, and in a template Clang then
+        // crashes. So errors are taken from a text without it.
+        let has_failed = |output: &Result<Output>| !output.as_ref().is_ok_and(|output| output.status.success());
+        if !extras.leaves_loops_unmarked && self.loops().next().is_some() && has_failed(&parsed) {
+            let unmarked = self.parse_with(&Extras { leaves_loops_unmarked: true, ..*extras }, reported)?;
+            parsed = run(&[&own_flags[..], &SILENT].concat());
+            if has_failed(&parsed) {
+                self.report_unmarked_loops();
+                return Ok(unmarked);
+            }
+        }
         let (mut parsed, unfolded) = (parsed?, unfolded?);
 
         let messages = String::from_utf8_lossy(&parsed.stderr).into_owned();
         // When the text is parsed again with hidden captures, its warnings have been given already.
-        if !messages.is_empty() && (opaque.is_empty() || !parsed.status.success()) {
+        if !messages.is_empty() && (extras.opaque.is_empty() || !parsed.status.success()) {
             self.translator(&rewritten).report(&messages, &self.original.messages()?, reported);
         }
         if !parsed.status.success() {
@@ -85,6 +97,21 @@ impl Parser<'_> {
             false => Err(format!("Clang failed: {}", String::from_utf8_lossy(&output.stderr))),
         };
         Ok(Parsed { bitcode: bitcode(parsed)?, unfolded: unfolded.map(bitcode).transpose()? })
+    }
+
+    fn loops(&self) -> impl Iterator<Item = &Declaration> {
+        self.file.scan.declarations.iter().filter(|each| each.target.is_loop())
+    }
+
+    fn report_unmarked_loops(&self) {
+        for attribute in self.loops().flat_map(|each| &each.attributes) {
+            let message = format!("'{}' is ignored, since attrcc cannot mark this file's loops", attribute.spelling);
+            let warning =
+                Diagnostic::new(Problem::LoopAttributeIgnored, self.file.source.place(attribute.token), message);
+            self.file
+                .reporter
+                .report(warning.note(None, "no loop may have both attributes and '#pragma clang loop pipeline'"));
+        }
     }
 
     fn rewrite(&self, extras: &Extras) -> Rewritten {

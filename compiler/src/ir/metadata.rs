@@ -1,6 +1,6 @@
 //! Metadata, and the debug information that it carries.
 
-use super::{Builder, Module, Value, borrowed_text, handle};
+use super::{Builder, Context, Module, Value, borrowed_text, handle};
 use llvm_sys::{core::*, debuginfo::*, prelude::*};
 
 handle!(
@@ -35,15 +35,37 @@ impl<'c> Module<'c> {
         Node::wrap(self.context(), unsafe { LLVMMDStringInContext2(self.context(), text.as_ptr().cast(), text.len()) })
     }
 
-    /// A new `llvm.loop` attachment with one property, such as `llvm.loop.unroll.disable`.
-    pub fn loop_node(&self, property: &str, value: Option<u64>) -> Node<'c> {
+    /// An integer of 32 bits, or of 64 if it needs them.
+    pub fn int_node(&self, value: u64) -> Node<'c> {
+        self.int(if u32::try_from(value).is_ok() { 32 } else { 64 }).int(value).as_node()
+    }
+
+    /// A property of a loop, such as `!{!"llvm.loop.unroll.count", i32 4}`.
+    pub fn loop_property(&self, name: &str, values: &[u64]) -> Node<'c> {
+        let values = values.iter().map(|&value| self.int_node(value));
+        self.node(&Vec::from_iter([self.text_node(name)].into_iter().chain(values)))
+    }
+
+    /// A new `llvm.loop` attachment, which differs from every other.
+    pub fn loop_with(&self, properties: &[Node<'c>]) -> Node<'c> {
         let itself = unsafe { LLVMTemporaryMDNode(self.context(), std::ptr::null_mut(), 0) };
-        let mut property = vec![self.text_node(property)];
-        property.extend(value.map(|value| self.int(32).int(value).as_node()));
-        let mut operands = [itself, self.node(&property).raw()];
-        let node = unsafe { LLVMMDNodeInContext2(self.context(), operands.as_mut_ptr(), 2) };
+        let mut operands = Vec::from_iter([itself].into_iter().chain(properties.iter().map(|node| node.raw())));
+        let node = unsafe { LLVMMDNodeInContext2(self.context(), operands.as_mut_ptr(), operands.len()) };
         unsafe { LLVMMetadataReplaceAllUsesWith(itself, node) };
         Node::wrap(self.context(), node)
+    }
+
+    /// A new `llvm.loop` attachment with one property, such as `llvm.loop.unroll.disable`.
+    pub fn loop_node(&self, property: &str, value: Option<u64>) -> Node<'c> {
+        self.loop_with(&[self.loop_property(property, value.as_slice())])
+    }
+
+    /// A new group for `llvm.access.group`. It must be empty and distinct, and the C API makes such a node only by
+    /// parsing it. Nodes belong to the context, so it outlives the module that it was parsed in.
+    pub fn access_group(context: &'c Context) -> Result<Node<'c>, String> {
+        let holder = Self::parse(context, b"define void @f() { ret void, !llvm.access.group !0 } !0 = distinct !{}")?;
+        let instruction = holder.functions().into_iter().flat_map(Value::instructions).next();
+        instruction.and_then(|each| each.metadata("llvm.access.group")).ok_or("LLVM made no access group".to_owned())
     }
 
     /// Gives a function that we built a debug description at the place of `model`, a described function, and
@@ -201,6 +223,21 @@ impl<'c> Node<'c> {
         let mut length = 0;
         let start = unsafe { LLVMGetMDString(self.0, &mut length) };
         borrowed_text(start, length as usize)
+    }
+
+    /// The value of an integer constant.
+    pub fn as_unsigned(self) -> Option<u64> {
+        Value::new(self.0).as_unsigned()
+    }
+
+    /// What an `llvm.loop` attachment holds besides itself: its properties, and where the loop starts and ends.
+    pub fn loop_properties(self) -> Vec<Self> {
+        self.operands().into_iter().skip(1).flatten().collect()
+    }
+
+    /// The name of a loop's property; empty for a place.
+    pub fn property_name(self) -> String {
+        self.operand(0).map(Self::text).unwrap_or_default()
     }
 
     /// The DWARF tag of a debug node.

@@ -2,7 +2,7 @@
 
 use super::{default_arithmetic, host::answer};
 use crate::{
-    check::Graph,
+    check::{Graph, Loops},
     ir::{Attribute, Builder, Linkage, Machine, Module, Opcode, Slot, Value, Visibility},
     library,
     symbols::builtin,
@@ -42,6 +42,7 @@ pub fn extract<'c>(
     module: &Module<'c>,
     roots: &[Value<'c>],
     graph: &Graph<'c, '_>,
+    loops: &Loops,
     keep_debug_info: bool,
     machine: &Machine,
 ) -> Result<(), String> {
@@ -71,6 +72,7 @@ pub fn extract<'c>(
     if !keep_debug_info {
         module.strip_debug_info();
     }
+    super::loops::apply(module, loops);
     module.run_passes("function(lower-invoke,simplifycfg),globaldce", machine)?;
 
     // What is left besides is only pointed at, as a virtual function is, and a device cannot call it.

@@ -8,6 +8,7 @@ mod entry;
 mod extract;
 mod host;
 mod link;
+mod loops;
 pub mod pointers;
 mod portable;
 mod ptx;
@@ -164,7 +165,7 @@ fn draft<'c, 'm>(
     machine: &Machine,
 ) -> Result<Draft<'c, 'm>> {
     let (imported, exported) = code.external();
-    let Code { context, module, checked: Checked { annotations, graph, kernels, .. }, targets } = code;
+    let Code { context, module, checked: Checked { annotations, graph, kernels, loops, .. }, targets } = code;
     host::define_keys(module, &annotations, tag);
 
     let (mut ready, mut roots, mut linkable) = (Vec::new(), exported.clone(), exported);
@@ -194,7 +195,7 @@ fn draft<'c, 'm>(
     }
     let linkable: Vec<String> = linkable.into_iter().map(Value::name).collect();
 
-    extract::extract(module, &roots, &graph, record.settings.backend.debug, machine)?;
+    extract::extract(module, &roots, &graph, &loops, record.settings.backend.debug, machine)?;
     ptx::restore(module);
     default_arithmetic::keep_precise(module, &record.settings.backend);
     if !linkable.is_empty() {

@@ -1,5 +1,6 @@
 //! From kernel entries to the portable program that the back ends take.
 
+mod independent;
 mod null_local;
 mod restricted;
 
@@ -64,6 +65,8 @@ pub fn finish<'c>(
             inline_always(function);
         }
     }
+    // Loops from other files and from the support library have come in since these were protected.
+    let has_promises = super::loops::protect(module);
     restricted::expose(module);
     module.simplify(&format!("{INLINE},{SIMPLIFY}"), machine)?;
 
@@ -81,6 +84,9 @@ pub fn finish<'c>(
     }
     if changed {
         module.simplify(SIMPLIFY, machine)?;
+    }
+    if has_promises {
+        independent::settle(context, module)?;
     }
     let sees_groups = seeing(BuiltinSees::Group);
     for (kernel, function) in kernels.iter_mut().zip(&entries) {

@@ -21,31 +21,35 @@ pub fn record(tokens: &Tokens, site: usize, declaration: &Declaration) -> Vec<Pi
     let first = declaration.attributes[0].token;
     let mut pieces = vec![Piece::new(first, format!("&::__attrcc::declaration<{site}"))];
     for attribute in &declaration.attributes {
-        for (index, Argument { tokens: written, is_pack, form }) in attribute.args.iter().enumerate() {
-            let (text, dots) = (tokens.joined(written.clone()), if *is_pack { "..." } else { "" });
-            // The scanner may have mistaken the two arguments `a < b, c > d` for one. In parentheses they would
-            // silently become a comma expression. `only` takes one argument, so it makes that an error.
-            let has_comma = tokens.siblings(written.start).any(|at| at < written.end && tokens.get(at) == ",");
-            let value = if has_comma { format!("(::__attrcc::only({text}))") } else { format!("({text})") };
-            let (template, expected) = match form {
-                Form::Word(_) => continue,
-                Form::Int => (format!("ints<{value}{dots}>"), "an integral constant expression".to_owned()),
-                Form::Enum(ty) => (
-                    format!("enums<{ty}, {value}{dots}>"),
-                    format!("a constant of type '{}'", ty.trim_start_matches("::")),
-                ),
-                Form::Label => {
-                    (format!("ints<static_cast<__int128>({text})>"), "a word, a string or a constant".to_owned())
-                }
-                Form::Type => (format!("type<{text}>"), "a type".to_owned()),
-            };
+        for (index, argument) in attribute.args.iter().enumerate() {
+            let Some((class, expected)) = class_of(tokens, argument) else { continue };
             let message = format!("argument {} of '{}' must be {expected}", index + 1, attribute.spelling);
-            let piece = Piece::new(written.start, format!(", &::__attrcc::{template}::keep"));
+            let piece = Piece::new(argument.tokens.start, format!(", &{class}::keep"));
             pieces.push(piece.or_error(Problem::AttributeArgument, message, Detail::All));
         }
     }
     pieces.push(Piece::new(first, ">::keep"));
     pieces
+}
+
+/// The prelude's class that holds an argument's values, and what the argument must be. A word needs none.
+pub fn class_of(tokens: &Tokens, Argument { tokens: written, is_pack, form }: &Argument) -> Option<(String, String)> {
+    let (text, dots) = (tokens.joined(written.clone()), if *is_pack { "..." } else { "" });
+    // The scanner may have mistaken the two arguments `a < b, c > d` for one. In parentheses they would silently become
+    // a comma expression. `only` takes one argument, so it makes that an error.
+    let has_comma = tokens.siblings(written.start).any(|at| at < written.end && tokens.get(at) == ",");
+    let value = if has_comma { format!("(::__attrcc::only({text}))") } else { format!("({text})") };
+    let (class, expected) = match form {
+        Form::Word(_) => return None,
+        Form::Int => (format!("ints<{value}{dots}>"), "an integral constant expression".to_owned()),
+        Form::Enum(ty) => {
+            (format!("enums<{ty}, {value}{dots}>"), format!("a constant of type '{}'", ty.trim_start_matches("::")))
+        }
+        Form::Label => (format!("ints<static_cast<__int128>({text})>"), "a word, a string or a constant".to_owned()),
+        Form::Expression(_) => (format!("ints<sizeof((void)({text}), 0){dots}>"), "an expression".to_owned()),
+        Form::Type => (format!("type<{text}>"), "a type".to_owned()),
+    };
+    Some((format!("::__attrcc::{class}"), expected))
 }
 
 /// Puts the annotation where the attributes were.

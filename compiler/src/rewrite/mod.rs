@@ -6,6 +6,7 @@ mod carrier;
 mod class;
 mod editor;
 mod entry;
+mod loops;
 mod opaque;
 mod printer;
 pub mod ptx;
@@ -36,6 +37,8 @@ pub struct Extras<'a> {
     pub is_hosts_only: bool,
     /// Whether `asm` statements may hold PTX, whose constraints must be hidden from Clang (see [`ptx`]).
     pub reads_ptx: bool,
+    /// Whether loops go without the pragma by which they are found in the IR.
+    pub leaves_loops_unmarked: bool,
 }
 
 pub fn rewrite(source: &Source, scan: &Scan, extras: &Extras, reporter: &Reporter) -> Rewritten {
@@ -55,6 +58,9 @@ pub fn rewrite(source: &Source, scan: &Scan, extras: &Extras, reporter: &Reporte
         class_definition(tokens, key).map(|open| tokens.partner(open)).filter(|&end| classes.insert((end, role)))
     };
     for (site, declaration) in scan.declarations.iter().enumerate() {
+        if !extras.leaves_loops_unmarked {
+            loops::mark(&mut editor, tokens, site, declaration);
+        }
         carrier::attach(&mut editor, tokens, site, declaration);
         carrier::require_first(&mut editor, tokens, &scan.declarations[..site], declaration);
         for attribute in &declaration.attributes {
@@ -80,7 +86,7 @@ pub fn rewrite(source: &Source, scan: &Scan, extras: &Extras, reporter: &Reporte
                         editor.before(end, [class::variable(attribute, role == Role::GroupClass)]);
                     }
                 }
-                Some(Role::CallableClass | Role::OwnParameter | Role::OwnFunction) | None => {}
+                Some(Role::CallableClass | Role::OwnParameter | Role::OwnFunction | Role::UsedAspects) | None => {}
             }
         }
     }

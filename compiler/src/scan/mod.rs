@@ -5,6 +5,7 @@ pub mod identity;
 mod specifier;
 mod subject;
 
+pub use specifier::skip_back as before_specifiers;
 pub use subject::{ObjectKind, Target, class_key};
 
 use crate::{
@@ -29,6 +30,8 @@ pub struct Scan {
     pub declarations: Vec<Declaration>,
     /// The tokens of each use of an [`UNWANTED`] attribute, which the rewriter erases too.
     pub hiding: Vec<Range<usize>>,
+    /// Whether any of `written` is on something other than a loop.
+    has_other_subjects: bool,
     /// Whether any function is declared `SYCL_EXTERNAL`.
     pub has_external: bool,
 }
@@ -69,16 +72,18 @@ pub enum Form {
     Type,
     /// A constant of any integer or enumeration type.
     Label,
+    /// Any expression, such as a variable's name. Clang only checks it, and its value is this text.
+    Expression(String),
     /// An identifier or a string. The scanner has its value already, so Clang need not evaluate it.
     Word(String),
 }
 
 impl Declaration {
-    /// Whether the rewriter must add an annotation (see `rewrite/carrier.rs`). A function needs one so that its
-    /// attributes can be found in the IR. Anything else needs one only if Clang has arguments to evaluate.
+    /// Whether the rewriter must add an annotation (see `rewrite/carrier.rs`). A function or a loop needs one so
+    /// that its attributes can be found in the IR. Anything else needs one only if Clang has arguments to evaluate.
     pub fn has_carrier(&self) -> bool {
         let mut args = self.attributes.iter().flat_map(|attribute| &attribute.args);
-        self.target.is_function() || !args.all(|arg| matches!(arg.form, Form::Word(_)))
+        self.target.is_function() || self.target.is_loop() || !args.all(|arg| matches!(arg.form, Form::Word(_)))
     }
 }
 
@@ -92,6 +97,11 @@ impl Scan {
     /// Whether the file is plain C++, which Clang can compile as it is.
     pub fn is_plain(&self) -> bool {
         self.written.is_empty() && !self.has_external
+    }
+
+    /// Whether it is plain but for attributes of loops, which do nothing in a file that has no device code.
+    pub fn is_plain_but_for_loops(&self) -> bool {
+        !self.has_other_subjects && !self.has_external
     }
 }
 
@@ -152,6 +162,7 @@ pub fn scan(source: &Source, options: &Options, reporter: &Reporter) -> Scan {
         for written in specifier::parse(tokens, first, last) {
             let Some(spelling) = find(options, written.is_gnu, written.namespace, written.name) else { continue };
             scan.written.push(written.tokens.clone());
+            scan.has_other_subjects |= !target.is_loop();
             let Some(occurrence) = check(source, options, spelling, &written, target, reporter) else { continue };
             let site = *sites.entry(target).or_insert_with(|| {
                 scan.declarations.push(Declaration { target, specifier: first, attributes: Vec::new() });
@@ -191,7 +202,7 @@ fn check(
         return None;
     }
     let argument = |(index, range): (usize, &Range<usize>)| {
-        let found = argument(tokens, spelling.kind.param(index)?.ty, range);
+        let found = argument(tokens, spelling.kind.param(index)?.ty, range, target);
         let complain = |wanted: &&str| {
             let message = format!("argument {} of '{spelling}' must be {wanted}", index + 1);
             reporter.report(Diagnostic::new(Problem::AttributeArgument, source.place(range.start), message));
@@ -207,13 +218,15 @@ fn is_pack(tokens: &Tokens, argument: &Range<usize>) -> bool {
 }
 
 /// Reads an argument, or says what it must be.
-fn argument(tokens: &Tokens, ty: ArgType, range: &Range<usize>) -> Result<Argument, &'static str> {
+fn argument(tokens: &Tokens, ty: ArgType, range: &Range<usize>, target: Target) -> Result<Argument, &'static str> {
     let is_pack = is_pack(tokens, range);
     let text = tokens.written(range.start);
     let quoted = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     let word = quoted.or(tokens.is_word(range.start).then_some(&text)).filter(|_| range.len() == 1);
     let form = match (ty, word) {
         _ if range.is_empty() => return Err("given"),
+        // Variables are in scope at a loop, and its attributes may speak of them.
+        (ArgType::Label, _) if target.is_loop() => Form::Expression(tokens.joined(range.clone())),
         (ArgType::Word(_) | ArgType::Label, Some(word)) => Form::Word(word.to_owned()),
         (ArgType::Word(_), None) => return Err("an identifier or a string"),
         (ArgType::Label, None) => Form::Label,
@@ -224,7 +237,7 @@ fn argument(tokens: &Tokens, ty: ArgType, range: &Range<usize>) -> Result<Argume
     Ok(Argument { tokens: range.start..range.end - usize::from(is_pack), is_pack, form })
 }
 
-fn subject(target: Target) -> Subject {
+pub fn subject(target: Target) -> Subject {
     match target {
         Target::Function { .. } | Target::Lambda { .. } => Subject::Function,
         Target::Class { .. } => Subject::Class,

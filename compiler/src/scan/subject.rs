@@ -53,6 +53,10 @@ impl Target {
     pub fn is_function(self) -> bool {
         matches!(self, Self::Function { .. } | Self::Lambda { .. })
     }
+
+    pub fn is_loop(self) -> bool {
+        matches!(self, Self::Loop { .. })
+    }
 }
 
 /// What the specifier from `first` to `last` is attached to.

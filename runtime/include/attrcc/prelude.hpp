@@ -51,6 +51,27 @@ template <int Site, void (*...Argument)()> struct declaration {
   __attribute__((used, annotate("attrcc.declaration", Site, Argument...))) static void keep() {}
 };
 
+// A loop that has attributes. Its `key` goes into the loop's metadata, and leads attrcc back to their values. It is a
+// digest of the site and the integers among those, since each instantiation of a template may have others. It has 30
+// bits, and the next is set to keep it apart from the numbers that programs write.
+constexpr long long mix(long long digest, __int128 value) {
+  constexpr long long prime = 1073741789, factor = 663608943;
+  return (digest * factor + value % prime + prime) % prime;
+}
+template <class T> constexpr void mix_in(long long &, type<T> *) {}
+template <__int128... Value> constexpr void mix_in(long long &digest, ints<Value...> *) {
+  ((digest = ::__attrcc::mix(digest, Value)), ...);
+}
+template <class... Argument> constexpr int loop_key(long long digest) {
+  (::__attrcc::mix_in(digest, static_cast<Argument *>(nullptr)), ...);
+  return 1 << 30 | digest;
+}
+template <int Site, class... Argument> struct loop {
+  static constexpr int key = ::__attrcc::loop_key<Argument...>(::__attrcc::mix(Site + 1, 0));
+  __attribute__((used, annotate("attrcc.loop", +key, &declaration<Site, &Argument::keep...>::keep))) static void
+  keep() {}
+};
+
 // Steps each pointer, which makes Clang name the type that it has laid out for each T. attrcc holds the debug
 // information against those.
 template <class... T> struct laid_out {

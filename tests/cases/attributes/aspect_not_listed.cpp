@@ -10,4 +10,6 @@ void launch(sycl::queue &q, float *v, long *n) {
   q.single_task([=]() [[sycl::device_has()]] {  // warning
     sycl::atomic_ref<long, sycl::memory_order::relaxed, sycl::memory_scope::device>(*n).fetch_add(1);
   });
+  q.single_task([=]() [[sycl::device_has()]] { *v = sycl::half(*v); });  // warning
+  q.single_task([=]() [[sycl::device_has()]] { *v = [](float x) { return float(x * 0.1); }(*v); });  // warning
 }
