@@ -23,6 +23,18 @@ impl CallGraph for Chain {
     }
 }
 
+/// A compiler may name every variant and field of these released types, so none can be added.
+fn exhaustive(value: Value, ty: ArgType, arity: Arity, collection: Collection<u8, ()>) {
+    let (Value::Int(_) | Value::Word(_) | Value::Type(_)) = value;
+    let (ArgType::Int | ArgType::Word(_) | ArgType::Type | ArgType::Enum { source_type: _, count: _ } | ArgType::Label) = ty;
+    let (Arity::Required | Arity::Optional | Arity::Variadic) = arity;
+    let Collection { arrived: _, dropped, diagnostics } = collection;
+    for (Found { attr: _, place: _, path: _ }, Rule { text: _, origin: _ }) in dropped {}
+    for Diagnostic { name: _, severity, message: _, place: _, notes: _ } in diagnostics {
+        let (Severity::Error | Severity::Warning | Severity::Off) = severity;
+    }
+}
+
 fn main() {
     assert_eq!((SpecialClass::Queue.fields()[1].offset, SpecialClass::Queue.size()), (8, 16));
     let (mut options, mut diagnostics) = (Options::default(), Vec::new());
