@@ -4,13 +4,14 @@ const WIDTH: usize = 100;
 
 /// The lines of a paragraph whose words have one space between them. Each line starts with a space.
 pub fn wrapped(text: &str) -> Vec<String> {
-    let mut lines = vec![String::new()];
+    let fresh = || String::with_capacity(WIDTH);
+    let mut lines = vec![fresh()];
     for word in text.split(' ') {
         let last = lines.len() - 1;
         if lines[last].len() + word.len() < WIDTH || lines[last].is_empty() {
             lines[last].extend([" ", word]);
         } else {
-            lines.push(format!(" {word}"));
+            lines.push_mut(fresh()).extend([" ", word]);
         }
     }
     lines

@@ -17,7 +17,10 @@ impl Scope {
 
     /// An `UpperCamelCase` identifier.
     pub fn camel(&mut self, name: &str) -> String {
-        let capitalise = |word: String| word[..1].to_uppercase() + &word[1..];
+        let capitalise = |mut word: String| {
+            word[..1].make_ascii_uppercase();
+            word
+        };
         self.claim(words(name).into_iter().map(capitalise).collect(), "V", "")
     }
 
@@ -54,11 +57,11 @@ pub fn words(name: &str) -> Vec<String> {
         for at in 1..bytes.len() {
             let lower_follows = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
             if bytes[at].is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || lower_follows) {
-                words.push(part[start..at].to_lowercase());
+                words.push(part[start..at].to_ascii_lowercase());
                 start = at;
             }
         }
-        words.push(part[start..].to_lowercase());
+        words.push(part[start..].to_ascii_lowercase());
     }
     words
 }

@@ -216,10 +216,14 @@ impl Model {
     /// How many of an attribute's subjects a message names, if it leaves out the last ones as within those.
     pub fn named_subjects(&self, attr: &Attr) -> Option<usize> {
         let subjects = attr.subjects.as_ref()?;
-        let within: BTreeSet<&usize> = subjects.iter().flat_map(|&subject| &self.subjects[subject].narrower).collect();
+        let mut is_within = vec![false; self.subjects.len()];
         subjects
             .iter()
-            .rposition(|subject| !within.contains(subject))
+            .flat_map(|&subject| &self.subjects[subject].narrower)
+            .for_each(|&inner| is_within[inner] = true);
+        subjects
+            .iter()
+            .rposition(|&subject| !is_within[subject])
             .map(|last| last + 1)
             .filter(|count| *count < subjects.len())
     }

@@ -4,9 +4,9 @@ use proc_macro2::Ident;
 use quote::quote;
 
 use super::names::{Scope, variants};
-use super::text::named_enum;
-use super::{Emitter, doc, int, pretty};
-use crate::model::{ColumnType, Scalar, Table};
+use super::text::{block, braced, documented, named_enum};
+use super::{Emitter, int, pretty};
+use crate::model::{ColumnType, Row, Scalar, Table};
 
 impl Emitter<'_> {
     pub fn tables(&self) -> Vec<String> {
@@ -23,35 +23,35 @@ impl Emitter<'_> {
         let (mut accessors, mut word_enums) = (Vec::new(), Vec::new());
         for (index, column) in table.columns.iter().enumerate() {
             let (ty, words) = match &column.ty {
-                ColumnType::Text => (quote!(&'static str), Vec::new()),
-                ColumnType::Int => (quote!(i64), Vec::new()),
-                ColumnType::Bool => (quote!(bool), Vec::new()),
+                ColumnType::Text => ("&'static str".into(), Vec::new()),
+                ColumnType::Int => ("i64".into(), Vec::new()),
+                ColumnType::Bool => ("bool".into(), Vec::new()),
                 ColumnType::Words(words) => {
                     let ty = types.camel(&format!("{}_{}", table.item.name, column.name));
                     let about = format!("A value of the column `{}` of [`{name}`].", column.name);
                     let members = words.iter().map(|word| (word, format!("`{word}`")));
                     word_enums.push(named_enum(&ty, &about, members));
-                    let values = words.iter().zip(variants(words)).map(|(word, value)| (word, quote!(#ty::#value)));
-                    (quote!(#ty), values.collect())
+                    let values =
+                        words.iter().zip(variants(words)).map(|(word, value)| (word, format!("{ty}::{value}")));
+                    (ty.to_string(), values.collect())
                 }
             };
-            let cells = table.rows.iter().map(|row| match &row.cells[index] {
-                Scalar::Int(value) => int(*value),
-                Scalar::Bool(flag) => quote!(#flag),
-                Scalar::Text(text) => {
-                    words.iter().find(|(word, _)| *word == text).map_or_else(|| quote!(#text), |word| word.1.clone())
-                }
-            });
-            let (method, about) = (methods.snake(&column.name), doc(&format!("The row's `{}`.", column.name)));
-            accessors.push(quote! {
-                #about
-                pub const fn #method(self) -> #ty {
-                    match self { #(Self::#rows => #cells,)* }
-                }
-            });
+            let cell = |row: &Row| match &row.cells[index] {
+                Scalar::Text(text) => words
+                    .iter()
+                    .find(|(word, _)| *word == text)
+                    .map_or_else(|| format!("{text:?}"), |word| word.1.clone()),
+                other => other.to_string(),
+            };
+            let arms = rows.iter().zip(&table.rows).map(|(variant, row)| format!("Self::{variant} => {}", cell(row)));
+            let method = block(
+                &format!("pub const fn {}(self) -> {ty}", methods.snake(&column.name)),
+                [braced("match self", arms)],
+            );
+            accessors.push(documented(&format!("The row's `{}`.", column.name), method));
         }
         let members = table.rows.iter().map(|row| (&row.item.name, self.summary(&row.item)));
-        let accessors = (!accessors.is_empty()).then(|| pretty(quote!(impl #name { #(#accessors)* })));
+        let accessors = (!accessors.is_empty()).then(|| block(&format!("impl {name}"), accessors) + "\n");
         [named_enum(name, &self.about(&table.item), members)].into_iter().chain(accessors).chain(word_enums).collect()
     }
 

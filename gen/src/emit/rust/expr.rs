@@ -253,11 +253,16 @@ impl Emitter<'_> {
         match expr {
             Expr::Bool(true) => "ops::always".into(),
             Expr::Mode(mode) => format!("Options::{}", self.modes[*mode]),
-            _ => {
-                let (options, body) = (self.options_pattern([expr]), Translator::new(self).expr(expr));
-                let constant = pretty(quote!(const _: F = |#options| #body;));
-                constant.trim_start_matches("const _: F = ").trim_end_matches([';', '\n']).into()
-            }
+            _ => self
+                .conditions
+                .borrow_mut()
+                .entry(expr.clone())
+                .or_insert_with(|| {
+                    let (options, body) = (self.options_pattern([expr]), Translator::new(self).expr(expr));
+                    let constant = pretty(quote!(const _: F = |#options| #body;));
+                    constant.trim_start_matches("const _: F = ").trim_end_matches([';', '\n']).into()
+                })
+                .clone(),
         }
     }
 }

@@ -12,12 +12,15 @@ mod options;
 mod rules;
 mod text;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 
 use super::escape::one_line;
 use super::wording;
-use crate::model::{Attr, Item, Model, Type};
+use crate::model::{Attr, Expr, Item, Model, Type};
 use crate::spec::Spec;
 pub use modules::{crate_sources, single_file};
 use names::{Scope, variants};
@@ -51,6 +54,8 @@ struct Emitter<'a> {
     options: Vec<Ident>,
     modes: Vec<Ident>,
     hooks: Vec<Ident>,
+    /// The text of each condition so far. Many attributes share one, and formatting it is slow.
+    conditions: RefCell<BTreeMap<Expr, String>>,
 }
 
 struct AttrNames {
@@ -71,6 +76,7 @@ impl<'a> Emitter<'a> {
         Emitter {
             spec,
             model,
+            conditions: RefCell::default(),
             attrs: model.attrs.iter().zip(kinds).map(names).collect(),
             subjects: variants(model.subjects.iter().map(|subject| &subject.item.name)),
             options: model.options.iter().map(|option| fields.snake(&option.item.name)).collect(),

@@ -13,7 +13,9 @@ const INDENT: &str = "    ";
 
 /// The lines of a doc comment of one paragraph. No text can make it a code block, which rustdoc would run.
 pub fn doc_lines(text: &str) -> Vec<String> {
-    wrapped(&one_line(text).replace("```", "`").replace("~~~", "~"))
+    let line = one_line(text);
+    let has_fence = line.contains("```") || line.contains("~~~");
+    wrapped(&if has_fence { line.replace("```", "`").replace("~~~", "~") } else { line })
 }
 
 /// `code`, after a doc comment.
