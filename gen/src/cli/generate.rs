@@ -68,6 +68,8 @@ impl Generate {
             let inputs = if is_cpp || self.rust_only { own() } else { spec.inputs() };
             write::replace(&depfile, &make_rule(&out.join(main_file), &inputs))?;
         }
+        // The program ends here, and freeing the model piece by piece would take a twentieth of its time.
+        std::mem::forget(spec);
         Ok(false)
     }
 }

@@ -2,6 +2,9 @@
 
 /// Text on one line, without the characters that would hide or reorder what follows them.
 pub fn one_line(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) && !text.contains("  ") {
+        return text.trim().into();
+    }
     let reorders = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let words = text.split(|c: char| c.is_whitespace() || c.is_control() || reorders(c));
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")

@@ -1,6 +1,5 @@
 //! Resolves what attributes refer to: options, modes, subjects, syntaxes, roles, hooks and targets.
 
-use std::collections::BTreeSet;
 use std::mem::discriminant;
 
 use super::typing::{self, Place};
@@ -204,8 +203,10 @@ pub fn some_subject(list: &Node, items: &[&Node], problems: &mut Problems) {
 pub fn listed_subjects(items: &[&Node], names: &Names, model: &Model, problems: &mut Problems) -> Vec<usize> {
     let mut all: Vec<usize> =
         references(items.iter().copied(), names, None, problems).iter().map(|found| found.0).collect();
-    let narrower = BTreeSet::from_iter(all.iter().flat_map(|&subject| &model.subjects[subject].narrower));
-    all.extend(narrower.into_iter().filter(|subject| !all.contains(subject)).collect::<Vec<_>>());
+    let mut is_added = vec![false; model.subjects.len()];
+    all.iter().flat_map(|&subject| &model.subjects[subject].narrower).for_each(|&inner| is_added[inner] = true);
+    all.iter().for_each(|&listed| is_added[listed] = false);
+    all.extend((0..is_added.len()).filter(|&subject| is_added[subject]));
     all
 }
 

@@ -1,11 +1,16 @@
 //! Rust for what the spec says about each attribute: constants that the fixed checks read.
 
+use std::collections::HashMap;
+
 use super::Emitter;
 use super::names::{Scope, variants};
 use super::text::{documented, record, slice};
 use crate::emit::wording;
 use crate::model::{Arg, ArgType, Attr, Expr, Format, Response, Scalar, Spelling};
 use crate::source::Span;
+
+/// The most subjects that stand in a definition itself.
+const SHORT_LIST: usize = 4;
 
 /// `base`, with these fields changed.
 fn with(ty: &str, mut fields: Vec<String>, base: String) -> String {
@@ -95,11 +100,29 @@ impl Emitter<'_> {
             "use super::schema::Definition;\nuse super::*;\n".into(),
             format!("/// In the order of [`AttrKind`].\npub(super) static DEFINITIONS: &[&Definition] = {all};\n"),
         ];
+        // A long list of subjects mostly comes from `within`, and many attributes have the same one.
+        let mut shared = HashMap::new();
         for (attr, constant) in self.model.attrs.iter().zip(&constants) {
+            let subjects = attr.subjects.as_ref().map(|subjects| match subjects.len() {
+                ..=SHORT_LIST => self.subject_list(subjects),
+                _ => shared
+                    .entry(subjects)
+                    .or_insert_with(|| {
+                        let name = scope.snake(&format!("subjects_of_{}", attr.item.name)).to_string().to_uppercase();
+                        items.push(format!("const {name}: &[Subject] = {};\n", self.subject_list(subjects)));
+                        name
+                    })
+                    .clone(),
+            });
+            let fields = subjects.map(|subjects| format!("subjects: {subjects}")).into_iter().chain(self.fields(attr));
             let plain = format!("ops::attribute({:?})", self.origin(attr.item.span));
-            items.push(format!("const {constant}: Definition = {};\n", with("Definition", self.fields(attr), plain)));
+            items.push(format!("const {constant}: Definition = {};\n", with("Definition", fields.collect(), plain)));
         }
         items
+    }
+
+    fn subject_list(&self, subjects: &[usize]) -> String {
+        slice(subjects.iter().map(|&subject| format!("Subject::{}", self.subjects[subject])))
     }
 
     fn rule(&self, text: &str, span: Span) -> String {
@@ -107,7 +130,6 @@ impl Emitter<'_> {
     }
 
     fn fields(&self, attr: &Attr) -> Vec<String> {
-        let subject = |&subject: &usize| format!("Subject::{}", self.subjects[subject]);
         let kind = |attr: usize| format!("AttrKind::{}", self.attrs[attr].variant);
         let propagation = attr.propagation.iter().map(|rule| {
             let (value, reason) = (rule.value, self.rule(&wording::propagation(self.model, rule), rule.span));
@@ -126,10 +148,10 @@ impl Emitter<'_> {
         let response = |key: &str, response| attr.field(key).map(|_| format!("{key}: {}", severity(response)));
         let if_error = |key: &str, response| (response == Response::Error).then(|| format!("{key}: Severity::Error"));
         let fields = [
-            list("subjects", attr.subjects.iter().flatten().map(subject)),
             match attr.on_misplaced {
                 Response::Warning => Some("ignored_on: Subject::ALL".into()),
-                _ => list("ignored_on", attr.ignored_on.iter().map(subject)),
+                _ => (!attr.ignored_on.is_empty())
+                    .then(|| format!("ignored_on: {}", self.subject_list(&attr.ignored_on))),
             },
             list(
                 "params",
