@@ -652,18 +652,10 @@ impl Builtin {
             Self::AddressSpace => "const void *pointer",
             Self::Fence => "int order, int scope",
             Self::AtomicLoad => "const void *address, int size, int order, int scope",
-            Self::AtomicStore => {
-                "void *address, uint64_t value, int size, int order, int scope"
-            }
-            Self::AtomicUpdate => {
-                "void *address, uint64_t value, int operation, int size, int order, int scope"
-            }
-            Self::AtomicCompareExchange => {
-                "void *address, uint64_t expected, uint64_t value, int size, int order, int scope"
-            }
-            Self::SpecializationConstant => {
-                "const char *key, const void *fallback, size_t size, size_t align"
-            }
+            Self::AtomicStore => "void *address, uint64_t value, int size, int order, int scope",
+            Self::AtomicUpdate => "void *address, uint64_t value, int operation, int size, int order, int scope",
+            Self::AtomicCompareExchange => "void *address, uint64_t expected, uint64_t value, int size, int order, int scope",
+            Self::SpecializationConstant => "const char *key, const void *fallback, size_t size, size_t align",
             Self::LocalTarget => "const volatile void *pointer",
             Self::DeviceVariable => "const char *symbol, size_t size, size_t align",
             Self::GroupVariable => "const char *key, size_t size, size_t align",
@@ -1463,9 +1455,7 @@ impl DeviceInfo {
             Self::ParentDevice => "sycl::device",
             Self::PartitionMaxSubDevices => "std::uint32_t",
             Self::PartitionProperties => "std::vector<info::partition_property>",
-            Self::PartitionAffinityDomains => {
-                "std::vector<info::partition_affinity_domain>"
-            }
+            Self::PartitionAffinityDomains => "std::vector<info::partition_affinity_domain>",
             Self::PartitionTypeProperty => "info::partition_property",
             Self::PartitionTypeAffinityDomain => "info::partition_affinity_domain",
             Self::SubGroupIndependentForwardProgress => "bool",

@@ -21,6 +21,7 @@ pub fn wrapped(text: &str) -> Vec<String> {
 pub fn tall(open: &str, indent: &str, items: impl IntoIterator<Item = String>, separator: &str, close: &str) -> String {
     let mut text = open.to_owned();
     for item in items {
+        text.reserve(2 * item.len() + 16);
         item.split('\n').for_each(|line| text.extend(["\n", if line.is_empty() { "" } else { indent }, line]));
         // Nothing may follow the base of a Rust struct.
         text += if item.starts_with("..") { "" } else { separator };

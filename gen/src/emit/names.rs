@@ -17,16 +17,19 @@ impl Scope {
 
     /// An `UpperCamelCase` identifier.
     pub fn camel(&mut self, name: &str) -> String {
-        let capitalise = |mut word: String| {
-            word[..1].make_ascii_uppercase();
-            word
-        };
-        self.claim(words(name).into_iter().map(capitalise).collect(), "V", "")
+        let mut camel = String::with_capacity(name.len());
+        for word in words(name) {
+            let start = camel.len();
+            camel += word;
+            camel[start..=start].make_ascii_uppercase();
+            camel[start + 1..].make_ascii_lowercase();
+        }
+        self.claim(camel, "V", "")
     }
 
     /// A `snake_case` identifier.
     pub fn snake(&mut self, name: &str) -> String {
-        self.claim(words(name).join("_"), "v", "_")
+        self.claim(words(name).join("_").to_ascii_lowercase(), "v", "_")
     }
 
     /// `base`, after `prefix` unless it starts with a letter, and before `separator` and a number if it is taken.
@@ -48,8 +51,8 @@ impl Scope {
     }
 }
 
-/// The lower-case words of a name: `HTTPServer_v2` has `http`, `server` and `v2`.
-pub fn words(name: &str) -> Vec<String> {
+/// The words of a name: `HTTPServer_v2` has `HTTP`, `Server` and `v2`.
+pub fn words(name: &str) -> Vec<&str> {
     let mut words = Vec::new();
     for part in name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty()) {
         let bytes = part.as_bytes();
@@ -57,11 +60,11 @@ pub fn words(name: &str) -> Vec<String> {
         for at in 1..bytes.len() {
             let lower_follows = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
             if bytes[at].is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || lower_follows) {
-                words.push(part[start..at].to_ascii_lowercase());
+                words.push(&part[start..at]);
                 start = at;
             }
         }
-        words.push(part[start..].to_ascii_lowercase());
+        words.push(&part[start..]);
     }
     words
 }

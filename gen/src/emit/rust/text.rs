@@ -20,7 +20,7 @@ pub fn doc_lines(text: &str) -> Vec<String> {
 
 /// `code`, after a doc comment.
 pub fn documented(about: &str, code: impl Display) -> String {
-    let mut text = String::new();
+    let mut text = String::with_capacity(about.len() + 128);
     doc_lines(about).iter().for_each(|line| text.extend(["///", line, "\n"]));
     text + &code.to_string()
 }

@@ -155,5 +155,9 @@ fn identifier(name: &str) -> String {
 }
 
 fn snake(name: &str) -> String {
-    identifier(&words(&name.replace("ObjC", "Objc").replace("OpenCL", "Opencl").replace("OpenMP", "Openmp")).join("_"))
+    identifier(
+        &words(&name.replace("ObjC", "Objc").replace("OpenCL", "Opencl").replace("OpenMP", "Openmp"))
+            .join("_")
+            .to_ascii_lowercase(),
+    )
 }
