@@ -79,3 +79,11 @@ fn format_states() {
         format!("attrs.a = {{ spellings = [], args = [{{ name = 's', type = 'string', format = 'a{{{letters}}}' }}] }}")
     });
 }
+
+#[test]
+fn a_text_that_grows_without_end_is_not_worked_out() {
+    let list = (0..30).fold("['a']".to_owned(), |list, _| format!("[x + x + x + x for x in {list}]"));
+    let constraint = format!("constraints.c = {{ holds = \"has(a) || len({list}[0]) == 0\", message = '' }}");
+    let spec = format!("format = 1\nattrs.a = {{ doc = 'A.', spellings = [] }}\n{constraint}");
+    Project::new().write("spec.toml", spec).attrgen("check spec.toml").expect(0, "");
+}

@@ -3,6 +3,7 @@
 //! The result is in a normal form, so that two expressions which differ only in the order of operands are equal.
 
 use super::{Effort, functions};
+use crate::limits;
 use crate::model::{Each, Expr, Fact, Function, Gives, Model, Operator, Scalar, Setting, Side, Type};
 
 pub struct Simplifier<'a> {
@@ -61,7 +62,11 @@ impl<'a> Simplifier<'a> {
             _ => match expr.map(|part| self.simplify(part)) {
                 Expr::Not(inner) => not(*inner),
                 Expr::Binary(operator, left, right) => binary(operator, *left, *right),
-                Expr::Call(function, args) => call(function, &args).unwrap_or(Expr::Call(function, args)),
+                Expr::Call(function, args) => match call(function, &args) {
+                    // Joining a text to itself again and again would fill the memory.
+                    Some(Expr::Text(text)) if text.len() > limits::EXPRESSION_SIZE => Expr::Invalid,
+                    result => result.unwrap_or(Expr::Call(function, args)),
+                },
                 other => other,
             },
         }
