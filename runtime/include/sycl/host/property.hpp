@@ -30,15 +30,23 @@ enum class property_id {
   depends_on,
   depends_on_all_leaves,
   immediate_command_list,
-  no_immediate_command_list
+  no_immediate_command_list,
+  image_use_host_ptr,
+  image_use_mutex,
+  image_context_bound
 };
-enum class property_owner { nothing, queue, accessor, buffer, reduction, graph, node };
+enum class property_owner { nothing, queue, accessor, buffer, reduction, graph, node, image };
 
 struct any_property {};
 template <property_id Id, property_owner Owner> struct property_base : any_property {
   static constexpr unsigned __bit = 1u << int(Id);
   static constexpr property_owner __owner = Owner;
 };
+
+// A property of images. Its member `__of_buffer` is the one that says the same of the buffer behind an image.
+template <property_id Id> using image_property = property_base<Id, property_owner::image>;
+template <class Property, class = void> inline constexpr bool wraps_property = false;
+template <class Property> inline constexpr bool wraps_property<Property, decltype(void(&Property::__of_buffer))> = true;
 
 template <class T> inline constexpr property_owner owner_kind = property_owner::nothing;
 template <> inline constexpr property_owner owner_kind<queue> = property_owner::queue;
@@ -149,6 +157,8 @@ public:
     if (!has_property<Property>()) detail::fail(errc::invalid, "the object was not constructed with this property");
     if constexpr (std::is_same_v<Property, property::buffer::use_mutex>) return Property(*mutex_);
     else if constexpr (std::is_same_v<Property, property::buffer::context_bound>) return Property(boxed_);
+    else if constexpr (detail::wraps_property<Property>)
+      return Property(get_property<decltype(Property::__of_buffer)>());
     else return Property();
   }
 
@@ -158,6 +168,7 @@ private:
 
   template <class Property> void add(const Property &added) {
     present_ |= Property::__bit;
+    if constexpr (detail::wraps_property<Property>) add(added.__of_buffer);
     if constexpr (std::is_same_v<Property, property::buffer::use_mutex>) mutex_ = added.get_mutex_ptr();
     if constexpr (std::is_same_v<Property, property::buffer::context_bound>) boxed_ = added.context_;
     if constexpr (Property::__bit == 1u << int(detail::property_id::depends_on))

@@ -67,6 +67,34 @@ template <class T, class Target> struct destination_of final : destination {
 struct buffer_owner final : counted {
   static buffer_owner &of(attrrt_buffer *buffer) { return *from<buffer_owner>(attrrt_buffer_owner(buffer)); }
 
+  // Makes a buffer and its owner. `kept` keeps `storage` alive.
+  static buffer_reference create(std::size_t bytes, std::size_t align, void *storage, const void *contents,
+                                 const shared<counted> &kept, const property_list &properties) {
+    auto *owner = new buffer_owner;
+    owner->bytes = bytes;
+    owner->properties = properties;
+    owner->storage = kept;
+    attrrt_buffer_setup setup = {bytes, align, storage, contents, owner->give(), write_back};
+    attrrt_buffer *made;
+    check(attrrt_buffer_create(&setup, &made));
+    if (std::mutex *mutex = owner->mutex()) attrrt_buffer_set_mutex(made, mutex->native_handle());
+    return buffer_reference(made);
+  }
+
+  static void set_final_data(attrrt_buffer *buffer, const shared<destination> &to) {
+    buffer_owner &self = of(buffer);
+    self.final_data = to;
+    self.update(buffer);
+    self.spare_host_data(buffer);
+  }
+
+  static void set_write_back(attrrt_buffer *buffer, bool flag) {
+    buffer_owner &self = of(buffer);
+    self.when = flag ? ATTRRT_ALWAYS : ATTRRT_NEVER;
+    self.update(buffer);
+    if (!flag) self.spare_host_data(buffer);
+  }
+
   static void write_back(void *owner, const void *contents) noexcept {
     buffer_owner &self = *from<buffer_owner>(owner);
     if (!self.final_data.get()) return;
@@ -258,22 +286,15 @@ public:
     if constexpr (detail::is_shared_ptr<Destination>) {
       set_final_data(typename Destination::weak_type(finalData));
     } else if (!is_part_) { // a sub-buffer's contents go where its buffer's do
-      detail::buffer_owner &owner = detail::buffer_owner::of(handle());
-      if constexpr (std::is_null_pointer_v<Destination>) owner.final_data = {};
-      else
-        owner.final_data =
-            detail::shared<detail::destination>(new detail::destination_of<plain, Destination>(finalData));
-      owner.update(handle());
-      owner.spare_host_data(handle());
+      detail::destination *to = nullptr;
+      if constexpr (!std::is_null_pointer_v<Destination>)
+        to = new detail::destination_of<plain, Destination>(finalData);
+      detail::buffer_owner::set_final_data(handle(), detail::shared<detail::destination>(to));
     }
   }
 
   void set_write_back(bool flag = true) {
-    if (is_part_) return;
-    detail::buffer_owner &owner = detail::buffer_owner::of(handle());
-    owner.when = flag ? ATTRRT_ALWAYS : ATTRRT_NEVER;
-    owner.update(handle());
-    if (!flag) owner.spare_host_data(handle());
+    if (!is_part_) detail::buffer_owner::set_write_back(handle(), flag);
   }
 
   template <class ReinterpretT, int ReinterpretDim>
@@ -337,15 +358,7 @@ private:
         storage = made->data;
       }
     }
-    auto *owner = new detail::buffer_owner;
-    owner->bytes = bytes;
-    owner->properties = properties;
-    owner->storage = kept;
-    attrrt_buffer_setup setup = {bytes, alignof(T), storage, contents, owner->give(), detail::buffer_owner::write_back};
-    attrrt_buffer *made;
-    detail::check(attrrt_buffer_create(&setup, &made));
-    buffer_ = detail::buffer_reference(made);
-    if (std::mutex *mutex = owner->mutex()) attrrt_buffer_set_mutex(made, mutex->native_handle());
+    buffer_ = detail::buffer_owner::create(bytes, alignof(T), storage, contents, kept, properties);
   }
 
   detail::buffer_reference buffer_;
