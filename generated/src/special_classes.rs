@@ -13,8 +13,7 @@ pub enum SpecialClass {
     Stream,
     /// Gives a kernel its specialization constants. (special-classes.toml:26)
     KernelHandler,
-    /// Says how an image is read. It can be passed to a kernel, though no device has images.
-    /// (special-classes.toml:30)
+    /// SYCL 1.2.1's sampler. A kernel can ask it for its modes. (special-classes.toml:30)
     Sampler,
 }
 

@@ -24,7 +24,7 @@ pub enum Aspect {
     Fp64,
     /// Kernels may use 64-bit atomic operations.
     Atomic64,
-    /// The device has images.
+    /// Kernels may use image accessors.
     Image,
     /// Kernel bundles can be compiled at run time.
     OnlineCompiler,
@@ -188,7 +188,7 @@ impl Aspect {
             Self::Fp16 => AspectCpu::All,
             Self::Fp64 => AspectCpu::All,
             Self::Atomic64 => AspectCpu::All,
-            Self::Image => AspectCpu::None,
+            Self::Image => AspectCpu::All,
             Self::OnlineCompiler => AspectCpu::All,
             Self::OnlineLinker => AspectCpu::All,
             Self::QueueProfiling => AspectCpu::All,
@@ -1145,23 +1145,23 @@ pub enum DeviceInfo {
     MaxMemAllocSize,
     /// Whether the device has images.
     ImageSupport,
-    /// A limit on images.
+    /// The most images that a kernel can read.
     MaxReadImageArgs,
-    /// A limit on images.
+    /// The most images that a kernel can write.
     MaxWriteImageArgs,
-    /// A limit on images.
+    /// The most rows of an image of two dimensions.
     Image2dMaxHeight,
-    /// A limit on images.
+    /// The most pixels in a row of an image of one or two dimensions.
     Image2dMaxWidth,
-    /// A limit on images.
+    /// The most rows in a slice of an image of three dimensions.
     Image3dMaxHeight,
-    /// A limit on images.
+    /// The most pixels in a row of an image of three dimensions.
     Image3dMaxWidth,
-    /// A limit on images.
+    /// The most slices of an image of three dimensions.
     Image3dMaxDepth,
-    /// A limit on images.
+    /// The most pixels of a one-dimensional image made from a buffer.
     ImageMaxBufferSize,
-    /// A limit on images.
+    /// The most sampled images that a kernel can read.
     MaxSamplers,
     /// How many bytes of a kernel's arguments are passed directly.
     MaxParameterSize,

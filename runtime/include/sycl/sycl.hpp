@@ -41,11 +41,11 @@
 #include <sycl/host/enqueue_functions.hpp>
 #include <sycl/host/graph.hpp>
 #include <sycl/host/if_architecture.hpp>
+#include <sycl/host/image/accessors.hpp>
 #include <sycl/host/matrix_params.hpp>
 #include <sycl/host/memory/pool.hpp>
 #include <sycl/host/memory/usm.hpp>
 #include <sycl/host/queue.hpp>
-#include <sycl/host/sampler.hpp>
 
 #include <sycl/kernel/reduction/reduction.hpp>
 #include <sycl/kernel/stream.hpp>

@@ -28,6 +28,7 @@ pub fn of_device(device: &Device, what: DeviceInfo) -> Result<Value> {
     // Finding out the CPU's properties reads files, which most queries can do without.
     let (properties, limits) = (|| device.driver.properties(), device.limits());
     let lanes = |bytes: u32| number((properties().vector_bytes / bytes).max(1));
+    let with_images = |limit: u32| number(if device.has(Aspect::Image) { limit } else { 0 });
     Ok(match what {
         Name => text(&properties().name),
         Vendor => text(&properties().vendor),
@@ -90,8 +91,12 @@ pub fn of_device(device: &Device, what: DeviceInfo) -> Result<Value> {
         ErrorCorrectionSupport => number(properties().error_correction),
         HostUnifiedMemory => number(!device.is_gpu()),
 
-        MaxReadImageArgs | MaxWriteImageArgs | MaxSamplers | ImageMaxBufferSize => number(0_u32),
-        Image2dMaxWidth | Image2dMaxHeight | Image3dMaxWidth | Image3dMaxHeight | Image3dMaxDepth => number(0_u32),
+        // Images are ordinary memory, so nothing enforces these. Up to this size, a `float` coordinate still places a
+        // sample to 1/256 of a pixel.
+        Image2dMaxWidth | Image2dMaxHeight | Image3dMaxWidth | Image3dMaxHeight | Image3dMaxDepth
+        | ImageMaxBufferSize => with_images(1 << 16),
+        MaxReadImageArgs | MaxWriteImageArgs | MaxSamplers => with_images(256),
+
         PartitionMaxSubDevices | PartitionTypeProperty | PartitionTypeAffinityDomain => number(0_u32),
         PartitionProperties | PartitionAffinityDomains | BuiltInKernels | BuiltInKernelIds | Extensions => numbers([]),
 

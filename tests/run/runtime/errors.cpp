@@ -67,13 +67,13 @@ int main() {
   }));
   CHECK_THROWS(errc::invalid, q.memset(nullptr, 0, 1));
   CHECK_THROWS(errc::runtime, queue{accelerator_selector_v});
-  CHECK_THROWS(errc::runtime, device(aspect_selector(aspect::image)));
+  CHECK_THROWS(errc::runtime, device(aspect_selector(aspect::custom)));
   CHECK_THROWS(errc::invalid, q.get_property<property::queue::enable_profiling>());
 
   const auto fixed = [](nd_item<2>) [[sycl::reqd_work_group_size(2, 4)]] {};
   q.parallel_for(nd_range<2>({4, 4}, {2, 4}), fixed);
   CHECK_THROWS(errc::nd_range, q.parallel_for(nd_range<2>({4, 4}, {4, 2}), fixed));
-  CHECK_THROWS(errc::kernel_not_supported, q.single_task([]() [[sycl::device_has(aspect::image)]] {}));
+  CHECK_THROWS(errc::kernel_not_supported, q.single_task([]() [[sycl::device_has(aspect::custom)]] {}));
   CHECK_THROWS(errc::kernel_not_supported,
                q.parallel_for(nd_range<1>(3, 3), [](nd_item<1>) [[sycl::reqd_sub_group_size(3)]] {}));
 

@@ -11,7 +11,7 @@ int main() {
   queue q;
   const device dev = q.get_device();
   CHECK(dev == device(default_selector_v) && dev == device::get_devices()[0] && dev.get_platform() == platform());
-  CHECK(dev.has(aspect::gpu) == dev.is_gpu() && dev.has(aspect::fp64) && !dev.has(aspect::image));
+  CHECK(dev.has(aspect::gpu) == dev.is_gpu() && dev.has(aspect::fp64) && !dev.has(aspect::custom));
   CHECK(dev.get_info<info::device::device_type>() == (dev.is_gpu() ? info::device_type::gpu : info::device_type::cpu));
   CHECK(dev.get_info<info::device::atomic_memory_order_capabilities>().back() == memory_order::seq_cst);
   CHECK(dev.get_info<info::device::usm_shared_allocations>() == dev.has(aspect::usm_shared_allocations));
@@ -19,7 +19,7 @@ int main() {
   CHECK(std::count(config.begin(), config.end(), info::fp_config::fma) == 1);
   CHECK(dev.get_info<info::device::max_work_item_sizes<1>>()[0] == dev.get_info<info::device::max_work_group_size>());
   CHECK(!dev.get_info<info::device::name>().empty() && dev.get_info<info::device::extensions>().empty());
-  static_assert(all_devices_have_v<aspect::queue_profiling> && any_device_has_v<aspect::gpu> && !any_device_has_v<aspect::image>);
+  static_assert(all_devices_have_v<aspect::queue_profiling> && any_device_has_v<aspect::gpu> && !any_device_has_v<aspect::custom>);
   CHECK(all_devices_have_v<aspect::fp16> == (dev.get_backend() != backend::opencl));
 
   const context shared = q.get_context(), apart(dev);

@@ -15,7 +15,7 @@ enum class aspect : int {
   fp16, // Kernels may use `half`.
   fp64, // Kernels may use `double`.
   atomic64, // Kernels may use 64-bit atomic operations.
-  image, // The device has images.
+  image, // Kernels may use image accessors.
   online_compiler, // Kernel bundles can be compiled at run time.
   online_linker, // Kernel bundles can be linked at run time.
   queue_profiling, // Queues can time their commands.
@@ -52,7 +52,6 @@ constexpr bool any_device_has(aspect which) {
   case aspect::accelerator:
   case aspect::custom:
   case aspect::emulated:
-  case aspect::image:
   case aspect::ext_intel_gpu_eu_count:
   case aspect::ext_intel_gpu_eu_simd_width:
   case aspect::ext_intel_gpu_slices:
@@ -223,39 +222,39 @@ struct max_mem_alloc_size : detail::descriptor<sycl::device, std::uint64_t> {
 struct image_support : detail::descriptor<sycl::device, bool> {
   static constexpr const char *__name = "image_support";
 };
-// A limit on images.
+// The most images that a kernel can read.
 struct max_read_image_args : detail::descriptor<sycl::device, std::uint32_t> {
   static constexpr const char *__name = "max_read_image_args";
 };
-// A limit on images.
+// The most images that a kernel can write.
 struct max_write_image_args : detail::descriptor<sycl::device, std::uint32_t> {
   static constexpr const char *__name = "max_write_image_args";
 };
-// A limit on images.
+// The most rows of an image of two dimensions.
 struct image2d_max_height : detail::descriptor<sycl::device, std::size_t> {
   static constexpr const char *__name = "image2d_max_height";
 };
-// A limit on images.
+// The most pixels in a row of an image of one or two dimensions.
 struct image2d_max_width : detail::descriptor<sycl::device, std::size_t> {
   static constexpr const char *__name = "image2d_max_width";
 };
-// A limit on images.
+// The most rows in a slice of an image of three dimensions.
 struct image3d_max_height : detail::descriptor<sycl::device, std::size_t> {
   static constexpr const char *__name = "image3d_max_height";
 };
-// A limit on images.
+// The most pixels in a row of an image of three dimensions.
 struct image3d_max_width : detail::descriptor<sycl::device, std::size_t> {
   static constexpr const char *__name = "image3d_max_width";
 };
-// A limit on images.
+// The most slices of an image of three dimensions.
 struct image3d_max_depth : detail::descriptor<sycl::device, std::size_t> {
   static constexpr const char *__name = "image3d_max_depth";
 };
-// A limit on images.
+// The most pixels of a one-dimensional image made from a buffer.
 struct image_max_buffer_size : detail::descriptor<sycl::device, std::size_t> {
   static constexpr const char *__name = "image_max_buffer_size";
 };
-// A limit on images.
+// The most sampled images that a kernel can read.
 struct max_samplers : detail::descriptor<sycl::device, std::uint32_t> {
   static constexpr const char *__name = "max_samplers";
 };

@@ -56,7 +56,7 @@ public:
   }
 };
 
-// Says how an image is read. It can be passed to a kernel, though no device has images.
+// SYCL 1.2.1's sampler. A kernel can ask it for its modes.
 class [[clang::sycl_special_class("sampler")]] sampler {
 public:
   void __init(uint32_t __bits) noexcept {

@@ -1,4 +1,4 @@
-// Samplers. No device supports images, so a sampler can be passed to a kernel and asked for its modes, but no more.
+// The modes in which an image is sampled, and SYCL 1.2.1's `sampler`, which holds them but which no image takes.
 #pragma once
 #include <sycl/host/property.hpp>
 
