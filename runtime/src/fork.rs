@@ -4,7 +4,11 @@
 //! stay the parent's, and so do the drivers that had been started.
 
 use crate::{
-    backend, buffer, device, error, host, kernel, memory::variables, memory_pool, process, schedule::workers, usm,
+    backend, buffer, device, error, host, kernel,
+    memory::variables,
+    memory_pool, process,
+    schedule::{timeline, workers},
+    trace, usm,
 };
 use std::{any::Any, cell::Cell, mem::ManuallyDrop, sync::Once};
 
@@ -34,6 +38,8 @@ extern "C" fn lock_all() {
         workers::lock_for_fork(),
         host::pool::lock_for_fork(),
         error::lock_for_fork(),
+        timeline::lock_for_fork(),
+        trace::lock_for_fork(),
     );
     HELD.with(|held| held.set(Some(Box::new(locks))));
 }
@@ -45,6 +51,7 @@ extern "C" fn unlock_all() {
 extern "C" fn start_child() {
     unlock_all();
     process::note_fork();
+    trace::forget_parent();
     workers::forget_threads();
     host::pool::forget_threads();
     backend::ALL.iter().for_each(|backend| backend.disown());

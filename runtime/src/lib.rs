@@ -30,6 +30,7 @@ mod submission;
 mod sync;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod usm;
 
 pub use device::report as device_report;

@@ -15,6 +15,7 @@ use crate::{
         pool::{StreamPool, StreamSettings},
     },
     sync::Lock,
+    trace,
 };
 use std::{
     any::Any,
@@ -99,6 +100,8 @@ impl Queue {
         errors: Errors,
     ) -> Result<Arc<Queue>> {
         let StreamSettings { in_order, profiling, .. } = settings;
+        // A program that has made a queue gets its trace, even if that is empty.
+        trace::is_on();
         // This comes before the streams, since a GPU's first one takes long enough to compile kernels meanwhile.
         if !device.is_host() && !device.has_had_queue() && !device.is_disowned() {
             kernel::prepare_for(device);
@@ -138,7 +141,7 @@ impl Queue {
     /// saves making one. Otherwise this gives `None`, and does nothing.
     #[inline]
     pub fn append(&self, action: &mut Action) -> Option<Arc<Event>> {
-        let streams = self.streams().filter(|_| self.in_order && !self.origin.profiling)?;
+        let streams = self.streams().filter(|streams| streams.can_append())?;
         let order = self.order.lock();
         let last = order.gate.as_ref()?;
         if let Err(error) = streams.put_as(last, action)? {
@@ -202,6 +205,7 @@ impl Queue {
         if self.recording.graph().is_some() {
             return Err(Error::invalid("a queue cannot be waited for while it is recording to a graph"));
         }
+        let _span = trace::wait("wait for queue");
         // A wait that fails also adds to the queue's errors.
         self.pending().for_each(|event| drop(event.wait()));
         self.streams().inspect(|streams| drop(streams.wait_for_native_work(Some(&self.origin.errors))));

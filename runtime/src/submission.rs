@@ -13,6 +13,7 @@ use crate::{
     queue::{Barrier, Queue},
     schedule::{
         action::Action,
+        describe,
         event::Event,
         job::{self, Job, Place},
         task::HostTask,
@@ -115,6 +116,7 @@ impl Run {
     fn start(self) -> Arc<Event> {
         let Run { description: Description { action, kept, texts, .. }, place, first, event, after, transfers } = self;
         for (transfer, job) in transfers {
+            transfer.explain(|| describe::purpose(&action));
             job::start(&transfer, job);
         }
         if let Some(first) = first {

@@ -6,6 +6,7 @@ use std::{collections::BTreeSet, fs, path::Path};
 const LAYERS: &[&[&str]] = &[
     &["foreign", "printing", "process", "region", "sync"],
     &["error"],
+    &["trace"],
     &["driver", "host"],
     &["backend"],
     &["device"],

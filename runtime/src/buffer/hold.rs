@@ -12,12 +12,14 @@ use crate::{
         event::{Event, Origin},
         job::{self, Job, Place},
     },
+    trace,
 };
 use std::sync::Arc;
 
 /// Waits until the host may use a buffer, and holds back the commands that conflict until the event is released.
 ///
-/// With `nested`, the calling thread's own holds are not waited for, since that would never end.
+/// With `nested`, the calling thread's own holds are not waited for, since that would never end. That is so
+/// for a host accessor, and not for the end of a buffer.
 pub fn hold(need: Need, nested: bool) -> Result<Arc<Event>> {
     if need.buffer.is_recorded() {
         return Err(Error::invalid(
@@ -28,9 +30,11 @@ pub fn hold(need: Need, nested: bool) -> Result<Arc<Event>> {
     if nested && is_held_elsewhere(&need.buffer, need.device, need.writes) {
         return Err(divergence());
     }
+    let _span = trace::wait(if nested { "wait for host accessor" } else { "wait to destroy buffer" });
     let event = Event::for_hold(Origin::without_queue(need.device));
     let mut after = Vec::new();
     for (transfer, job) in plan(std::slice::from_ref(&need), &event, &Place::Host, &mut after) {
+        transfer.explain(|| if nested { "a host accessor" } else { "writing back a buffer at its end" }.into());
         job::start_and_run(&transfer, job);
     }
     let (own, others): (Vec<_>, Vec<_>) = after.into_iter().partition(|earlier| nested && earlier.is_held_here());

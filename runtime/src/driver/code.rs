@@ -66,6 +66,19 @@ pub trait Code: Any + Send + Sync {
 
     /// How much private memory a work-item takes.
     fn private_bytes(&self, device: &'static dyn Device, kernel: &Kernel) -> Result<u64>;
+
+    /// Which of the kernel's translations a launch gets, if it has several. Only a trace asks.
+    fn choice(&self, _device: &dyn Device, _launch: Launch) -> Option<Choice> {
+        None
+    }
+}
+
+/// One of a kernel's translations, in the words of "ran the `code`, because `reason`".
+#[derive(Debug, PartialEq, Eq)]
+pub struct Choice {
+    pub code: String,
+    /// Why the launch did not get a faster one. It holds no value of the launch's, since a summary counts each reason.
+    pub reason: Option<String>,
 }
 
 /// One run of a kernel, which has passed every check against the kernel's and the device's limits.

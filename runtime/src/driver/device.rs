@@ -165,6 +165,11 @@ pub trait StreamDevice: Device {
         Ok(false)
     }
 
+    /// Whether an address is in device or shared memory rather than the host's, if that can be told. Only a trace asks.
+    fn is_device_memory(&self, _address: usize) -> Option<bool> {
+        None
+    }
+
     /// Whether the program can get hold of the device's streams, and put work of its own in them. If not, a native
     /// command runs as a host task.
     fn has_native_streams(&self) -> bool {

@@ -37,7 +37,7 @@ mod graph;
 mod info;
 mod stream;
 
-pub use code::{Code, Launch, Module};
+pub use code::{Choice, Code, Launch, Module};
 pub use device::{
     Current, Device, DeviceKind, Ends, Handle, HostDevice, Limits, Memory, Properties, Route, StreamDevice,
 };

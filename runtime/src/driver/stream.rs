@@ -80,6 +80,12 @@ pub trait Stream: Any + Send + Sync {
     /// A timer for the next command, which has not started yet.
     fn timer(&self) -> Result<Box<dyn Timer>>;
 
+    /// Calls a function that makes and queries the device's timers and markers for a trace, unless the program could
+    /// notice that.
+    fn observe(&self, function: &mut dyn FnMut()) {
+        function();
+    }
+
     /// Waits for all the work so far.
     fn synchronize(&self) -> Result<()>;
 

@@ -13,6 +13,7 @@ use crate::{
         event::{Event, State},
         pool::StreamSettings,
     },
+    trace,
 };
 use generated::ErrorCode;
 use std::{
@@ -51,7 +52,8 @@ unsafe extern "C" fn attrrt_queue_create_in(
             (false, false, true) => Priority::High,
             _ => return Err(Error::invalid("a queue can have only one priority")),
         };
-        let borrowed = stream.map(|&stream| native::borrow_stream(device, stream, profiling)).transpose()?;
+        let is_timed = profiling || trace::is_on();
+        let borrowed = stream.map(|&stream| native::borrow_stream(device, stream, is_timed)).transpose()?;
         Queue::new(device, context, StreamSettings { in_order, profiling, priority, borrowed }, errors)
             .map(Arc::into_raw)
     })
@@ -125,6 +127,7 @@ extern "C" fn attrrt_event_wait(event: &Event) -> Status {
     // A wait that fails also adds to the queue's errors.
     status(|| {
         event.check_submitted()?;
+        let _span = trace::wait("wait for event");
         drop(event.wait());
         event.origin.errors.after_wait()
     })

@@ -15,6 +15,7 @@ use crate::{
     schedule::{batch::Holder, event::Event, job},
     submission::{Description, Group},
     sync::Lock,
+    trace::{self, Record},
 };
 use std::{collections::BTreeSet, mem, sync::Arc};
 
@@ -155,6 +156,8 @@ impl Executable {
 
     /// Submits a run for a command group that has no action of its own. Returns its event, with one user.
     pub fn run(&self, queue: &Queue, command: &Description, after: Vec<Arc<Event>>) -> Result<Arc<Event>> {
+        let _span =
+            trace::span(|| Record::new(trace::Kind::Submission, "submit graph").with("nodes", self.outlines.len()));
         let (program, [opening, closing]) = (self.program(), brackets(command));
         let parts = program.pieces.iter().map(|piece| Ok((piece.command.duplicate(self.device)?, &*piece.after)));
         let (parts, is_timed) = (parts.collect::<Result<_>>()?, self.is_timed);

@@ -226,7 +226,7 @@ impl Launch {
     }
 
     #[inline(always)]
-    fn on(&self, device: &Device) -> Result<driver::Launch<'_>> {
+    pub(super) fn on(&self, device: &Device) -> Result<driver::Launch<'_>> {
         let Launch { kernel, block, shape, .. } = self;
         Ok(driver::Launch { kernel: &kernel.entry, code: kernel.code(device)?, block, shape })
     }

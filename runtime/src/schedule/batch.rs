@@ -2,7 +2,10 @@
 //!
 //! Whoever makes a batch vouches for its actions' addresses. That is the reason for each `unsafe` block here.
 
-use super::action::{Action, COUNTER_BYTES};
+use super::{
+    action::{Action, COUNTER_BYTES},
+    describe,
+};
 use crate::{
     device::Device,
     driver::{Graph, Memory, Starting, Step, Stream},
@@ -11,12 +14,13 @@ use crate::{
     process::now,
     region::Region,
     sync::Lock,
+    trace::Record,
 };
 use generated::ErrorCode;
 use std::{
     borrow::Cow,
     ops::RangeInclusive,
-    sync::{Arc, Once, Weak},
+    sync::{Arc, Once, OnceLock, Weak},
 };
 
 /// A batch is loaded again whenever its age has doubled, but within these bounds on the nanoseconds between two loads.
@@ -28,6 +32,7 @@ pub struct Batch {
     /// Each action, with the positions of the earlier ones that it follows. The device can hold them all.
     steps: Vec<(Action, Vec<usize>)>,
     holder: Arc<Holder>,
+    record: OnceLock<Record>,
 }
 
 /// A graph of the device's. A batch that replaces another takes over its holder, and so costs only what has changed.
@@ -59,12 +64,18 @@ fn scratch_bytes(action: &Action) -> usize {
 
 impl Batch {
     pub fn new(steps: Vec<(Action, Vec<usize>)>, holder: Arc<Holder>) -> Arc<Batch> {
-        Arc::new(Batch { steps, holder })
+        Arc::new(Batch { steps, holder, record: OnceLock::new() })
     }
 
     /// Does the work of loading now, which the first run would otherwise do.
     pub fn prepare(self: &Arc<Batch>, device: &Device) -> Result<()> {
         self.load(&mut self.holder.0.lock(), device, device.transfer_stream()?)
+    }
+
+    /// What a trace says of a run, once there has been one.
+    pub(super) fn record(&self, device: &'static Device) -> Record {
+        let describe = || describe::graph(self.placed(&self.holder.0.lock()).iter().map(|action| &**action), device);
+        self.record.get_or_init(describe).clone()
     }
 
     /// The actions, with their scratch memory in place.

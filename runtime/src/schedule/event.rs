@@ -12,6 +12,7 @@ use crate::{
     memory::variables::Variables,
     process::{self, now, this_thread},
     sync::{Lock, sleep_on},
+    trace,
 };
 use generated::ErrorCode;
 use std::{
@@ -102,6 +103,8 @@ struct Links {
     is_untimed: bool,
     /// The node of a graph that the event stands for. Such an event has no job, and the scheduler never sees it.
     node: Option<Weak<dyn Any + Send + Sync>>,
+    /// What a transfer is for, if there is a trace.
+    cause: OnceLock<Box<str>>,
 }
 
 #[derive(Default)]
@@ -140,7 +143,19 @@ impl Event {
 
     /// The event of a step that the runtime adds to bring a buffer's contents somewhere.
     pub fn for_transfer(origin: Arc<Origin>) -> Arc<Event> {
-        Arc::new(Event { carries_contents: true, ..Event::unshared(origin, None) })
+        Arc::new(Event { carries_contents: true, ..Event::unshared(origin, trace::is_on().then(Box::default)) })
+    }
+
+    /// Tells a trace what a transfer that has not started is for, in words that follow "for".
+    #[inline]
+    pub fn explain(&self, cause: impl FnOnce() -> String) {
+        if let Some(links) = &self.links {
+            links.cause.get_or_init(|| cause().into());
+        }
+    }
+
+    pub(super) fn cause(&self) -> Option<&str> {
+        self.links.as_ref()?.cause.get().map(|cause| &**cause)
     }
 
     /// An event that has one user, and cannot complete before it is released.

@@ -1,6 +1,6 @@
 //! Lets pending commands finish when the program ends or a library is closed.
 
-use super::workers;
+use super::{timeline, workers};
 use crate::{
     backend,
     device::{self, Device},
@@ -22,11 +22,26 @@ pub fn drain(done: impl Fn() -> bool) {
     workers::wait_until_idle(done);
     let used = device::started().filter(|device| device.has_had_queue() && !device.is_disowned());
     used.filter_map(|device| device.streams).for_each(|device| drop(device.synchronize()));
+    timeline::collect_all();
 }
 
 fn finish() {
     drain(|| false);
     backend::ALL.iter().for_each(|backend| backend.stop());
+}
+
+/// Has a command that a static destructor submitted finish before its driver shuts down, so that a trace can time it. A
+/// handler that is registered during the exit runs as soon as the present one returns.
+pub(super) fn drain_again_if_exiting() {
+    static IS_REGISTERED: AtomicBool = AtomicBool::new(false);
+    extern "C" fn at_exit() {
+        IS_REGISTERED.store(false, Relaxed);
+        drain(|| false);
+    }
+    if is_exiting() && !IS_REGISTERED.swap(true, Relaxed) {
+        // SAFETY: the function lasts as long as this library, which is never unloaded.
+        unsafe { libc::atexit(at_exit) };
+    }
 }
 
 /// Has pending commands finish at exit. It is called for each new queue, so the device's driver has started by now.

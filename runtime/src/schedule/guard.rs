@@ -6,10 +6,11 @@
 
 use super::{
     action::{Action, Transfer},
+    describe,
     event::Event,
     job::Place,
 };
-use crate::{error::Failure, foreign::Mutex};
+use crate::{error::Failure, foreign::Mutex, trace};
 use std::{collections::BTreeSet, sync::Arc};
 
 #[derive(Clone)]
@@ -30,6 +31,9 @@ pub struct Loan {
     pub is_written: bool,
 }
 
+/// What a trace says that a loan's copies are for.
+const CAUSE: Option<&str> = Some("property::buffer::use_mutex");
+
 impl Guarded {
     /// Runs the command of `event`, whose dependencies are complete.
     pub(super) fn run(&mut self, event: &Event) -> Result<(), Failure> {
@@ -38,11 +42,15 @@ impl Guarded {
         let device = event.origin.device;
         for &Loan { on_host, on_device, bytes, .. } in &self.loans {
             let (stream, upload) = (device.transfer_stream()?, Transfer { to: on_device, from: on_host, bytes });
+            let _span = trace::span(|| describe::on_device(&Action::Upload(upload), device, CAUSE));
             Action::Upload(upload).put_in(device, stream, |_| Ok(0), &|| Ok(()))?;
             stream.synchronize()?;
         }
         let result = match &self.place {
-            Place::Host => self.action.run_on_host(),
+            Place::Host => {
+                let _span = trace::span(|| describe::on_host(&self.action, event));
+                self.action.run_on_host()
+            }
             Place::Streams(streams) => {
                 let step = Event::new(Arc::clone(&event.origin), &[]);
                 let put = streams.put(&step, &[], &mut self.action);
@@ -50,7 +58,9 @@ impl Guarded {
             }
         };
         let download = |&Loan { on_host, on_device, bytes, .. }: &Loan| {
-            Action::Download(device, Transfer { to: on_host, from: on_device, bytes }).run_on_host()
+            let mut action = Action::Download(device, Transfer { to: on_host, from: on_device, bytes });
+            let _span = trace::span(|| describe::on_device(&action, device, CAUSE));
+            action.run_on_host()
         };
         result.and(self.loans.iter().filter(|loan| loan.is_written).try_for_each(download))
     }

@@ -2,6 +2,7 @@
 
 use super::{
     action::Action,
+    describe,
     event::{Event, Origin, State},
     pool::StreamPool,
     workers,
@@ -10,6 +11,7 @@ use crate::{
     device::HOST,
     error::{Failure, Result},
     foreign::Owned,
+    trace,
 };
 use std::{
     sync::{
@@ -162,9 +164,11 @@ fn put(streams: &StreamPool, event: &Arc<Event>, after: &[Arc<Event>], action: &
 }
 
 fn run_on_host(event: &Event, after: &[Arc<Event>], action: &mut Action) -> std::result::Result<(), Failure> {
-    // A download can go in the stream of the one command that it follows, which saves waiting twice.
+    // A download can go in the stream of the one command that it follows, which saves waiting twice. A trace
+    // could then not tell the two apart.
     if let ([only], Action::Download(device, transfer)) = (after, &*action)
         && let Some(point) = only.point.get().filter(|point| point.stream.device == *device && !only.is_lost())
+        && !trace::is_on()
         && point.download_behind(transfer)
     {
         *action = Action::Nothing;
@@ -179,6 +183,7 @@ fn run_on_host(event: &Event, after: &[Arc<Event>], action: &mut Action) -> std:
     event.begin();
     // A device's failure is its own queue's to report, but this job cannot use what that left, and so fails too.
     waited?;
+    let _span = trace::span(|| describe::on_host(action, event));
     action.run_on_host()
 }
 
@@ -215,6 +220,7 @@ impl Backlog {
     #[cold]
     fn wait_while_shrinking(&self, added: usize) {
         let (mut removed, mut stalled) = (self.removed.load(Relaxed), 0);
+        let _span = (added.saturating_sub(removed) > Self::LIMIT).then(|| trace::wait("wait for room in queue"));
         while added.saturating_sub(removed) > Self::LIMIT && stalled < Self::PATIENCE {
             thread::sleep(Duration::from_millis(1));
             let before = std::mem::replace(&mut removed, self.removed.load(Relaxed));

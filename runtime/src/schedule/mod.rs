@@ -12,6 +12,7 @@
 
 pub mod action;
 pub mod batch;
+pub mod describe;
 pub mod event;
 pub mod exit;
 pub mod frontier;
@@ -20,4 +21,5 @@ pub mod job;
 mod point;
 pub mod pool;
 pub mod task;
+pub mod timeline;
 pub mod workers;

@@ -6,6 +6,7 @@
 use super::{
     action::Transfer,
     event::{Event, State},
+    timeline::Timeline,
 };
 use crate::{
     device::Device,
@@ -44,6 +45,8 @@ pub(super) struct End {
     marker: Option<Mark>,
     /// The memory that launches share, since they run one after another, and its size.
     pub scratch: Option<(Block, usize)>,
+    /// It is there from the first command that is traced.
+    pub timeline: Option<Arc<Timeline>>,
 }
 
 /// A driver's marker, with the number of commands that come before it.

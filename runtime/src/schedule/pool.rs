@@ -4,6 +4,7 @@ use super::{
     action::{Action, COUNTER_BYTES},
     event::Event,
     point::{CountedStream, End, Point},
+    timeline::Entry,
 };
 use crate::{
     device::Device,
@@ -11,6 +12,7 @@ use crate::{
     error::{Errors, Result},
     memory::block::Block,
     region::Region,
+    trace,
 };
 use std::sync::{
     Arc, OnceLock,
@@ -38,6 +40,7 @@ pub struct StreamPool {
     pub device: &'static Device,
     in_order: bool,
     profiling: bool,
+    is_traced: bool,
     priority: Priority,
     /// Each is opened when it is first needed.
     streams: [OnceLock<Arc<CountedStream>>; MOST_STREAMS],
@@ -52,7 +55,8 @@ impl StreamPool {
         let StreamSettings { in_order, profiling, priority, borrowed } = settings;
         device.backend().check_owned()?;
         let (exposed, (streams, turn)) = (borrowed.is_some().into(), Default::default());
-        let pool = StreamPool { device, in_order, profiling, priority, streams, turn, exposed };
+        let pool =
+            StreamPool { device, in_order, profiling, is_traced: trace::is_on(), priority, streams, turn, exposed };
         if let Some(raw) = borrowed {
             pool.streams[0].get_or_init(|| CountedStream::new(device, raw, true));
         }
@@ -65,7 +69,7 @@ impl StreamPool {
         if let Some(stream) = self.streams[index].get() {
             return Ok(stream);
         }
-        let raw = self.device.open_stream(self.priority, self.profiling)?;
+        let raw = self.device.open_stream(self.priority, self.profiling || self.is_traced)?;
         Ok(self.streams[index].get_or_init(|| CountedStream::new(self.device, raw, false)))
     }
 
@@ -132,7 +136,11 @@ impl StreamPool {
         }
         markers.iter().try_for_each(|marker| stream.raw.wait(&*marker.raw))?;
         let timer = self.profiling.then(|| stream.raw.timer()).transpose()?;
-        let starting = || timer.as_ref().map_or(Ok(()), |timer| timer.start(&*stream.raw));
+        let entry = self.is_traced.then(|| Entry::new(&mut end.timeline, self.device, &*stream.raw, action)).flatten();
+        let starting = || {
+            entry.iter().for_each(|entry| entry.start(&*stream.raw));
+            timer.as_ref().map_or(Ok(()), |timer| timer.start(&*stream.raw))
+        };
         let result = match action {
             Action::Native(task) => {
                 let started = starting();
@@ -150,6 +158,9 @@ impl StreamPool {
         if let Some(timer) = &point.timer {
             timer.stop(&*stream.raw, &point.mark(&mut end)?.raw);
         }
+        if let Some(entry) = entry.filter(|_| result.is_ok()) {
+            entry.end(&*stream.raw, action, event);
+        }
         // Several independent kernels often read what one transfer brings, and a marker lets them use other streams.
         let is_shared_input = !self.in_order && matches!(action, Action::Upload(_) | Action::FromPeer(..));
         // The program may destroy a stream of its own while an event remains, so only a marker can be waited for.
@@ -158,6 +169,11 @@ impl StreamPool {
         }
         drop(end);
         result
+    }
+
+    /// Whether [`StreamPool::put_as`] may be used, which times nothing.
+    pub fn can_append(&self) -> bool {
+        self.in_order && !self.profiling && !self.is_traced
     }
 
     /// Puts an action straight after an event that nothing else refers to, and makes that the action's event.

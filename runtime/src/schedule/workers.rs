@@ -14,6 +14,7 @@ use crate::{
     host::affinity,
     process,
     sync::{Lock, sleep_on},
+    trace,
 };
 use generated::ErrorCode;
 use std::{
@@ -313,7 +314,7 @@ pub(super) fn next_ticket() -> u64 {
 
 /// Waits for the CPU commands submitted so far, except those that wait for the program itself.
 pub fn wait_for_cpu() {
-    let now = next_ticket();
+    let (_span, now) = (trace::wait("wait to free memory"), next_ticket());
     while !IN_JOB.get() && POOL.lock().device_jobs.first().is_some_and(|oldest| *oldest < now) {
         thread::sleep(POLL);
     }

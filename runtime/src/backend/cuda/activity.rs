@@ -4,7 +4,7 @@
 //! would stall behind it, and a kernel that waits for the program's next step would never end. So a module that no launch
 //! needs yet is loaded only while the GPU is idle.
 
-use super::{Event, Stream, error::fetch, sys};
+use super::{Event, Stream, stream::is_executing, sys};
 use crate::{process, sync::Lock};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::*};
 
@@ -17,6 +17,8 @@ pub struct Activity {
     launching: AtomicUsize,
     /// It is locked while a module is loaded.
     busy: Lock<Busy>,
+    /// It rises, while `busy` is locked, before any stream is taken off the list.
+    edition: AtomicU64,
     last_question: AtomicU64,
 }
 
@@ -26,6 +28,15 @@ struct Busy {
     streams: Vec<(usize, bool)>,
     /// The last work of such streams that have been destroyed.
     ends: Vec<Event>,
+}
+
+/// The latest edition of the list of busy streams that a stream is known to be on.
+pub struct Listing(AtomicU64);
+
+impl Default for Listing {
+    fn default() -> Listing {
+        Listing(u64::MAX.into())
+    }
 }
 
 /// A launch, until it is in its stream.
@@ -41,18 +52,30 @@ impl Activity {
     /// Is called before a kernel goes into a stream. It waits at most for one module to load.
     #[inline]
     pub fn launch(&self, stream: &Stream) -> Launching<'_> {
-        self.launching.fetch_add(1, AcqRel);
+        // This counts itself and then reads the edition, and `refresh` does the reverse. So either that sees the launch
+        // and leaves the list alone, or this sees the new edition and lists the stream again.
+        self.launching.fetch_add(1, SeqCst);
+        if stream.listing.0.load(Relaxed) != self.edition.load(SeqCst) {
+            self.list(stream);
+        }
+        Launching(self)
+    }
+
+    #[cold]
+    fn list(&self, stream: &Stream) {
         let (mut busy, own) = (self.busy.lock(), (stream.handle.addr(), stream.is_borrowed));
         if !busy.streams.contains(&own) {
             busy.streams.push(own);
         }
-        Launching(self)
+        stream.listing.0.store(self.edition.load(Relaxed), Relaxed);
     }
 
     /// Is called before a stream is destroyed.
     pub fn forget(&self, stream: &Stream) {
         let mut busy = self.busy.lock();
         let Some(at) = busy.streams.iter().position(|each| each.0 == stream.handle.addr()) else { return };
+        // Several of our streams may stand for one of the program's.
+        self.edition.fetch_add(1, SeqCst);
         busy.streams.swap_remove(at);
         busy.ends.retain(|end| end.is_complete() == Ok(false));
         if !stream.is_borrowed
@@ -90,14 +113,13 @@ impl Activity {
         }
         self.last_question.store(now, Relaxed);
         let mut busy = self.busy.lock();
-        if self.launching.load(Acquire) > 0 {
+        self.edition.fetch_add(1, SeqCst);
+        if self.launching.load(SeqCst) > 0 {
             return;
         }
         let is_idle = |handle: sys::CUstream| {
             // To query a stream that is capturing a graph would break the capture.
-            let none = sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
-            fetch(none, |status| unsafe { sys::cuStreamIsCapturing(handle, status) }) == Ok(none)
-                && unsafe { sys::cuStreamQuery(handle) } == sys::CUresult::CUDA_SUCCESS
+            is_executing(handle) && unsafe { sys::cuStreamQuery(handle) } == sys::CUresult::CUDA_SUCCESS
         };
         busy.streams
             .retain(|&(handle, is_borrowed)| is_borrowed && handle != stream.handle.addr() || !is_idle(handle as _));

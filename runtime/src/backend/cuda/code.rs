@@ -1,11 +1,18 @@
 //! A kernel's PTX.
 
-use super::{Device, module::Module, plan::WARP};
+use super::{
+    Device,
+    memory::{allocations, is_allocated},
+    miss::Miss,
+    module::Module,
+    plan::{Plan, WARP, argument, argument_miss},
+    source::entry_name,
+};
 use crate::{
-    driver::{self, own},
+    driver::{self, Choice, Launch, own},
     error::Result,
 };
-use attrrt_abi::{Kernel, Limits, nvptx};
+use attrrt_abi::{Kernel, Limits, Shape, nvptx};
 use std::sync::Arc;
 
 pub struct Ptx {
@@ -13,6 +20,18 @@ pub struct Ptx {
     /// The kernel's limits on this target, which a launch would otherwise have to look up by name.
     pub limits: Limits,
     pub module: Arc<Module>,
+}
+
+impl Ptx {
+    /// Plans a launch. With that comes what keeps its arguments from the tuned entry, if anything does.
+    #[inline(always)]
+    pub fn plan(&self, device: &Device, kernel: &Kernel, block: &[u8], shape: &Shape) -> (Plan, Option<Miss>) {
+        let Ptx { code: nvptx::Code { tuned, keeps_groups, .. }, limits, .. } = self;
+        let pointers = tuned.written.iter().chain(&tuned.read).map(|offset| argument(block, *offset));
+        let miss = argument_miss(tuned, block, allocations(pointers));
+        let (keeps_groups, tuned) = (kernel.uses_groups || *keeps_groups, miss.is_none().then_some(tuned));
+        (Plan::new(limits, keeps_groups, tuned, shape, device.properties.compute_units), miss)
+    }
 }
 
 impl driver::Code for Ptx {
@@ -44,5 +63,15 @@ impl driver::Code for Ptx {
 
     fn private_bytes(&self, device: &'static dyn driver::Device, kernel: &Kernel) -> Result<u64> {
         Ok(self.module.private_bytes(own(device)?, kernel, &self.code)?.into())
+    }
+
+    fn choice(&self, device: &dyn driver::Device, Launch { kernel, block, shape, .. }: Launch) -> Option<Choice> {
+        let (plan, miss) = self.plan(own(device).ok()?, kernel, block, shape);
+        let reason =
+            miss.or_else(|| plan.shape_miss(&self.code.tuned)).filter(|_| !plan.tuned).map(|miss| match miss {
+                Miss::Foreign(offset) if is_allocated(argument(block, offset)) => Miss::Between(offset),
+                _ => miss,
+            });
+        Some(Choice { code: entry_name(plan.tuned).into(), reason: reason.map(|miss| miss.to_string()) })
     }
 }

@@ -107,6 +107,10 @@ impl driver::Stream for Stream {
         Ok(Box::new(Stopwatch::new(self.device())?))
     }
 
+    fn observe(&self, function: &mut dyn FnMut()) {
+        self.beside_captures(function);
+    }
+
     fn synchronize(&self) -> Result<()> {
         Ok(Stream::synchronize(self)?)
     }

@@ -13,6 +13,7 @@ use super::{
 use crate::{
     driver::{Current, Limits, Properties},
     sync::Lock,
+    trace,
 };
 use std::{
     ffi::{CStr, c_void},
@@ -189,6 +190,7 @@ impl Device {
     #[cold]
     fn retain_context(&self) -> Result<*mut c_void> {
         sys::check_owned()?;
+        let _span = (!super::background::is_this_thread()).then(|| trace::wait("wait for CUDA's context"));
         let context = fetch(ptr::null_mut(), |context| unsafe { sys::cuDevicePrimaryCtxRetain(context, self.handle) })?;
         Ok(*self.context.get_or_init(|| context as usize) as _)
     }

@@ -1,12 +1,13 @@
 //! A GPU as a device.
 
-use super::{Device, Stream, graph::Graph, target::Target};
+use super::{Device, Stream, graph::Graph, memory::Side, target::Target};
 use crate::{
     driver::{
         self, Current, DeviceKind, Ends, Limits, Memory, Priority, Properties, Route, StreamDevice, Value, Work,
         number, numbers, own,
     },
     error::Result,
+    trace,
 };
 use generated::{Aspect, AspectGpu, DeviceInfo, ExtensionInfo};
 
@@ -71,6 +72,7 @@ impl driver::Device for Device {
     }
 
     unsafe fn free(&self, address: usize) -> Result<()> {
+        let _span = trace::wait("wait to free memory");
         // SAFETY: the caller vouches for the address.
         Ok(unsafe { Device::free(self, address as _) }?)
     }
@@ -104,6 +106,10 @@ impl StreamDevice for Device {
 
     fn set_access(&self, peer: &dyn StreamDevice, is_on: bool) -> Result<bool> {
         Ok(Device::set_access(self, own(peer)?, is_on)?)
+    }
+
+    fn is_device_memory(&self, address: usize) -> Option<bool> {
+        self.side(address).ok().map(|side| side == Side::Gpu)
     }
 
     fn has_native_streams(&self) -> bool {

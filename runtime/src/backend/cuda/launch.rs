@@ -4,10 +4,8 @@ use super::{
     Stream,
     code::Ptx,
     error::{Error, ErrorKind, Result, check, fetch},
-    memory::allocations,
     module::Request,
     placement::{self, Uses},
-    plan::{Plan, argument, arguments_suit},
     source::Traits,
     sys,
 };
@@ -67,7 +65,7 @@ type Record<'a> = &'a mut dyn FnMut(sys::CUfunction, bool, Grid, Geometry);
 /// kernel is compiled, so that a timer can leave that out. With `record`, each grid is passed to that instead.
 pub(super) fn launch(
     stream: &Stream,
-    Ptx { code, limits, module }: &Ptx,
+    ptx @ Ptx { code, module, .. }: &Ptx,
     kernel: &Kernel,
     block: &[u8],
     shape: &Shape,
@@ -85,10 +83,7 @@ pub(super) fn launch(
     if local_bytes > most {
         return invalid(format!("needs {local_bytes} bytes of local memory, but the GPU has {most}"));
     }
-    let pointers = code.tuned.written.iter().chain(&code.tuned.read).map(|offset| argument(block, *offset));
-    let suits = arguments_suit(&code.tuned, block, allocations(pointers));
-    let keeps_groups = kernel.uses_groups || code.keeps_groups;
-    let plan = Plan::new(limits, keeps_groups, suits.then_some(&code.tuned), shape, device.properties.compute_units);
+    let (plan, _) = ptx.plan(device, kernel, block, shape);
 
     let _current = device.enter()?;
     let (function, Traits { overlaps, follows_pointers }) =

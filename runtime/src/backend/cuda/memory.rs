@@ -73,6 +73,10 @@ pub(super) fn allocations(pointers: impl Iterator<Item = u64> + Clone) -> impl F
     move |address| owner(&held, address, pointers.clone())
 }
 
+pub(super) fn is_allocated(address: u64) -> bool {
+    holder(&read(), address).is_some()
+}
+
 /// How much of the GPU an allocation takes, where there are many of its size.
 fn footprint(bytes: usize) -> usize {
     match BLOCK / bytes.max(1).next_multiple_of(UNIT) {

@@ -1,6 +1,6 @@
 //! NVIDIA GPUs, through the CUDA driver, which is loaded at run time.
 //!
-//! `gpu`, `code`, `commands`, `graph` and `clock` implement [`crate::driver`] with the other modules. `plan`,
+//! `gpu`, `code`, `commands`, `graph` and `clock` implement [`crate::driver`] with the other modules. `miss`, `plan`,
 //! `specialize`, `target` and `version` are pure. The rest call the driver, and each `unsafe` block there that gives no
 //! reason of its own passes handles that their owners keep alive and pointers to locals.
 
@@ -19,6 +19,7 @@ mod graph;
 mod hardware;
 mod launch;
 mod memory;
+mod miss;
 mod module;
 pub mod owner;
 mod placement;
@@ -69,6 +70,7 @@ impl Backend for Cuda {
         let shared = Arc::new(module::Module::new(
             source::Bytes { ptx: module.bytes, binaries: module.others.to_vec() },
             &codes,
+            module.kernels,
         ));
         let limits = module.kernels.iter().map(|(kernel, build)| kernel.limits_on(&build.target).clone());
         let ptx = |(code, limits)| Arc::new(code::Ptx { code, limits, module: shared.clone() }) as _;

@@ -16,8 +16,11 @@ use super::{
     target::Target,
     version::{MOST_WISHES, Version, Wishes},
 };
-use crate::sync::Lock;
-use attrrt_abi::{Kernel, nvptx::Code};
+use crate::{
+    sync::Lock,
+    trace::{self, Kind, Record},
+};
+use attrrt_abi::{Build, Kernel, nvptx::Code};
 use std::{
     iter,
     sync::{
@@ -95,9 +98,9 @@ pub(super) struct Request<'a> {
 
 impl Module {
     /// Loads nothing yet. The bytes must last until [`Module::close`].
-    pub fn new(bytes: Bytes, codes: &[Code]) -> Module {
+    pub fn new(bytes: Bytes, codes: &[Code], kernels: &[(&Kernel, &Build)]) -> Module {
         let target = Target::of(bytes.ptx.iter().copied());
-        Module { source: Arc::new(Source::new(bytes, codes)), target, gpus: OnceLock::new() }
+        Module { source: Arc::new(Source::new(bytes, codes, kernels)), target, gpus: OnceLock::new() }
     }
 
     /// Ends all use of the object file's bytes.
@@ -169,6 +172,11 @@ impl Module {
         self.prepare(device);
         Ok((function.handle, *traits))
     }
+}
+
+/// What a trace calls a step towards a function.
+fn step(name: &str) -> String {
+    format!("{name}{}", if background::is_this_thread() { " in background" } else { "" })
 }
 
 fn fits(function: &Function, threads: [u32; 3]) -> bool {
@@ -260,6 +268,7 @@ impl OnGpu {
     #[cold]
     fn wait_for_function<'a>(self: &'a Arc<Self>, at: usize, request: &Request) -> Result<&'a (Function, Traits)> {
         let (entry, threads) = (&self.entries[at], request.threads);
+        let _span = trace::span(|| Record::new(Kind::Wait, "wait for code").with("kernel", &*request.kernel.ids.name));
         let plain = self.load(at, &entry.plain)?;
         self.later(Turn::Next, move |gpu| gpu.remember(at, &Version::default()));
         if fits(&plain.0, threads) {
@@ -282,6 +291,7 @@ impl OnGpu {
     fn compile<'a>(&self, entry: usize, slot: &'a Slot) -> Result<MutexGuard<'a, Option<(Compiled, Traits)>>> {
         let mut compiled = slot.compiled.lock();
         if compiled.is_none() && slot.ready.get().is_none() {
+            let _span = trace::span(|| self.source.record(step("compile"), entry, &slot.version));
             let (ptx, traits) = self.source.ptx(entry, &slot.version, self.device)?;
             *compiled = Some((Compiled::new(ptx, self.device), traits));
         }
@@ -291,13 +301,17 @@ impl OnGpu {
     /// Does what is left to make a version ready, or waits for the thread that is doing so.
     fn load<'a>(&self, entry: usize, slot: &'a Slot) -> Result<&'a (Function, Traits)> {
         let name = &self.source.entries[entry].name;
+        let span = |name| trace::span(|| self.source.record(step(name), entry, &slot.version));
         if let Some((sm, binary)) = self.is_in_binary(slot).then(|| self.binary()).flatten() {
+            let _span = span("load");
             let ready = (binary.clone().function(name)?, self.source.binary_traits(entry, *sm)?);
             return Ok(slot.ready.get_or_init(|| ready));
         }
         let mut compiled = self.compile(entry, slot)?;
-        let loaded =
-            compiled.take().map(|(code, traits)| Result::Ok((code.load(self.device)?.function(name)?, traits)));
+        let loaded = compiled.take().map(|(code, traits)| {
+            let _span = span(if code.is_machine_code() { "load" } else { "compile and load" });
+            Result::Ok((code.load(self.device)?.function(name)?, traits))
+        });
         Ok(match loaded.transpose()? {
             Some(ready) => slot.ready.get_or_init(|| ready),
             None => slot.ready.wait(),
@@ -308,6 +322,8 @@ impl OnGpu {
     fn binary(&self) -> Option<&(u32, Arc<Resident>)> {
         let load = |bytes: &Bytes| {
             let (sm, cubin) = bytes.binary_for(self.device.sm())?;
+            let _span =
+                trace::span(|| Record::new(Kind::Compile, step("load embedded code")).with("size", cubin.len()));
             Some((sm, Resident::of_cubin(cubin, self.device).ok()?))
         };
         self.binary.get_or_init(|| self.source.read(load).ok()?).as_ref()

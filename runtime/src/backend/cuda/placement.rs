@@ -122,19 +122,26 @@ fn place(stream: &Stream, &Uses { code, block, follows_pointers, is_single }: &U
 
 /// Whether PTX may use memory that its arguments do not point to. The compiler gives a state space to every access
 /// whose origin it can trace, so these are the accesses that have none.
-pub(super) fn follows_pointers(entry: &str, functions: &str) -> bool {
+/// `in_functions` tells whether the functions that it may call [have any](has_untraced).
+pub(super) fn follows_pointers(entry: &str, in_functions: impl FnOnce() -> bool) -> bool {
+    has_untraced(entry) || entry.contains("\tcall") && in_functions()
+}
+
+/// Whether PTX has an access without a state space.
+pub(super) fn has_untraced(text: &str) -> bool {
     let is_untraced = |word: &str| {
         let mut parts = word.split(['.', ':']);
         matches!(parts.next(), Some("ld" | "ldu" | "st" | "atom" | "red"))
             && !parts.any(|part| matches!(part, "global" | "shared" | "local" | "param" | "const"))
     };
-    let has_untraced = |text: &str| text.split_ascii_whitespace().any(is_untraced);
-    has_untraced(entry) || entry.contains("\tcall") && has_untraced(functions)
+    text.split_ascii_whitespace().any(is_untraced)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::follows_pointers;
+    fn follows_pointers(entry: &str, functions: &str) -> bool {
+        super::follows_pointers(entry, || super::has_untraced(functions))
+    }
 
     #[test]
     fn only_accesses_without_a_state_space_follow_pointers() {

@@ -1,5 +1,6 @@
 //! Maps a launch onto CUDA grids, and decides whether the tuned entry is right for it.
 
+use super::miss::Miss;
 use attrrt_abi::{
     Limits, Shape,
     nvptx::{ALIGNED, Bundle, Geometry, LARGEST_FREE_BLOCK, NARROW, Tuned},
@@ -41,15 +42,7 @@ impl Plan {
                 blocks: [0, 1, 2].map(|axis| work[axis].div_ceil(block[axis])),
                 first_block: [0; 3],
             };
-            let fits = |tuned: &Tuned| {
-                (0..3).all(|axis| {
-                    let items = bundle.filter(|bundle| usize::from(bundle.axis) == axis).map_or(1, |_| geometry.items);
-                    shape.offset[axis] == 0
-                        && volume([geometry.blocks[axis], block[axis], items]) < NARROW
-                        && geometry.blocks[axis] <= MAX_GRID[axis]
-                        && (axis < tuned.axes.into() || shape.global[axis] == 1 && block[axis] == 1)
-                })
-            };
+            let fits = |tuned| shape_miss(tuned, &geometry, block).is_none();
             Plan { tuned: tuned.is_some_and(fits), block: block.map(|size| size as u32), geometry }
         };
         let bundled = tuned.and_then(|tuned| tuned.bundle).and_then(|bundle| {
@@ -65,6 +58,11 @@ impl Plan {
         bundled.unwrap_or_else(|| plan(choose_block(limits, keeps_groups, shape, multiprocessors), None))
     }
 
+    /// What keeps the launch's index space from the tuned entry, if anything does.
+    pub fn shape_miss(&self, tuned: &Tuned) -> Option<Miss> {
+        shape_miss(tuned, &self.geometry, self.block.map(u64::from))
+    }
+
     /// Calls `run` for each of the grids that together cover the launch. There are several only beyond CUDA's limits.
     pub fn for_each_grid<E>(&self, mut run: impl FnMut([u32; 3], Geometry) -> Result<(), E>) -> Result<(), E> {
         let (blocks, mut first) = (self.geometry.blocks, [0; 3]);
@@ -76,6 +74,22 @@ impl Plan {
             first[axis] += MAX_GRID[axis];
         }
     }
+}
+
+#[inline(always)]
+fn shape_miss(tuned: &Tuned, geometry: &Geometry, block: [u64; 3]) -> Option<Miss> {
+    (0..3).find_map(|axis| {
+        let items = tuned.bundle.filter(|bundle| usize::from(bundle.axis) == axis).map_or(1, |_| geometry.items);
+        if geometry.offset[axis] != 0 {
+            Some(Miss::Offset)
+        } else if volume([geometry.blocks[axis], block[axis], items]) >= NARROW {
+            Some(Miss::LongRange)
+        } else if geometry.blocks[axis] > MAX_GRID[axis] {
+            Some(Miss::SeveralGrids)
+        } else {
+            (axis >= tuned.axes.into() && (geometry.global[axis] != 1 || block[axis] != 1)).then_some(Miss::UnusedAxis)
+        }
+    })
 }
 
 fn volume(sizes: [u64; 3]) -> u64 {
@@ -129,18 +143,28 @@ pub fn argument(block: &[u8], offset: u32) -> u64 {
     block.get(offset as usize..).and_then(<[u8]>::first_chunk).map_or(u64::MAX, |bytes| u64::from_ne_bytes(*bytes))
 }
 
-/// Whether an argument block meets the tuned entry's conditions. `allocation` names the one that holds an address.
-pub fn arguments_suit(tuned: &Tuned, block: &[u8], allocation: impl Fn(u64) -> Option<u64>) -> bool {
-    let value = |offset: &u32| argument(block, *offset);
-    let apart = |a: u64, b: u64| a == 0 || b == 0 || allocation(a).zip(allocation(b)).is_some_and(|(a, b)| a != b);
-    tuned.narrow.iter().all(|offset| value(offset) < NARROW)
-        && tuned.aligned.iter().all(|offset| value(offset).is_multiple_of(ALIGNED))
-        && tuned.written.iter().enumerate().all(|(index, written)| {
-            tuned.written[..if tuned.written_apart { index } else { 0 }]
-                .iter()
-                .chain(&tuned.read)
-                .all(|other| apart(value(written), value(other)))
-        })
+/// The first of the tuned entry's conditions that an argument block fails. `allocation` names the one that holds an address.
+#[inline(always)]
+pub fn argument_miss(tuned: &Tuned, block: &[u8], allocation: impl Fn(u64) -> Option<u64>) -> Option<Miss> {
+    let value = |offset: u32| argument(block, offset);
+    if let Some(offset) = tuned.narrow.iter().find(|offset| value(**offset) >= NARROW) {
+        return Some(Miss::Wide(*offset));
+    }
+    if let Some(offset) = tuned.aligned.iter().find(|offset| !value(**offset).is_multiple_of(ALIGNED)) {
+        return Some(Miss::Misaligned(*offset));
+    }
+    let overlap = |written: u32, other: u32| match (value(written), value(other)) {
+        (0, _) | (_, 0) => None,
+        (a, b) => match (allocation(a), allocation(b)) {
+            (None, _) => Some(Miss::Foreign(written)),
+            (_, None) => Some(Miss::Foreign(other)),
+            (a, b) => (a == b).then_some(Miss::Aliased(written, other)),
+        },
+    };
+    tuned.written.iter().enumerate().find_map(|(index, written)| {
+        let earlier = &tuned.written[..if tuned.written_apart { index } else { 0 }];
+        earlier.iter().chain(&tuned.read).find_map(|other| overlap(*written, *other))
+    })
 }
 
 #[cfg(test)]
@@ -189,6 +213,7 @@ mod tests {
                 assert_eq!(plan.geometry.blocks[axis], shape.global[axis].div_ceil(span), "{shape:?}");
             }
             assert!(plan.tuned || plan.geometry.items == 1);
+            assert_eq!(plan.tuned, plan.shape_miss(&tuned).is_none());
             assert!(!plan.tuned || grids(&plan).len() == 1 && shape.global.iter().all(|size| *size < NARROW));
         }
     }
@@ -202,6 +227,20 @@ mod tests {
         assert_eq!(summary(range([1 << 33, 1, 1])), (false, 1));
         assert_eq!(summary(range([1 << 24, 2, 1])), (false, 1));
         assert_eq!(summary(Shape { offset: [1, 0, 0], ..range([1 << 24, 1, 1]) }), (false, 1));
+    }
+
+    #[test]
+    fn an_index_space_that_misses_the_tuned_entry_has_a_reason() {
+        for (axes, shape, expected) in [
+            (1, Shape { offset: [1, 0, 0], ..range([64, 1, 1]) }, Miss::Offset),
+            (1, range([NARROW - 1, 1, 1]), Miss::LongRange),
+            (2, range([256, 1 << 20, 1]), Miss::SeveralGrids),
+            (1, range([64, 2, 1]), Miss::UnusedAxis),
+        ] {
+            let tuned = tuned(axes, None);
+            let plan = Plan::new(&Limits::default(), false, Some(&tuned), &shape, 132);
+            assert_eq!((plan.tuned, plan.shape_miss(&tuned)), (false, Some(expected)));
+        }
     }
 
     #[test]
@@ -249,18 +288,19 @@ mod tests {
     fn arguments_must_be_narrow_aligned_and_apart() {
         let tuned =
             Tuned { narrow: vec![0], aligned: vec![8], written: vec![8], read: vec![16, 24], ..Tuned::default() };
-        let suit = |values: [u64; 4]| {
-            arguments_suit(&tuned, values.map(u64::to_ne_bytes).as_flattened(), |at| (at < 4096).then_some(at / 1024))
+        let miss = |values: [u64; 4]| {
+            argument_miss(&tuned, values.map(u64::to_ne_bytes).as_flattened(), |at| (at < 4096).then_some(at / 1024))
         };
-        assert!(suit([7, 1024, 2048, 2052]));
-        assert!(suit([7, 1024, 0, 2052]));
-        assert!(!suit([NARROW, 1024, 2048, 2052]));
-        assert!(!suit([7, 1028, 2048, 2052]));
-        assert!(!suit([7, 1024, 2048, 1500]));
-        assert!(!suit([7, 1024, 2048, 9000]));
+        assert_eq!(miss([7, 1024, 2048, 2052]), None);
+        assert_eq!(miss([7, 1024, 0, 2052]), None);
+        assert_eq!(miss([NARROW, 1024, 2048, 2052]), Some(Miss::Wide(0)));
+        assert_eq!(miss([7, 1028, 2048, 2052]), Some(Miss::Misaligned(8)));
+        assert_eq!(miss([7, 1024, 2048, 1500]), Some(Miss::Aliased(8, 24)));
+        assert_eq!(miss([7, 1024, 2048, 9000]), Some(Miss::Foreign(24)));
+        assert_eq!(miss([7, 8192, 2048, 2052]), Some(Miss::Foreign(8)));
         for written_apart in [false, true] {
             let tuned = Tuned { written: vec![0, 8], written_apart, ..Tuned::default() };
-            assert_eq!(arguments_suit(&tuned, &[1; 16], Some), !written_apart);
+            assert_eq!(argument_miss(&tuned, &[1; 16], Some), written_apart.then_some(Miss::Aliased(8, 0)));
         }
     }
 }

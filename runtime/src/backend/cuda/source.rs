@@ -7,21 +7,27 @@ use super::{
     specialize::specialize,
     version::Version,
 };
+use crate::trace::{Kind, Record};
 use attrrt_abi::{
-    Extent,
+    Build, Extent, Kernel,
     nvptx::{Code, Entry, binary_name, overlap},
 };
 use std::{
+    borrow::Cow,
     env,
-    sync::{PoisonError, RwLock},
+    sync::{OnceLock, PoisonError, RwLock},
 };
 
 pub struct Source {
     /// `None` once the object's library is being closed.
     bytes: RwLock<Option<Bytes>>,
     shared_text: Extent,
+    /// Whether that text [has accesses without a state space](placement::has_untraced).
+    is_shared_untraced: OnceLock<bool>,
     /// Each kernel's tuned entry and then its general one, by [`Code::index`].
     pub entries: Vec<Entry>,
+    /// A name of each kernel, by the same index.
+    names: Vec<String>,
 }
 
 pub struct Bytes {
@@ -44,15 +50,28 @@ pub fn position(code: &Code, tuned: bool) -> usize {
     2 * code.index as usize + usize::from(!tuned)
 }
 
+/// What the user knows an entry as.
+pub fn entry_name(tuned: bool) -> &'static str {
+    if tuned { "tuned entry" } else { "general entry" }
+}
+
 impl Source {
-    pub fn new(bytes: Bytes, codes: &[Code]) -> Source {
+    pub fn new(bytes: Bytes, codes: &[Code], kernels: &[(&Kernel, &Build)]) -> Source {
         let mut entries = vec![Entry::default(); codes.iter().map(|code| position(code, false) + 1).max().unwrap_or(0)];
-        for code in codes {
+        let mut names = vec![String::new(); entries.len() / 2];
+        for (code, (kernel, _)) in codes.iter().zip(kernels) {
+            names[code.index as usize].clone_from(&kernel.ids.name);
             entries[position(code, true)] = code.tuned.entry.clone();
             entries[position(code, false)] = code.general.clone();
         }
         let shared_text = Extent { offset: 0, size: codes.first().map_or(0, |code| code.shared_text) };
-        Source { bytes: RwLock::new(Some(bytes)), shared_text, entries }
+        Source { bytes: RwLock::new(Some(bytes)), shared_text, is_shared_untraced: OnceLock::new(), entries, names }
+    }
+
+    /// What a trace says of some work on one version of an entry.
+    pub fn record(&self, name: String, entry: usize, version: &Version) -> Record {
+        let record = Record::new(Kind::Compile, name).with("kernel", &*self.names[entry / 2]);
+        record.with("code", entry_name(entry.is_multiple_of(2))).with("specialized", version.rank() > 0)
     }
 
     /// Waits for those who are reading the object's bytes, and keeps all others from them.
@@ -65,35 +84,37 @@ impl Source {
         bytes.as_ref().map(reader).ok_or_else(|| Error::new(ErrorKind::Other, "its library was closed"))
     }
 
-    /// The text that all entries need, and one entry's.
-    fn texts(&self, entry: usize) -> Result<[String; 2]> {
-        self.read(|bytes| {
-            [self.shared_text, self.entries[entry].text].map(|Extent { offset, size }| {
-                let part = bytes.ptx.get(offset as usize..).and_then(|rest| rest.get(..size as usize));
-                String::from_utf8_lossy(part.unwrap_or_default()).into_owned()
-            })
-        })
+    fn follows_pointers(&self, bytes: &Bytes, entry: &str) -> bool {
+        let look = || placement::has_untraced(&bytes.text(self.shared_text));
+        placement::follows_pointers(entry, || *self.is_shared_untraced.get_or_init(look))
     }
 
     /// A module with one version of one entry.
     pub fn ptx(&self, entry: usize, version: &Version, device: &Device) -> Result<(String, Traits)> {
-        let [shared, text] = self.texts(entry)?;
-        let follows_pointers = placement::follows_pointers(&text, &shared);
-        let text = specialize(&text, version);
-        let overlapping = overlapping(&shared, &text, device);
-        let traits = Traits { overlaps: overlapping.is_some(), follows_pointers };
-        Ok((overlapping.unwrap_or(shared + &text), traits))
+        self.read(|bytes| {
+            let (shared, text) = (bytes.text(self.shared_text), bytes.text(self.entries[entry].text));
+            let follows_pointers = self.follows_pointers(bytes, &text);
+            let text = specialize(&text, version);
+            let overlapping = overlapping(&shared, &text, device);
+            let traits = Traits { overlaps: overlapping.is_some(), follows_pointers };
+            (overlapping.unwrap_or_else(|| [&*shared, &text].concat()), traits)
+        })
     }
 
     /// The traits of an entry in the machine code for a GPU such as 90 for `sm_90`.
     pub fn binary_traits(&self, entry: usize, sm: u32) -> Result<Traits> {
-        let [shared, text] = self.texts(entry)?;
-        let overlaps = self.entries[entry].overlaps && sm >= overlap::FIRST_SM;
-        Ok(Traits { overlaps, follows_pointers: placement::follows_pointers(&text, &shared) })
+        let Entry { text, overlaps, .. } = self.entries[entry];
+        let follows_pointers = self.read(|bytes| self.follows_pointers(bytes, &bytes.text(text)))?;
+        Ok(Traits { overlaps: overlaps && sm >= overlap::FIRST_SM, follows_pointers })
     }
 }
 
 impl Bytes {
+    fn text(&self, Extent { offset, size }: Extent) -> Cow<'_, str> {
+        let part = self.ptx.get(offset as usize..).and_then(|rest| rest.get(..size as usize));
+        String::from_utf8_lossy(part.unwrap_or_default())
+    }
+
     /// The machine code that runs on a GPU, and the GPU that it was made for. That has the same major version, and a
     /// minor one that is no greater. The variable is the one with which CUDA's own programs ignore their machine code.
     pub fn binary_for(&self, sm: u32) -> Option<(u32, &'static [u8])> {

@@ -2,8 +2,9 @@
 
 use super::{
     Device,
+    activity::Listing,
     error::{Error, ErrorKind, Result, check, fetch},
-    sys::{self, CUevent_flags, CUmem_advise, CUresult},
+    sys::{self, CUevent_flags, CUmem_advise, CUresult, CUstreamCaptureMode, CUstreamCaptureStatus},
 };
 use crate::driver::Priority;
 use std::{ffi::c_void, ptr};
@@ -20,6 +21,7 @@ pub struct Stream {
     pub(super) is_borrowed: bool,
     /// Whether the events that mark places in it have timing.
     is_timed: bool,
+    pub(super) listing: Listing,
 }
 
 /// A point in a stream. One that was never recorded is complete; recording it again moves it.
@@ -37,6 +39,12 @@ unsafe impl Sync for Event {}
 
 fn is_ready(status: CUresult) -> Result<bool> {
     if status == CUresult::CUDA_ERROR_NOT_READY { Ok(false) } else { check(status).map(|()| true) }
+}
+
+/// Whether a stream is known not to be capturing a graph for the program. A device is current.
+pub(super) fn is_executing(handle: sys::CUstream) -> bool {
+    let none = CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
+    fetch(none, |status| unsafe { sys::cuStreamIsCapturing(handle, status) }) == Ok(none)
 }
 
 /// Whether a pattern is made of words of this size, which the driver can write from this address on.
@@ -63,7 +71,7 @@ impl Stream {
         };
         let flags = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
         let handle = fetch(ptr::null_mut(), |made| unsafe { sys::cuStreamCreateWithPriority(made, flags, priority) })?;
-        Ok(Stream { device, handle, is_borrowed: false, is_timed })
+        Ok(Stream { device, handle, is_borrowed: false, is_timed, listing: Listing::default() })
     }
 
     /// # Safety
@@ -72,12 +80,12 @@ impl Stream {
         if is_timed {
             device.clock()?;
         }
-        Ok(Stream { device, handle: handle.cast(), is_borrowed: true, is_timed })
+        Ok(Stream { device, handle: handle.cast(), is_borrowed: true, is_timed, listing: Listing::default() })
     }
 
     /// The GPU's default stream, which always exists.
     pub fn default_of(device: &'static Device) -> Stream {
-        Stream { device, handle: ptr::null_mut(), is_borrowed: true, is_timed: false }
+        Stream { device, handle: ptr::null_mut(), is_borrowed: true, is_timed: false, listing: Listing::default() }
     }
 
     pub fn is_timed(&self) -> bool {
@@ -101,6 +109,18 @@ impl Stream {
     pub fn is_idle(&self) -> Result<bool> {
         let _current = self.device.enter()?;
         is_ready(unsafe { sys::cuStreamQuery(self.handle) })
+    }
+
+    /// Calls a function that uses events, without spoiling any graph that the program is capturing. CUDA takes a query
+    /// of an event for a mistake while any thread captures, unless this thread's mode is relaxed. If this very stream is
+    /// capturing, its events would go into the graph, so the function is not called.
+    pub fn beside_captures(&self, function: &mut dyn FnMut()) {
+        let Ok(_current) = self.device.enter() else { return };
+        let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
+        if is_executing(self.handle) && check(unsafe { sys::cuThreadExchangeStreamCaptureMode(&mut mode) }).is_ok() {
+            function();
+            unsafe { sys::cuThreadExchangeStreamCaptureMode(&mut mode) };
+        }
     }
 
     /// Has a thread of the driver call a function in its turn. It must not call the driver, wait for a stream or panic.

@@ -87,6 +87,7 @@ pub struct Context {
     device_alloc: clDeviceMemAllocINTEL_fn,
     shared_alloc: clSharedMemAllocINTEL_fn,
     free: clMemFreeINTEL_fn,
+    describe: clGetMemAllocInfoINTEL_fn,
     set_pointer: clSetKernelArgMemPointerINTEL_fn,
     fill: clEnqueueMemFillINTEL_fn,
     copy: clEnqueueMemcpyINTEL_fn,
@@ -118,6 +119,7 @@ impl Context {
                 device_alloc: find(platform, c"clDeviceMemAllocINTEL"),
                 shared_alloc: find(platform, c"clSharedMemAllocINTEL"),
                 free: find(platform, c"clMemFreeINTEL"),
+                describe: find(platform, c"clGetMemAllocInfoINTEL"),
                 set_pointer: find(platform, c"clSetKernelArgMemPointerINTEL"),
                 fill: find(platform, c"clEnqueueMemFillINTEL"),
                 copy: find(platform, c"clEnqueueMemcpyINTEL"),
@@ -142,6 +144,16 @@ impl Context {
             Error::new(ErrorCode::MemoryAllocation, format!("cannot allocate {bytes} bytes: {}", error(status).message))
         };
         Some(address as usize).filter(|address| *address != 0).ok_or_else(lack)
+    }
+
+    /// Whether an address is in a device or shared allocation.
+    pub fn is_device_memory(&self, address: usize) -> Result<bool> {
+        let (describe, mut kind) = (present(self.describe)?, CL_MEM_TYPE_UNKNOWN_INTEL);
+        let (size, place) = (size_of_val(&kind), (&raw mut kind).cast());
+        status(|| unsafe {
+            describe(self.handle.0, address as _, CL_MEM_ALLOC_TYPE_INTEL, size, place, ptr::null_mut())
+        })?;
+        Ok([CL_MEM_TYPE_DEVICE_INTEL, CL_MEM_TYPE_SHARED_INTEL].contains(&kind))
     }
 
     /// # Safety

@@ -5,6 +5,7 @@ use crate::{
     driver::{self, Device as _, DeviceKind, Ends, Memory, own},
     error::{Error, Result},
     sync::Lock,
+    trace::{self, Kind, Record},
 };
 use attrrt_abi::{
     Extent, Kernel,
@@ -76,6 +77,7 @@ impl Spirv {
 
     #[cold]
     fn build(&self, device: &'static Device, kernel: &Kernel, rows: Option<Rows>) -> Result<Built> {
+        let _span = trace::span(|| Record::new(Kind::Compile, "compile").with("kernel", &*kernel.ids.name));
         let (version, mut options) = (self.version(device)?, String::new());
         if !self.code.loose_division
             && device.id.number(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0

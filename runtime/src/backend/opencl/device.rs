@@ -11,6 +11,7 @@ use crate::{
     driver::{self, DeviceKind, Ends, Limits, Memory, Priority, Properties, StreamDevice, Value, number, numbers, own},
     error::{Error, Result},
     sync::Lock,
+    trace,
 };
 use cl3::ext::*;
 use generated::{Aspect, AspectOpencl, DeviceInfo, ErrorCode, ExtensionInfo};
@@ -172,6 +173,7 @@ impl driver::Device for Device {
     }
 
     unsafe fn free(&self, address: usize) -> Result<()> {
+        let _span = trace::wait("wait to free memory");
         let finished = self.finish();
         let start = self.starts.lock().remove(&address).unwrap_or(address);
         // SAFETY: the caller vouches for the address, and the work that used it has ended.
@@ -190,6 +192,10 @@ impl StreamDevice for Device {
 
     fn synchronize(&self) -> Result<()> {
         self.failures.after(self.finish())
+    }
+
+    fn is_device_memory(&self, address: usize) -> Option<bool> {
+        self.context().and_then(|context| context.is_device_memory(address)).ok()
     }
 
     /// An event can be waited for anywhere in its context. But a kernel's failure would not stop the other device.

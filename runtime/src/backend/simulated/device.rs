@@ -207,6 +207,10 @@ impl StreamDevice for Gpu {
         self.link_to(other).can_wait
     }
 
+    fn is_device_memory(&self, address: usize) -> Option<bool> {
+        Some(memory::is_device_address(address))
+    }
+
     /// The last of three GPUs has no graphs, like an OpenCL device. The others hold no copy to or from the host.
     fn can_hold(&self, work: &Work) -> bool {
         let is_on_gpus = |to: usize, from: usize| memory::is_device_address(to) && memory::is_device_address(from);
