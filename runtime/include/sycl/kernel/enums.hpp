@@ -11,7 +11,7 @@ enum class target : int {
   constant_buffer,
   local,
   host_buffer,
-  // SYCL 1.2.1's targets for images, which no device has.
+  // SYCL 1.2.1's targets for images. No accessor takes them: images have accessor classes of their own.
   image,
   host_image,
   image_array,
