@@ -475,6 +475,14 @@ pub enum Builtin {
     /// Where an access through a local pointer goes: to the pointer, or to spare local memory if it is
     /// null after inlining.
     LocalTarget,
+    /// Its first argument, an accessor's element. An access to that is an error unless `index` is below
+    /// `size`.
+    CheckElement,
+    /// Says that a loop begins another work-item: one of a range with these sizes along x and y or, if
+    /// they are 0, of the group.
+    CheckItem,
+    /// Says that a hierarchical kernel begins or ends a loop over its work-items, which is a barrier.
+    CheckGroupScope,
     /// The device's copy of the host's variable with a constant symbol.
     DeviceVariable,
     /// Uninitialised work-group memory, the same for each call with one constant key.
@@ -552,6 +560,9 @@ impl Builtin {
         Self::AtomicCompareExchange,
         Self::SpecializationConstant,
         Self::LocalTarget,
+        Self::CheckElement,
+        Self::CheckItem,
+        Self::CheckGroupScope,
         Self::DeviceVariable,
         Self::GroupVariable,
         Self::UnresolvedCall,
@@ -607,6 +618,9 @@ impl Builtin {
             Self::AtomicCompareExchange => "atomic_compare_exchange",
             Self::SpecializationConstant => "specialization_constant",
             Self::LocalTarget => "local_target",
+            Self::CheckElement => "check_element",
+            Self::CheckItem => "check_item",
+            Self::CheckGroupScope => "check_group_scope",
             Self::DeviceVariable => "device_variable",
             Self::GroupVariable => "group_variable",
             Self::UnresolvedCall => "unresolved_call",
@@ -670,6 +684,9 @@ impl Builtin {
             Self::AtomicCompareExchange => "uint64_t",
             Self::SpecializationConstant => "const void *",
             Self::LocalTarget => "void *",
+            Self::CheckElement => "void *",
+            Self::CheckItem => "void",
+            Self::CheckGroupScope => "void",
             Self::DeviceVariable => "void *",
             Self::GroupVariable => "void *",
             Self::UnresolvedCall => "void",
@@ -726,6 +743,9 @@ impl Builtin {
             Self::AtomicCompareExchange => "void *address, uint64_t expected, uint64_t value, int size, int order, int scope",
             Self::SpecializationConstant => "const char *key, const void *fallback, size_t size, size_t align",
             Self::LocalTarget => "const volatile void *pointer",
+            Self::CheckElement => "const volatile void *element, size_t bytes, int dimension, size_t index, size_t size",
+            Self::CheckItem => "size_t linear, size_t columns, size_t rows",
+            Self::CheckGroupScope => "",
             Self::DeviceVariable => "const char *symbol, size_t size, size_t align",
             Self::GroupVariable => "const char *key, size_t size, size_t align",
             Self::UnresolvedCall => "const char *place",
@@ -782,6 +802,9 @@ impl Builtin {
             Self::AtomicCompareExchange => BuiltinSees::Nothing,
             Self::SpecializationConstant => BuiltinSees::Item,
             Self::LocalTarget => BuiltinSees::Nothing,
+            Self::CheckElement => BuiltinSees::Nothing,
+            Self::CheckItem => BuiltinSees::Nothing,
+            Self::CheckGroupScope => BuiltinSees::Nothing,
             Self::DeviceVariable => BuiltinSees::Item,
             Self::GroupVariable => BuiltinSees::Group,
             Self::UnresolvedCall => BuiltinSees::Nothing,
@@ -838,6 +861,9 @@ impl Builtin {
             Self::AtomicCompareExchange => false,
             Self::SpecializationConstant => false,
             Self::LocalTarget => true,
+            Self::CheckElement => true,
+            Self::CheckItem => false,
+            Self::CheckGroupScope => false,
             Self::DeviceVariable => true,
             Self::GroupVariable => true,
             Self::UnresolvedCall => false,
@@ -886,7 +912,7 @@ impl BuiltinSees {
     }
 }
 
-/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:87)
+/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:92)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AtomicOperation {
     /// Replaces the value.

@@ -462,6 +462,16 @@ ATTRRT_API(attrrt_status) attrrt_choices_activate(attrrt_choices *choices, size_
 /* An action for a command of the graph's builder, once all the choices have been added. */
 ATTRRT_API(attrrt_status) attrrt_command_choose(attrrt_command *command, attrrt_choices *choices);
 
+/* ---- The checker ---- */
+
+/* The host's code of a file that is compiled with -fsanitize=sycl calls these. A place is "file:line:column", or null.
+ * The first turns the checker on, and gives the start and the size of the addresses that USM lies in from then on. */
+ATTRRT_API(void) attrrt_checker_start(size_t *usm);
+/* Says where the program makes this thread's next call into the runtime. */
+ATTRRT_API(void) attrrt_checker_place(const char *place);
+/* Checks an access within those addresses. `how` has 1 if it reads, 2 if it writes, and 4 if it is atomic or volatile. */
+ATTRRT_API(void) attrrt_checker_access(const void *address, size_t bytes, int how, const char *place);
+
 /* ---- Native objects ---- */
 
 /* The CUcontext of a CUDA device. */

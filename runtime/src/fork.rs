@@ -4,7 +4,7 @@
 //! stay the parent's, and so do the drivers that had been started.
 
 use crate::{
-    backend, buffer, device, error, host, kernel,
+    backend, buffer, checker, device, error, host, kernel,
     memory::variables,
     memory_pool, process,
     schedule::{timeline, workers},
@@ -37,6 +37,7 @@ extern "C" fn lock_all() {
         memory_pool::lock_for_fork(),
         workers::lock_for_fork(),
         host::pool::lock_for_fork(),
+        checker::lock_for_fork(),
         error::lock_for_fork(),
         timeline::lock_for_fork(),
         trace::lock_for_fork(),

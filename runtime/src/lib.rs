@@ -6,6 +6,7 @@
 
 mod backend;
 mod buffer;
+mod checker;
 mod command;
 mod device;
 mod driver;

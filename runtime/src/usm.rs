@@ -37,6 +37,13 @@ pub fn lock_for_fork() -> impl Sized {
     ALLOCATIONS.lock()
 }
 
+/// Tells the checker of what was allocated before it started, as in a program that opens a checked library.
+pub fn tell_checker() {
+    for (&start, Allocation { bytes, kind, .. }) in ALLOCATIONS.lock().iter().filter(|(_, it)| it.device.is_host()) {
+        crate::checker::allocations::adopt(start, *bytes, (*kind).into());
+    }
+}
+
 /// Fails if a device has no memory of a kind.
 pub fn check_kind(device: &Device, kind: Memory) -> Result<()> {
     let aspect = match kind {

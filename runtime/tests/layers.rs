@@ -6,7 +6,7 @@ use std::{collections::BTreeSet, fs, path::Path};
 const LAYERS: &[&[&str]] = &[
     &["foreign", "printing", "process", "region", "sync"],
     &["error"],
-    &["trace"],
+    &["checker", "trace"],
     &["driver", "host"],
     &["backend"],
     &["device"],

@@ -7,6 +7,7 @@
 mod batches;
 pub mod cpu;
 pub mod gpu;
+pub mod hooks;
 mod inlining;
 pub mod nvptx;
 mod program;

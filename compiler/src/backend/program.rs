@@ -19,6 +19,7 @@ use std::collections::BTreeMap;
 ///   sub-groups and threads, and those that the compiler calls for variables and function pointers;
 /// - a function of `specs/math.toml`, which sets no `errno`;
 /// - `printf` or `__assert_fail`;
+/// - under `-fsanitize=sycl`, which only the CPU is built for, one of the [`super::hooks`];
 /// - an LLVM intrinsic that belongs to no target. `llvm.trap` fails the launch.
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -54,6 +55,9 @@ pub struct Kernel {
     /// The symbol of the host's object for each of the entry's `variables`.
     #[serde(default)]
     pub variables: Vec<String>,
+    /// Its sites, once it calls the checker.
+    #[serde(skip)]
+    pub checked: Option<attrrt_abi::checker::Checked>,
     /// About how many instructions it will have once its loops are unrolled, with those of the functions that it calls.
     /// It is known once the program is.
     #[serde(skip)]

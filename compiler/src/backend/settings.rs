@@ -49,6 +49,9 @@ pub struct Options {
     pub max_registers: Option<u32>,
     /// Whether the module has debug information that must reach the output.
     pub debug: bool,
+    /// Whether `-fsanitize=sycl` is in force.
+    #[serde(default)]
+    pub checks: bool,
 }
 
 impl Options {
@@ -165,6 +168,12 @@ impl Settings {
         self.targets = self.targets.with(other.targets.without(others));
         self.named = self.named.with(other.named.without(others));
         self.demanded = self.demanded.with(other.demanded.without(others));
+    }
+
+    /// Builds for the checker, which runs kernels on the CPU alone.
+    pub fn choose_checker(&mut self) {
+        (self.targets, self.demanded, self.named) = (Target::CPU.into(), Target::CPU.into(), Targets::NONE);
+        self.backend.checks = true;
     }
 
     /// Takes the value of `--maxrregcount`.

@@ -101,7 +101,7 @@ impl Clang<'_> {
         let keep = |flag: &str| flag != "-v" && !unwanted.iter().any(|is_unwanted| is_unwanted(flag));
         let mut command = self.command_after(&["-funroll-loops"], keep);
         // At -O0 every function is `noinline`, and members of extern templates have no body.
-        if self.line.common.iter().rfind(|flag| flag.starts_with("-O")).is_none_or(|level| level == "-O0") {
+        if !self.line.optimises() {
             command.arg("-O2");
         }
         command.args(PARSE).args(["-x", if is_input { "c++-cpp-output" } else { "c++" }, "-", "-o", "-"]);

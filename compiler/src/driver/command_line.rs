@@ -217,6 +217,11 @@ impl CommandLine {
             }
         }
         line.device_flags(for_devices)?;
+        // A GPU's module is the same with the checker, which is only for the CPU.
+        line.settings.backend.checks &= !matches!(line.goal, Goal::Print(Report::Module(_) | Report::Binary(_)));
+        if line.settings.backend.checks {
+            line.settings.choose_checker();
+        }
         if let Goal::Print(Report::Module(target)) = line.goal
             && target.facts().is_optional
         {
@@ -320,6 +325,7 @@ impl CommandLine {
             (name, value) if self.settings.take_target_flag(name, value)? => {}
             ("-fsycl-default-sub-group-size", size) => self.settings.choose_sub_group(size)?,
             ("-fsycl-single-pass" | "-fno-sycl-single-pass", _) => self.single_pass = !flag.starts_with("-fno-"),
+            (name @ ("-fsanitize" | "-fno-sanitize"), list) => self.sanitizers(name, list),
             ("--cuda-path", path) => self.cuda_path = Some(path.into()),
             ("-fp-model", model) => self.other_flag(format!("-ffp-model={model}")),
             ("-qopenmp" | "-fiopenmp", _) => self.other_flag("-fopenmp".to_owned()),
@@ -343,6 +349,23 @@ impl CommandLine {
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    /// Takes the checker out of a list of sanitizers, and leaves the others to Clang.
+    fn sanitizers(&mut self, flag: &str, list: &str) {
+        let (ours, others): (Vec<&str>, Vec<&str>) = list.split(',').partition(|&name| name == "sycl");
+        let is_on = flag == "-fsanitize";
+        if !ours.is_empty() || !is_on && others.contains(&"all") {
+            self.settings.backend.checks = is_on;
+        }
+        if !others.is_empty() {
+            self.other_flag(format!("{flag}={}", others.join(",")));
+        }
+    }
+
+    /// Whether the last `-O` flag asks for any optimisation.
+    pub fn optimises(&self) -> bool {
+        self.common.iter().rfind(|flag| flag.starts_with("-O")).is_some_and(|level| level != "-O0")
     }
 
     fn other_flag(&mut self, flag: String) {

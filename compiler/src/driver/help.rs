@@ -39,6 +39,7 @@ Looking at kernels (to standard output, or to -o FILE):
   -Rpass-missed=kernel               say which are not, and why
 
 Diagnostics:
+  -fsanitize=sycl                    run kernels on the CPU, and report races and invalid accesses
   -Wno-NAME                          turn off the warning whose name a message ends in
   -Werror=NAME                       make it an error
 

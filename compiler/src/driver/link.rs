@@ -47,6 +47,9 @@ fn waiting_settings(records: &[Record]) -> Option<Settings> {
     let mut all = records.iter().filter(|record| !record.waiting.is_empty()).map(|record| &record.settings);
     let mut settings = all.next()?.clone();
     all.for_each(|other| settings.add_optional_of(other));
+    if records.iter().any(|record| !record.waiting.is_empty() && record.settings.backend.checks) {
+        settings.choose_checker();
+    }
     Some(settings)
 }
 

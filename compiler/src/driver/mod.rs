@@ -138,6 +138,7 @@ fn macros(options: &Options, settings: &crate::backend::Settings) -> Vec<String>
     version
         .iter()
         .chain(&["__SYCL_SINGLE_SOURCE__=1", "__SYCL_UNNAMED_LAMBDA__=1"])
+        .chain(settings.backend.checks.then_some(&"__attrcc_checker=1"))
         .map(|name| format!("-D{name}"))
         .chain(further.map(|facts| format!("-D__attrcc_target_{}=1", facts.name)))
         .collect()

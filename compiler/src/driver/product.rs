@@ -163,11 +163,18 @@ fn object(clang: &Clang, passes: &[Pass], path: &Path, side_files: &SideFiles) -
     let (scratch, host_folder, tag) = (Scratch::new()?, Scratch::new()?, file.tag);
     let host = host_folder.path("host.o");
     let keep_debug_info = settings.backend.debug || clang.line.common.iter().any(|flag| flags::is_gcov(flag));
+    // The checker needs the file's lines, which another thread cannot share.
+    let check_host = || {
+        let bitcode = lower::host_bitcode(&parsed.bitcode, tag, true)?;
+        lower::check_host(&bitcode, &file.source.lines, clang.line.optimises(), keep_debug_info)
+    };
+    let checked_host = settings.backend.checks.then(check_host);
     let mut objects = Vec::new();
     std::thread::scope(|scope| {
         let compile_host = || {
             let _span = trace::step("Compile host code");
-            clang.compile_host(&lower::host_bitcode(&parsed.bitcode, tag, keep_debug_info)?, &host)
+            let bitcode = checked_host.unwrap_or_else(|| lower::host_bitcode(&parsed.bitcode, tag, keep_debug_info));
+            clang.compile_host(&bitcode?, &host)
         };
         let host = spawn(scope, compile_host);
         let (Lowered { builds, mut records, objects: variables }, mut stray, queries, device_only) =

@@ -176,6 +176,12 @@ impl<'c> Builder<'c> {
         Value::new(call)
     }
 
+    /// A call through a pointer.
+    pub fn call_pointer(&self, pointer: Value<'c>, returns: Type<'c>, args: &[Value<'c>]) -> Value<'c> {
+        let ty = returns.function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>()).0;
+        Value::new(unsafe { LLVMBuildCall2(self.0, ty, pointer.0, Value::array(args), args.len() as u32, UNNAMED) })
+    }
+
     /// Calls a function or intrinsic by its full name, declaring it from the arguments' types if need be.
     pub fn call_named(&self, module: &Module<'c>, name: &str, returns: Type<'c>, args: &[Value<'c>]) -> Value<'c> {
         let params: Vec<Type> = args.iter().map(|arg| arg.ty()).collect();

@@ -20,6 +20,7 @@ mod function;
 mod instruction;
 mod metadata;
 mod module;
+mod places;
 mod target;
 mod trap;
 mod ty;

@@ -36,7 +36,8 @@ pub fn finish(
         kernels.iter_mut().for_each(|kernel| take_layout(kernel, &latest));
         let finished = super::tolerating(targets, settings, reporter, || {
             portable::report_shared_threads(module, &kernels, reporter);
-            let finished = portable::finish(context, module, kernels, tag, may_share_code, machine, reporter)?;
+            let style = portable::Style { may_share_code, is_checked: settings.backend.checks };
+            let finished = portable::finish(context, module, kernels, tag, style, machine, reporter)?;
             pointers::report_unresolved(module, reporter);
             reporter.checkpoint().map(|()| finished)
         });

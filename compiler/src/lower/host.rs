@@ -17,6 +17,7 @@ pub fn host_bitcode(parsed: &[u8], tag: &str, keep_debug_info: bool) -> Result<V
         module.strip_debug_info();
     }
     define_keys(&module, &annotations, tag);
+    super::checker::drop_built_ins(&module);
     for function in module.functions() {
         match builtin(function) {
             None => {}

@@ -1,6 +1,7 @@
 //! Step 4, lower: splits a checked file into the host's code and portable device code, with an entry for each kernel.
 
 mod builds;
+mod checker;
 mod constants;
 mod copies;
 mod default_arithmetic;
@@ -16,6 +17,7 @@ mod support;
 mod table;
 mod variables;
 
+pub use checker::host::instrument as check_host;
 pub use host::host_bitcode;
 pub use link::link;
 pub use table::params;
@@ -84,6 +86,9 @@ pub fn lower(mut codes: Vec<Code>, file: &File, settings: &Settings) -> Result<L
     let (mut drafts, mut records, mut objects, mut named) = (Vec::new(), Vec::new(), Vec::new(), HashSet::new());
     for code in codes {
         let mut record = Record { targets: code.targets, lacks_cpu, settings: settings.clone(), ..Record::default() };
+        if settings.backend.checks {
+            checker::note_files(code.module, &file.source.lines);
+        }
         let names = code.kernels().map(|kernel| kernel.ids.clone());
         record.names.extend(names.filter(|ids| !named.contains(&ids.symbol)));
         let lowered = tolerating(code.targets, settings, reporter, || {
@@ -195,7 +200,8 @@ fn draft<'c, 'm>(
     }
     let linkable: Vec<String> = linkable.into_iter().map(Value::name).collect();
 
-    extract::extract(module, &roots, &graph, &loops, record.settings.backend.debug, machine)?;
+    let keep_debug_info = record.settings.backend.debug || record.settings.backend.checks;
+    extract::extract(module, &roots, &graph, &loops, keep_debug_info, machine)?;
     ptx::restore(module);
     default_arithmetic::keep_precise(module, &record.settings.backend);
     if !linkable.is_empty() {

@@ -4,7 +4,7 @@ mod independent;
 mod null_local;
 mod restricted;
 
-use super::{constants, copies, entry::INLINE_LATE, extract, ptx, support, variables};
+use super::{checker, constants, copies, entry::INLINE_LATE, extract, ptx, support, variables};
 use crate::{
     analysis::{unrolled_size, with_callees, with_callers},
     backend::{Kernel, KernelName, Program},
@@ -25,13 +25,21 @@ const SIMPLIFY: &str = "function(sroa,early-cse<memssa>,simplifycfg,instcombine<
 const INLINE: &str = "function(lower-expect,lower-constant-intrinsics,sroa,early-cse,simplifycfg),\
                       cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce";
 
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// Whether kernels with the same code may have one function.
+    pub may_share_code: bool,
+    /// Whether the kernels call the checker of `-fsanitize=sycl`.
+    pub is_checked: bool,
+}
+
 /// Optimises `kernels` for no processor in particular. Nothing else stays in the module.
 pub fn finish<'c>(
     context: &'c Context,
     module: &Module<'c>,
     mut kernels: Vec<Kernel>,
     tag: &str,
-    may_share_code: bool,
+    Style { may_share_code, is_checked }: Style,
     machine: &Machine,
     reporter: &Reporter,
 ) -> Result<(Program, Vec<KernelName>), String> {
@@ -69,6 +77,11 @@ pub fn finish<'c>(
     // Loops from other files and from the support library have come in since these were protected.
     let has_promises = super::loops::protect(module);
     restricted::expose(module);
+    if is_checked {
+        late.clear();
+        checker::instrument(module, &mut kernels, &entries, inline_always, machine)?;
+    }
+    checker::drop_built_ins(module);
     module.simplify(&format!("{INLINE},{SIMPLIFY}"), machine)?;
 
     let mut changed = !late.is_empty();
@@ -94,7 +107,7 @@ pub fn finish<'c>(
         kernel.entry.uses_groups |= sees_groups.contains(function);
         kernel.size = with_callees([*function]).into_iter().map(|each| unrolled_size(each) as usize).sum();
     }
-    let (kernels, names) = share_code(kernels, &entries, may_share_code);
+    let (kernels, names) = share_code(kernels, &entries, may_share_code && !is_checked);
     module.run_passes("globaldce", machine)?;
     module.verify().map_err(|error| format!("attrcc built invalid device code: {error}"))?;
     Ok((Program { bitcode: module.bitcode(), tag: tag.to_owned(), kernels }, names))

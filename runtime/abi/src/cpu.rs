@@ -18,6 +18,17 @@ pub const MAX_GROUP_SIZE: u32 = 1024;
 /// The alignment of [`Context::local_memory`] and [`Context::frames`].
 pub const MEMORY_ALIGN: usize = 4096;
 
+/// What a gang function returns when its work-items have finished. At a barrier it returns a *resume point*, with which
+/// it is called again; the first call has 0. In a kernel without groups, it may run only its first few work-items and
+/// return their number, so that the next gang's stores are aligned.
+pub const DONE: u32 = u32::MAX - 1;
+
+/// What it returns when the launch has failed.
+pub const FAILED: u32 = u32::MAX;
+
+/// The bit of a resume point which says that the work-item waits for its sub-group only.
+pub const SUB_GROUP_WAIT: u32 = 1;
+
 /// A kernel's CPU code.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Code {
@@ -40,6 +51,9 @@ pub struct Code {
     /// Whether a gang runs on from one row of its work-group into the next.
     #[serde(default)]
     pub packed: bool,
+    /// What `-fsanitize=sycl` adds. Such code is called in another way.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<crate::checker::Checked>,
 }
 
 /// Values for x, y and z, as code with a [`Code::turned_axis`] sees them.

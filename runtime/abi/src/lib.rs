@@ -5,6 +5,7 @@
 //!
 //! Each target has a module here with its name, what the table says of a kernel's code, and how that code is called.
 
+pub mod checker;
 pub mod cpu;
 mod format1;
 mod image;

@@ -1,5 +1,6 @@
 //! A command group while it is being described, and the checks that make a [`Description`] of it.
 
+mod checked;
 mod rare;
 
 use crate::{
@@ -7,6 +8,7 @@ use crate::{
         Buffer, Claim,
         plan::{Need, divergence},
     },
+    checker,
     device::{ALIGNED_HOST, Device, HOST, info::PART_ALIGN},
     error::{Error, Result},
     foreign::{Owned, RunTask},
@@ -56,6 +58,9 @@ pub struct Command<'a> {
     /// Whether its buffers are brought to the host too, as for a host task without an `interop_handle`.
     needs_on_host: bool,
     rare: Option<Box<Rare>>,
+    /// For the checker: where the program gave the action, and where it required the buffer at each address.
+    place: checker::Place,
+    accessors: Vec<(usize, checker::Place)>,
 }
 
 /// One side of a copy or a fill: memory, which in a buffer is given by its address on the host.
@@ -86,6 +91,8 @@ impl<'a> Command<'a> {
             on_host: false,
             needs_on_host: false,
             rare: None,
+            place: None,
+            accessors: Vec::new(),
         }
     }
 
@@ -106,6 +113,9 @@ impl<'a> Command<'a> {
         if !on_host && !buffer.is_aligned() {
             let rule = format!("a multiple of {PART_ALIGN} bytes (info::device::mem_base_addr_align) into its buffer");
             return Err(Error::invalid(format!("a sub-buffer that a device uses must start {rule}")));
+        }
+        if checker::is_on() {
+            self.accessors.push((ptr::from_ref::<Buffer>(&buffer).addr(), checker::caller()));
         }
         let device = buffer.site(if on_host { &HOST } else { self.device() });
         Need { buffer, device, writes, discards }.add_to(&mut self.needs);
@@ -170,7 +180,7 @@ impl<'a> Command<'a> {
 
     pub fn act(&mut self, action: Action) -> Result<()> {
         self.check_no_action()?;
-        self.action = Some(action);
+        (self.action, self.place) = (Some(action), checker::caller());
         Ok(())
     }
 
@@ -202,7 +212,7 @@ impl<'a> Command<'a> {
         let mut block = Vec::with_capacity(definition.entry.block_size as usize + 1);
         block.resize(definition.entry.block_size as usize, 0);
         definition.entry.args.iter().enumerate().for_each(|(index, extent)| copy(index, slot(&mut block, extent)));
-        let launch = |shape| Launch { kernel: definition, block, shape, scratch_bytes: 0 };
+        let launch = |shape| Launch { kernel: definition, block, shape, scratch_bytes: 0, notes: None };
         let Some(shape) = shape else {
             self.rare().idle = Some(launch(Shape { global: [0; 3], local: None, offset: [0; 3], local_bytes: 0 }));
             return self.act(Action::Nothing);
@@ -354,7 +364,11 @@ impl<'a> Command<'a> {
         }
         let mapped = launch.map_pointers(|value| self.device_address(value).ok_or(()));
         let problem = "takes an accessor that its command group does not require; pass it to handler::require";
-        mapped.map_err(|()| launch.kernel.error(ErrorCode::KernelArgument, problem))
+        mapped.map_err(|()| launch.kernel.error(ErrorCode::KernelArgument, problem))?;
+        if checker::is_on() {
+            launch.notes = Some(self.notes(launch)?);
+        }
+        Ok(())
     }
 
     /// Translates a special class's global pointer, which the host fills with an address in the host's copy of a
@@ -440,10 +454,18 @@ impl<'a> Command<'a> {
         Ok(Description { action, on_host: self.on_host, needs, barrier: self.barrier, kept, texts })
     }
 
+    #[inline(always)]
+    fn is_rare(&self) -> bool {
+        self.rare.is_some() || self.queue.recording.may_be_on() || self.after.iter().any(|it| it.is_recorded())
+    }
+
     /// Runs the command once, and returns its event, with one user.
     #[inline(always)]
     pub fn submit(&mut self) -> Result<Arc<Event>> {
-        if self.rare.is_some() || self.queue.recording.may_be_on() || self.after.iter().any(|it| it.is_recorded()) {
+        if checker::is_on() {
+            return self.submit_checked();
+        }
+        if self.is_rare() {
             return self.submit_rare();
         }
         let action = self.prepare()?;

@@ -51,6 +51,9 @@ pub(super) fn start(
     if index != HOST.backend_index && !selector.may_allow(about.name, about.kinds) {
         return Err(Idle::Excluded);
     }
+    if index != HOST.backend_index && crate::checker::is_on() && FOUND[index].get().is_none() {
+        return Err(Idle::WithoutCode);
+    }
     // Devices that the program has already been shown stay listed, whatever libraries it closes.
     if about.is_optional && FOUND[index].get().is_none() && program::lacks_code_for(about.target) {
         return Err(Idle::WithoutCode);

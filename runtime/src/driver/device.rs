@@ -123,6 +123,18 @@ pub trait HostDevice: Device {
     /// # Safety
     /// The kernel's library is loaded, and the addresses in the argument block are valid.
     unsafe fn run(&self, launch: Launch) -> Result<()>;
+
+    /// The same while the checker is on, which watches the kernel if that was compiled for it. `scratch` is the address
+    /// and the size of the launch's scratch memory.
+    ///
+    /// # Safety
+    /// As for [`HostDevice::run`].
+    unsafe fn check(
+        &self,
+        launch: Launch,
+        notes: &crate::checker::launch::Notes,
+        scratch: (usize, usize),
+    ) -> Result<()>;
 }
 
 /// How a device's streams copy from and to another device's memory.

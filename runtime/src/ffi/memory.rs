@@ -3,6 +3,7 @@
 use super::{Status, choice, give, or_default, shared, status};
 use crate::{
     buffer::{self, Buffer, Claim, Setup, When, hold::hold, plan::Need},
+    checker::{self, commands},
     device::Device,
     driver::Memory,
     error::Error,
@@ -103,7 +104,10 @@ unsafe extern "C" fn attrrt_buffer_retain(buffer: *const Buffer) {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn attrrt_buffer_release(buffer: *const Buffer) {
-    or_default(|| drop(Claim::from_raw(buffer)))
+    or_default(|| {
+        drop(Claim::from_raw(buffer));
+        commands::forget_users_of_buffers();
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -130,7 +134,14 @@ extern "C" fn attrrt_buffer_address(buffer: &Buffer) -> usize {
 unsafe extern "C" fn attrrt_buffer_hold(buffer: *const Buffer, flags: c_int, out: *mut *const Event) -> Status {
     let (writes, discards) = access(flags);
     let device = (*buffer).home;
-    give(out, || hold(Need { buffer: claim(buffer), device, writes, discards }, true).map(Arc::into_raw))
+    give(out, || {
+        let event = hold(Need { buffer: claim(buffer), device, writes, discards }, true)?;
+        if checker::is_on() {
+            commands::forget_users_of_buffers();
+            commands::add_gate(event.clone());
+        }
+        Ok(Arc::into_raw(event))
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -2,6 +2,7 @@
 //! `unsafe` block here.
 #![allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
 
+mod checker;
 mod commands;
 mod graphs;
 mod kernel_bundles;

@@ -2,6 +2,7 @@
 
 use super::{Status, choice, fail, give, native, or_default, status};
 use crate::{
+    checker::commands,
     device::Device,
     driver::Priority,
     error::{Error, Errors, Failure, end_context},
@@ -80,12 +81,16 @@ unsafe extern "C" fn attrrt_context_end(context: usize, report: unsafe extern "C
 
 #[unsafe(no_mangle)]
 extern "C" fn attrrt_queue_wait(queue: &Queue) -> Status {
-    status(|| queue.wait().map(|()| memory_pool::trim()))
+    status(|| {
+        let result = queue.wait();
+        commands::forget_queue(queue);
+        result.map(|()| memory_pool::trim())
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn attrrt_queue_is_empty(queue: &Queue) -> c_int {
-    or_default(|| queue.is_empty()).into()
+    or_default(|| queue.is_empty().then(|| commands::forget_queue(queue)).is_some()).into()
 }
 
 #[unsafe(no_mangle)]
@@ -129,18 +134,29 @@ extern "C" fn attrrt_event_wait(event: &Event) -> Status {
         event.check_submitted()?;
         let _span = trace::wait("wait for event");
         drop(event.wait());
+        commands::forget_event(event);
         event.origin.errors.after_wait()
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn attrrt_event_state(event: &Event) -> c_int {
-    or_default(|| if event.is_recorded() { RECORDED } else { event.state() as c_int })
+    or_default(|| match (!event.is_recorded()).then(|| event.state()) {
+        None => RECORDED,
+        Some(State::Complete) => {
+            commands::forget_event(event);
+            State::Complete as c_int
+        }
+        Some(state) => state as c_int,
+    })
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn attrrt_event_time(event: &Event, state: c_int, out: *mut u64) -> Status {
-    give(out, || event.time(choice(state, &[State::Submitted, State::Running, State::Complete], "state")?))
+    give(out, || {
+        let state = choice(state, &[State::Submitted, State::Running, State::Complete], "state")?;
+        event.time(state).inspect(|_| (state != State::Submitted).then(|| commands::forget_event(event)).unwrap_or(()))
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -136,7 +136,7 @@ impl Value {
     fn apply(self, offset: usize, command: &mut Description, device: &'static Device) -> Result<()> {
         let Value { mut bytes, buffer, .. } = self;
         let is_guarded = matches!(command.action, Action::Guarded(_));
-        let Some(Launch { kernel, block, .. }) = command.action.launch_mut() else { return Ok(()) };
+        let Some(Launch { kernel, block, notes, .. }) = command.action.launch_mut() else { return Ok(()) };
         let place = offset..offset + bytes.len();
         let need = buffer.map(|(buffer, writes)| Need { device: buffer.site(device), buffer, writes, discards: false });
         for at in within(&kernel.global_pointers, &place) {
@@ -154,6 +154,9 @@ impl Value {
         block[place].copy_from_slice(&bytes);
 
         let Some(need) = need else { return Ok(()) };
+        if let Some(notes) = notes {
+            notes.buffers.push((need.buffer.address(need.device)?, need.buffer.size(), None));
+        }
         let diverges = command.needs.iter().any(|other| other.diverges_from(&need));
         if is_guarded || diverges || need.buffer.mutex().is_some() || !need.buffer.is_aligned() {
             let problem = "a dynamic accessor cannot be used with buffers that have a mutex or lack their alignment";

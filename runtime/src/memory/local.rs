@@ -1,5 +1,6 @@
 //! The work-group memory that a command group reserves.
 
+use crate::checker::{self, Place};
 use attrrt_abi::nvptx::ALIGNED;
 
 #[derive(Default)]
@@ -12,6 +13,8 @@ struct Part {
     offset: usize,
     bytes: usize,
     align: usize,
+    /// Where the program made its accessor, if the checker is on.
+    place: Place,
 }
 
 impl LocalMemory {
@@ -19,11 +22,20 @@ impl LocalMemory {
         self.bytes
     }
 
+    /// The offset, the size and the place of each part.
+    pub fn parts(&self) -> impl Iterator<Item = (usize, usize, Place)> {
+        self.parts.iter().map(|part| (part.offset, part.bytes, part.place.clone()))
+    }
+
     /// Returns the offset of a new part.
     pub fn reserve(&mut self, bytes: usize, align: usize) -> usize {
+        self.add(bytes, align, checker::caller())
+    }
+
+    fn add(&mut self, bytes: usize, align: usize, place: Place) -> usize {
         let offset = self.bytes.checked_next_multiple_of(align.max(ALIGNED as usize)).unwrap_or(usize::MAX);
         self.bytes = offset.saturating_add(bytes.max(1));
-        self.parts.push(Part { offset, bytes, align });
+        self.parts.push(Part { offset, bytes, align, place });
         offset
     }
 
@@ -49,7 +61,7 @@ impl LocalMemory {
         for &place in places {
             let slot = block[place..].first_chunk_mut().expect("the offset is in the block");
             if let Some((part, moved)) = parts.iter_mut().find(|(part, _)| part.offset == usize::from_ne_bytes(*slot)) {
-                *slot = moved.get_or_insert_with(|| self.reserve(part.bytes, part.align)).to_ne_bytes();
+                *slot = moved.get_or_insert_with(|| self.add(part.bytes, part.align, part.place.take())).to_ne_bytes();
             }
         }
     }

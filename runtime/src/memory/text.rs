@@ -26,6 +26,11 @@ impl Text {
         Ok(Text { block, capacity })
     }
 
+    /// The size of its block.
+    pub fn bytes(&self) -> usize {
+        self.capacity + Text::HEADER
+    }
+
     /// Writes the text to standard output, once its kernel is complete.
     pub fn print(&self) {
         // SAFETY: only the block's own bytes are read, and `fwrite` gets the length of its text.

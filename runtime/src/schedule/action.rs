@@ -69,6 +69,8 @@ pub struct Launch {
     pub block: Vec<u8>,
     pub shape: Shape,
     pub scratch_bytes: usize,
+    /// There are some if the checker is on.
+    pub notes: Option<Box<crate::checker::launch::Notes>>,
 }
 
 /// A copy of one run of bytes between two copies of a buffer.
@@ -239,7 +241,11 @@ impl Launch {
             self.place_scratch(scratch.address);
         }
         let start = Instant::now();
-        unsafe { backend::HOST.run(self.on(&HOST)?) }?;
+        let scratch = (scratch.as_ref().map_or(0, |block| block.address), self.scratch_bytes);
+        match &self.notes {
+            None => unsafe { backend::HOST.run(self.on(&HOST)?) },
+            Some(notes) => unsafe { backend::HOST.check(self.on(&HOST)?, notes, scratch) },
+        }?;
         self.kernel.recent.record(volume(self.shape.global), start.elapsed());
         Ok(())
     }

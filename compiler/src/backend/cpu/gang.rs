@@ -14,16 +14,7 @@ use attrrt_abi::cpu::{Context, MAX_GROUP_SIZE, turned};
 use generated::Builtin;
 use std::{mem::offset_of, ops::RangeInclusive};
 
-/// What a gang function returns when its work-items have finished. At a barrier it returns a *resume point*, with which
-/// it is called again; the first call has 0. In a kernel without groups, it may run only its first few work-items and
-/// return their number, so that the next gang's stores are aligned.
-pub const DONE: u32 = u32::MAX - 1;
-
-/// What it returns when the launch has failed.
-pub const FAILED: u32 = u32::MAX;
-
-/// The bit of a resume point which says that the work-item waits for its sub-group only.
-pub const SUB_GROUP_WAIT: u32 = 1;
+pub use attrrt_abi::cpu::{DONE, FAILED, SUB_GROUP_WAIT};
 
 /// The kind of metadata on a barrier that came from the built-in `await_first_sub_group`.
 pub const AWAITS_FIRST: &str = "attrcc.awaits_first";

@@ -10,6 +10,7 @@
 //! 5. [`entry`] loops over the gangs.
 
 mod atomics;
+mod checked;
 mod code;
 mod entry;
 mod gang;
@@ -56,6 +57,8 @@ impl Output {
     fn append(&mut self, mut later: Output) {
         let versions = later.codes.iter_mut().flat_map(|code| &mut code.versions);
         versions.for_each(|version| version.function += self.functions.len() as u32);
+        let checked = later.codes.iter_mut().flat_map(|code| &mut code.checked);
+        checked.for_each(|checked| checked.constants += self.functions.len() as u32);
         self.objects.extend(later.objects);
         self.functions.extend(later.functions);
         self.codes.extend(later.codes);
@@ -123,7 +126,7 @@ fn compile_batch(batch: &Batch, options: &Options) -> Result<Output, Error> {
     let machine = oldest.machine().map_err(Error::Llvm)?;
     module.retarget(&machine);
     let compiler = Compiler { module: &module, machine, fast, oldest, options };
-    let mut output = compiler.run(batch)?;
+    let mut output = if options.checks { compiler.run_checked(batch) } else { compiler.run(batch) }?;
     module.verify().map_err(Error::Llvm)?;
     output.objects.push(compiler.machine.object(&module).map_err(Error::Llvm)?);
     Ok(output)
@@ -249,6 +252,7 @@ impl<'c> Compiler<'_, 'c> {
                 only_integers,
                 turned_axis: job.layout.needs.turned_axis,
                 packed: job.layout.is_packed(),
+                checked: None,
             });
             output.remarks.push(Remark { vectorised: width > 1, message, savings });
         }

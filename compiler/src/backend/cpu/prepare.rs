@@ -207,6 +207,9 @@ fn lower_builtin<'c>(
         | DeviceVariable
         | GroupVariable
         | LocalTarget
+        | CheckElement
+        | CheckItem
+        | CheckGroupScope
         | UnresolvedCall => {
             return Err(format!("'{}' was not resolved", builtin.name()));
         }

@@ -31,6 +31,9 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> Result<bool, String> {
         | DeviceVariable
         | GroupVariable
         | LocalTarget
+        | CheckElement
+        | CheckItem
+        | CheckGroupScope
         | UnresolvedCall
         | Architecture => {
             return Err(format!("'{}' was not resolved", builtin.name()));

@@ -31,6 +31,9 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>, lanes: u32) -> Result<boo
         | DeviceVariable
         | GroupVariable
         | LocalTarget
+        | CheckElement
+        | CheckItem
+        | CheckGroupScope
         | UnresolvedCall => return Err(format!("'{}' was not resolved", builtin.name())),
         OnDevice | OnGpu | ItemStep => call.ty().int(1),
         FirstItem | DotBytes | MatrixLoad | MatrixStore | MatrixMultiply => call.ty().zero(),

@@ -112,6 +112,15 @@ const void * __attrcc_specialization_constant(const char *key, const void *fallb
 // Where an access through a local pointer goes: to the pointer, or to spare local memory if it is null after inlining.
 void * __attrcc_local_target(const volatile void *pointer) noexcept;
 
+// Its first argument, an accessor's element. An access to that is an error unless `index` is below `size`.
+void * __attrcc_check_element(const volatile void *element, size_t bytes, int dimension, size_t index, size_t size) noexcept;
+
+// Says that a loop begins another work-item: one of a range with these sizes along x and y or, if they are 0, of the group.
+void __attrcc_check_item(size_t linear, size_t columns, size_t rows) noexcept;
+
+// Says that a hierarchical kernel begins or ends a loop over its work-items, which is a barrier.
+void __attrcc_check_group_scope() noexcept;
+
 // The device's copy of the host's variable with a constant symbol.
 void * __attrcc_device_variable(const char *symbol, size_t size, size_t align) noexcept;
 

@@ -210,6 +210,10 @@ public:
 class gpu_selector : public device_selector {
 public:
   int operator()(const device &candidate) const override {
+#ifdef __attrcc_checker
+    // Under -fsanitize=sycl the CPU is the only device, and stands in for a GPU.
+    if (candidate.is_cpu()) return 0;
+#endif
     return candidate.is_gpu() ? default_selector()(candidate) : -1;
   }
 };

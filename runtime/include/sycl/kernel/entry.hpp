@@ -125,6 +125,8 @@ public:
     using item_type = item<Dimensions, detail::takes_offset<Kernel, Dimensions, typename Variables::reducer_type...>()>;
     const auto body = [&](typename Variables::reducer_type &&...reducers) {
       share.for_each([&](const id<Dimensions> &index) {
+        __ATTRCC_FOR_CHECKER(__attrcc_check_item(detail::linearize(index, share.sizes), share.sizes[Dimensions - 1],
+                                                 Dimensions == 1 ? 1 : share.sizes[Dimensions / 3]);)
         detail::call_kernel(kernel, factory::make<item_type>(index, share.sizes), reducers...);
       });
     };

@@ -4,11 +4,13 @@ use crate::{
     driver::{Code, Device},
     error::Result,
 };
-use attrrt_abi::{Kernel, cpu};
-use std::ffi::c_void;
+use attrrt_abi::{Kernel, checker::Checked, cpu};
+use std::{ffi::c_void, sync::Arc};
 
 pub struct Linked {
     pub code: cpu::Code,
+    /// Taken out of the code, since the checker keeps it for as long as it may report a launch.
+    pub checked: Option<Arc<Checked>>,
     /// The addresses of its object file, among which are its functions.
     pub functions: *const *const c_void,
 }

@@ -2,6 +2,7 @@
 
 use super::{Fault, code::Linked, launch, properties};
 use crate::{
+    checker::{self, launch::Notes},
     driver::{Device, DeviceKind, Ends, HostDevice, Launch, Limits, Memory, Properties, Value, number, own},
     error::{Error, Result},
     host,
@@ -35,7 +36,8 @@ impl Device for Processor {
     }
 
     fn has(&self, aspect: Aspect) -> bool {
-        aspect.cpu() == AspectCpu::All
+        // The checker holds a program to what every GPU can reach.
+        aspect.cpu() == AspectCpu::All && !(aspect == Aspect::UsmSystemAllocations && checker::is_on())
     }
 
     fn extension_info(&self, what: ExtensionInfo) -> Result<Option<Value>> {
@@ -46,30 +48,47 @@ impl Device for Processor {
         })
     }
 
-    /// All kinds of memory are the same here.
-    fn allocate(&self, _: Memory, bytes: usize, align: usize, _: Ends) -> Result<usize> {
-        host::allocate(bytes, align)
+    /// All kinds of memory are the same here, except to the checker.
+    fn allocate(&self, kind: Memory, bytes: usize, align: usize, ends: Ends) -> Result<usize> {
+        match ends {
+            Ends::Known if checker::is_on() => checker::allocations::allocate(kind.into(), bytes, align),
+            _ => host::allocate(bytes, align),
+        }
     }
 
     unsafe fn free(&self, address: usize) -> Result<()> {
-        // SAFETY: the caller vouches that `allocate` gave it.
-        unsafe { host::free(address) };
+        if !(checker::is_on() && checker::allocations::free(address)) {
+            // SAFETY: the caller vouches that `allocate` gave it.
+            unsafe { host::free(address) };
+        }
         Ok(())
     }
 }
 
 impl HostDevice for Processor {
     unsafe fn run(&self, Launch { kernel, code, block, shape }: Launch) -> Result<()> {
-        let Linked { code, functions } = own(code)?;
+        let Linked { code, functions, checked } = own(code)?;
         // SAFETY: the functions are those of the kernel's object file, and the caller vouches for the rest.
-        unsafe { launch(*functions, kernel, Some(code), block, shape) }.map_err(|fault| {
-            let code = match fault {
-                Fault::NoCode => ErrorCode::KernelNotSupported,
-                Fault::TooLarge => ErrorCode::NdRange,
-                Fault::OutOfMemory => ErrorCode::MemoryAllocation,
-                Fault::Trap | Fault::Assert(_) => ErrorCode::Kernel,
-            };
-            Error::new(code, format!("kernel {} failed: {fault}", kernel.ids.name))
-        })
+        let result = unsafe { launch(*functions, kernel, checked.is_none().then_some(code), block, shape) };
+        result.map_err(|fault| failure(kernel, fault))
     }
+
+    unsafe fn check(&self, launch: Launch, notes: &Notes, scratch: (usize, usize)) -> Result<()> {
+        // SAFETY: as above.
+        let Linked { code, functions, checked: Some(checked) } = own(launch.code)? else {
+            return unsafe { self.run(launch) };
+        };
+        unsafe { super::checked::run((*functions, code, checked), launch, notes, scratch) }
+            .map_err(|fault| failure(launch.kernel, fault))
+    }
+}
+
+fn failure(kernel: &attrrt_abi::Kernel, fault: Fault) -> Error {
+    let code = match fault {
+        Fault::NoCode => ErrorCode::KernelNotSupported,
+        Fault::TooLarge => ErrorCode::NdRange,
+        Fault::OutOfMemory => ErrorCode::MemoryAllocation,
+        Fault::Trap | Fault::Assert(_) => ErrorCode::Kernel,
+    };
+    Error::new(code, format!("kernel {} failed: {fault}", kernel.ids.name))
 }

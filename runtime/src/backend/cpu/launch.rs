@@ -115,7 +115,11 @@ fn choose<'a>(code: &'a Code, shape: &Shape, uses_groups: bool) -> Option<&'a Ve
     let scalar = *SCALAR || row == 1;
     let one_row = shape.local.is_none_or(|[_, y, z]| y == 1 && z == 1);
     let suits = |version: &&Version| (version.width == 1 || !scalar) && (one_row || !version.one_row);
-    code.versions.iter().filter(|version| version.level <= *LEVEL).find(suits)
+    code.versions.iter().filter(|version| is_runnable(version)).find(suits)
+}
+
+pub(super) fn is_runnable(version: &Version) -> bool {
+    version.level <= *LEVEL
 }
 
 /// Whether so much data would push itself out of the caches before anything could read it back.
@@ -213,7 +217,7 @@ impl<'a> Plan<'a> {
 /// # Safety
 ///
 /// Each of the failure's pointers must be null or a C string.
-unsafe fn describe(failure: &Failure) -> Fault {
+pub(super) unsafe fn describe(failure: &Failure) -> Fault {
     if failure.expression.is_null() {
         return Fault::Trap;
     }

@@ -1,5 +1,6 @@
 //! The host's own processor, which runs kernels that were vectorised and linked into the program.
 
+mod checked;
 mod code;
 mod device;
 mod environment;
@@ -36,6 +37,9 @@ impl Backend for Cpu {
 
     fn load(&self, module: Module) -> Result<Vec<Arc<dyn Code>>> {
         let functions = module.addresses;
-        Ok(module.parse()?.into_iter().map(|code| Arc::new(code::Linked { code, functions }) as _).collect())
+        let link = |mut code: attrrt_abi::cpu::Code| {
+            Arc::new(code::Linked { checked: code.checked.take().map(Arc::new), code, functions }) as _
+        };
+        Ok(module.parse()?.into_iter().map(link).collect())
     }
 }

@@ -101,6 +101,30 @@ template <class T, class Element, int Left> struct slice {
   }
 };
 
+#ifdef __attrcc_checker
+// The same for -fsanitize=sycl, which keeps the subscripts until it has them all.
+template <class T, class Element, int Rank, int Given> struct checked_slice {
+  T *first;
+  strides<Rank> steps;
+  range<Rank> size;
+  id<Rank> given;
+
+  template <int Dimension = 0> T *checked(T *element) const {
+    if constexpr (Dimension == Rank) return element;
+    else
+      return checked<Dimension + 1>(
+          static_cast<T *>(__attrcc_check_element(element, sizeof(T), Dimension, given[Dimension], size[Dimension])));
+  }
+  decltype(auto) whole() const { return Element::at(checked(first + steps.distance(given))); }
+  decltype(auto) operator[](std::size_t index) const {
+    checked_slice<T, Element, Rank, Given + 1> next{first, steps, size, given};
+    next.given[Given] = index;
+    if constexpr (Given + 1 == Rank) return next.whole();
+    else return next;
+  }
+};
+#endif
+
 // `Pointer` holds the address of the box's first element, so that a subscript adds no offset.
 template <class DataT, int Dimensions, access_mode Mode, class Pointer>
 class elements : protected strides<rank_of<Dimensions>> {
@@ -145,12 +169,20 @@ public:
   // An `item<1>` converts both to `id<1>` and to an integer. This overload wins, because it is not a template.
   [[gnu::always_inline]] element_reference
   operator[](std::conditional_t<Dimensions == 0, const no_conversion<> &, id<rank>> index) const {
+#ifdef __attrcc_checker
+    return checked_slice<value_type, element_type, rank, rank>{first(), *this, size_, index}.whole();
+#else
     return element_type::at(first() + this->distance(index));
+#endif
   }
   template <int D = Dimensions, __ATTRCC_IF(D > 0)>
   [[gnu::always_inline]] decltype(auto) operator[](std::size_t index) const {
+#ifdef __attrcc_checker
+    return checked_slice<value_type, element_type, D, 0>{first(), *this, size_, {}}[index];
+#else
     if constexpr (D == 1) return element_type::at(first() + index);
     else return slice<value_type, element_type, D - 1>{first() + index * this->steps[0], this->steps[D - 2]};
+#endif
   }
 
   iterator begin() const noexcept { return at_position(0); }

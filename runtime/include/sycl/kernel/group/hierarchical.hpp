@@ -47,19 +47,25 @@ private:
 template <int Dimensions>
 template <class Function>
 void group<Dimensions>::parallel_for_work_item(const Function &function) const noexcept {
+  __ATTRCC_FOR_CHECKER(__attrcc_check_group_scope();)
   detail::for_each_id(local_, [&](const id_type &index) {
     auto work_item = detail::factory::make<h_item<Dimensions>>(*this, index, index, local_);
+    __ATTRCC_FOR_CHECKER(__attrcc_check_item(work_item.get_physical_local().get_linear_id(), 0, 0);)
     function(work_item);
   });
+  __ATTRCC_FOR_CHECKER(__attrcc_check_group_scope();)
 }
 
 template <int Dimensions>
 template <class Function>
 void group<Dimensions>::parallel_for_work_item(range_type logicalRange, const Function &function) const noexcept {
+  __ATTRCC_FOR_CHECKER(__attrcc_check_group_scope();)
   detail::for_each_id(logicalRange, [&](const id_type &index) {
     auto work_item = detail::factory::make<h_item<Dimensions>>(*this, index % id_type(local_), index, logicalRange);
+    __ATTRCC_FOR_CHECKER(__attrcc_check_item(work_item.get_physical_local().get_linear_id(), 0, 0);)
     function(work_item);
   });
+  __ATTRCC_FOR_CHECKER(__attrcc_check_group_scope();)
 }
 
 template <class T, int Dimensions = 1> class private_memory {

@@ -3,6 +3,13 @@
 #include <attrcc/generated/builtins.hpp>
 #include <sycl/kernel/index/range.hpp>
 
+// A statement that only -fsanitize=sycl needs.
+#ifdef __attrcc_checker
+#define __ATTRCC_FOR_CHECKER(...) __VA_ARGS__
+#else
+#define __ATTRCC_FOR_CHECKER(...)
+#endif
+
 namespace sycl::detail {
 
 // No device runs larger work-groups.

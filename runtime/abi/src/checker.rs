@@ -1,0 +1,90 @@
+//! How a kernel that was compiled with `-fsanitize=sycl` is called, and what it tells the runtime.
+//!
+//! The runtime gives each work-item its *turns*: a turn lasts until the work-item waits or ends. During one, the code
+//! calls a hook before each access. A *site* is one such call in the kernel.
+
+use crate::cpu::{self, Failure};
+use serde::{Deserialize, Serialize};
+use std::ffi::c_void;
+
+/// The most bytes that an access may have if it is to go on at the address that a hook returns.
+pub const SPARE_BYTES: usize = 4096;
+
+/// What the table says of a checked kernel. Its one version is a [`Turn`].
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Checked {
+    /// Each place that a site refers to, as `file:line:column`.
+    pub places: Vec<String>,
+    /// For each site, the positions in `places` of where the program has it, and then of the calls that led there.
+    pub sites: Vec<Vec<u32>>,
+    /// Whether the kernel is written for each group's first work-item alone.
+    pub is_hierarchical: bool,
+    /// The position in the image's `addresses` of the constants that the code can point to: the address and the size of
+    /// each, and then a null.
+    pub constants: u32,
+}
+
+/// Runs one work-item from `resume`, which is 0 at first. Returns [`cpu::DONE`], [`cpu::FAILED`] or the next `resume`.
+///
+/// `saved` and `private` are both the work-item's frame, and `count` is 1. `x`, `y` and `z` are its place in the group
+/// if the kernel uses groups, and otherwise in the launch. In [packed](cpu::Code::packed) code, `x` counts through the
+/// whole group.
+pub type Turn = unsafe extern "C" fn(
+    block: *const u8,
+    context: *const Context,
+    failure: *mut Failure,
+    saved: *mut u8,
+    private: *mut u8,
+    resume: u32,
+    count: u32,
+    x: u64,
+    y: u64,
+    z: u64,
+    group_x: u64,
+    group_y: u64,
+    group_z: u64,
+) -> u32;
+
+#[repr(C)]
+pub struct Context {
+    pub cpu: cpu::Context,
+    /// The first argument of every hook.
+    pub state: State,
+    pub hooks: Hooks,
+}
+
+pub type State = *mut c_void;
+
+/// The bits of a hook's `how`.
+pub const READS: u64 = 1;
+pub const WRITES: u64 = 2;
+
+/// The hooks that return an address return the one to use: the given one or, if that is invalid, a spare. `base` is the
+/// pointer from which the program computed the address. An order and a scope are as for the atomic built-ins.
+#[repr(C)]
+pub struct Hooks {
+    pub read: unsafe extern "C" fn(State, site: u64, base: usize, address: usize, bytes: usize) -> usize,
+    pub write: unsafe extern "C" fn(State, site: u64, base: usize, address: usize, bytes: usize) -> usize,
+    pub atomic: unsafe extern "C" fn(
+        State,
+        site: u64,
+        base: usize,
+        address: usize,
+        bytes: usize,
+        how: u64,
+        order: u64,
+        scope: u64,
+    ) -> usize,
+    pub fence: unsafe extern "C" fn(State, order: u64, scope: u64),
+    /// An access does not fit in a private or constant variable of `size` bytes.
+    pub outside: unsafe extern "C" fn(State, site: u64, offset: isize, bytes: usize, how: u64, size: usize) -> usize,
+    /// An access is to an accessor's element whose `index` is not below the `size` of that dimension.
+    pub index: unsafe extern "C" fn(State, site: u64, base: usize, how: u64, dimension: u64, index: i64, size: u64),
+    /// The work-item is about to wait for its group or sub-group.
+    pub wait: unsafe extern "C" fn(State, site: u64),
+    /// A work-group variable is here.
+    pub variable: unsafe extern "C" fn(State, site: u64, address: usize, bytes: usize),
+    /// As the built-ins `check_item` and `check_group_scope`.
+    pub item: unsafe extern "C" fn(State, linear: u64, columns: u64, rows: u64),
+    pub group_scope: unsafe extern "C" fn(State),
+}

@@ -1,0 +1,255 @@
+//! Checks one access of a kernel.
+
+use super::{Run, memory::Used};
+use crate::checker::{
+    Kind,
+    area::noun,
+    commands::UNORDERED_COMMANDS,
+    report::{Fault, Report},
+    shadow::{Cell, Scope, Shadow, Stamp},
+};
+use attrrt_abi::checker::{READS, WRITES};
+use std::sync::Arc;
+
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub site: u64,
+    pub base: usize,
+    pub address: usize,
+    pub bytes: usize,
+    pub how: u64,
+    /// The order and the scope of an atomic access.
+    pub atomic: Option<(u64, Scope)>,
+}
+
+/// Where a site's latest access went. The next nearly always goes to the same area.
+#[derive(Clone, Default)]
+pub struct Recent {
+    start: usize,
+    bytes: usize,
+    /// The area's position among those of the launch.
+    index: usize,
+    /// Its plain cells, if they are all that a plain access needs.
+    cells: Option<Arc<[Cell]>>,
+    shift: u32,
+    is_local: bool,
+    is_private: bool,
+}
+
+impl Recent {
+    /// The offset of an access that is meant for this area and lies within it.
+    #[inline]
+    fn offset(&self, base: usize, address: usize, bytes: usize) -> Option<usize> {
+        let offset = address.wrapping_sub(self.start);
+        (base.wrapping_sub(self.start) <= self.bytes && offset < self.bytes && bytes <= self.bytes - offset)
+            .then_some(offset)
+    }
+}
+
+impl Run {
+    /// Deals with the usual plain access, which is valid and ordered by barriers. Otherwise it returns false.
+    #[inline(always)]
+    pub(super) fn pass(&self, site: u64, base: usize, address: usize, bytes: usize, how: u64) -> bool {
+        let Some(recent) = self.recent.get(site as usize) else { return false };
+        let Some(offset) = recent.offset(base, address, bytes) else { return false };
+        let Some(cells) = &recent.cells else { return recent.is_private };
+        let (clock, first) = (&self.clock, offset >> recent.shift);
+        let (floor, least) = if recent.is_local { (clock.group, clock.group) } else { (clock.launch, Stamp(0)) };
+        let pass = |cell: &Cell| {
+            let (write, has_no_reader) = (cell.write.get(), clock.follows(cell.read.get(), floor));
+            let is_fine = clock.follows(write, floor) & if how == READS { write >= least } else { has_no_reader };
+            if is_fine & has_no_reader {
+                if how == READS { &cell.read } else { &cell.write }.set(clock.own.at(site));
+            }
+            is_fine
+        };
+        let element = 1 << recent.shift;
+        match (offset | bytes) & (element - 1) {
+            0 if bytes == element => cells.get(first).is_some_and(pass),
+            0 => cells.get(first..first + (bytes >> recent.shift)).is_some_and(|cells| cells.iter().all(pass)),
+            _ => false,
+        }
+    }
+
+    /// Checks any access, and returns whether it may go ahead.
+    #[inline(never)]
+    pub(super) fn check(&mut self, access: Access) -> bool {
+        let Access { site, address, bytes, how, atomic, .. } = access;
+        if bytes == 0 {
+            return true;
+        }
+        let Some(index) = self.locate(access) else { return false };
+        let kind = self.memory.used[index].area.kind;
+        if let Some((order, scope)) = atomic {
+            self.sync.read(&self.clock, address, how, order, scope, self.sub_group_size);
+        }
+        if kind != Kind::Private {
+            self.fit_shadow(index, access);
+            self.compare(index, access);
+        }
+        if let Some((order, scope)) = atomic {
+            let has_released = self.sync.write(&mut self.clock, address, how, order, scope, self.sub_group_size);
+            self.history.synchronises |= kind.is_usm() && scope == Scope::Device && (has_released || order != 0);
+        }
+        let Used { area, shadow, is_contended } = &self.memory.used[index];
+        if let Some(recent) =
+            self.recent.get_mut(site as usize).filter(|it| (it.start, it.bytes) != (area.start, area.bytes))
+        {
+            *recent = Recent {
+                start: area.start,
+                bytes: area.bytes,
+                index,
+                cells: shadow.as_ref().filter(|_| !is_contended).map(|shadow| shadow.plain.clone()),
+                shift: shadow.as_ref().map_or(0, |shadow| shadow.shift),
+                is_local: kind.is_local(),
+                is_private: kind == Kind::Private,
+            };
+        }
+        true
+    }
+
+    /// The position of the area that an access is valid in.
+    fn locate(&mut self, access: Access) -> Option<usize> {
+        let Access { site, base, address, bytes, how, .. } = access;
+        if let Some(recent) = self.recent.get(site as usize).filter(|it| it.offset(base, address, bytes).is_some()) {
+            return Some(recent.index);
+        }
+        let target = self.memory.target(base, address, bytes);
+        let area = target.map(|index| self.memory.used[index].area.clone());
+        if area.as_ref().is_some_and(|area| area.holds(address, bytes) && area.freed.get().is_none()) {
+            return target;
+        }
+        if self.is_news(Fault::Address, site, None) {
+            let area = area.or_else(|| self.memory.nearest(address));
+            let (title, note) = match area.and_then(|it| Some((it.refusal(address, bytes, how)?, it.locate(address)))) {
+                Some(found) => found,
+                None if base == 0 => {
+                    (format!("null pointer: a {} through one", noun(how)), format!("the address is {address:#x}"))
+                }
+                None => (
+                    format!("host memory in a kernel: a {} through a plain host pointer", noun(how)),
+                    format!(
+                        "the address {address:#x} is in no USM allocation, and in no buffer that the command requires"
+                    ),
+                ),
+            };
+            self.report(
+                Fault::Address,
+                title,
+                vec![self.history.deed(self.stamp(access), how, Some(bytes))],
+                vec![note],
+            );
+        }
+        None
+    }
+
+    fn stamp(&self, access: Access) -> Stamp {
+        let stamp = self.clock.own.at(access.site);
+        access.atomic.map_or(stamp, |(_, scope)| stamp.atomic(scope))
+    }
+
+    fn fit_shadow(&mut self, index: usize, Access { address, bytes, atomic, .. }: Access) {
+        let Used { area, shadow, is_contended } = &mut self.memory.used[index];
+        let offset = address - area.start;
+        let is_contested = || self.rivals.iter().any(|rival| rival.allocations.contains(&area.start));
+        let becomes_contended = !*is_contended && (atomic.is_some() || is_contested());
+        *is_contended |= becomes_contended;
+        let is_new = Shadow::fit(shadow, area.bytes, offset, bytes, atomic.is_some());
+        if is_new {
+            area.shadow.lock().clone_from(shadow);
+        }
+        if is_new || becomes_contended {
+            self.recent
+                .iter_mut()
+                .filter(|recent| recent.index == index)
+                .for_each(|recent| *recent = Recent::default());
+        }
+    }
+
+    /// Holds an access against the earlier ones to its bytes, and notes it.
+    fn compare(&mut self, index: usize, access: Access) {
+        let Access { address, bytes, how, atomic, .. } = access;
+        let Used { area, shadow: Some(shadow), .. } = &self.memory.used[index] else { return };
+        let (is_local, offset, own) = (area.kind.is_local(), address - area.start, self.stamp(access));
+        let floor = if is_local { self.clock.group } else { self.clock.launch };
+        let follows = |stamp: Stamp| match stamp < self.clock.launch {
+            true => self.history.synchronises || !self.rivals.iter().any(|rival| rival.times.contains(&stamp)),
+            false => self.clock.follows(stamp, floor) || self.sync.has_acquired(stamp),
+        };
+        let are_atomic_together = |stamp: Stamp| {
+            let scope = atomic.zip(stamp.scope()).map(|((_, own), other)| own.min(other));
+            scope.is_some_and(|scope| scope >= self.clock.distance(stamp, self.sub_group_size))
+        };
+        let (mut rival, mut is_written) = (None, false);
+        for element in offset >> shadow.shift..(offset + bytes) >> shadow.shift {
+            let (plain, with_atomics) = (&shadow.plain[element], shadow.atomic.as_ref().map(|cells| &cells[element]));
+            for cell in [Some(plain), with_atomics].into_iter().flatten() {
+                let (write, read) = (cell.write.get(), cell.read.get());
+                is_written |= write >= floor;
+                let races = |stamp| rival.is_none() && !are_atomic_together(stamp) && !follows(stamp);
+                if races(write) {
+                    rival = Some((element << shadow.shift, write, WRITES));
+                } else if how & WRITES != 0 && races(read) {
+                    rival = Some((element << shadow.shift, read, READS));
+                }
+            }
+            let cell = with_atomics.filter(|_| atomic.is_some()).unwrap_or(plain);
+            let slot = if how & WRITES == 0 { &cell.read } else { &cell.write };
+            if how == WRITES && atomic.is_none() || follows(slot.get()) {
+                slot.set(own);
+            }
+        }
+        if self.has_diverged {
+            return;
+        }
+        if let Some((offset, stamp, how)) = rival {
+            self.report_race(index, access, offset, stamp, how);
+        } else if is_local && how & READS != 0 && !is_written && self.is_news(Fault::Unwritten, access.site, None) {
+            self.unwritten.push((index, access, own));
+        }
+    }
+
+    /// Reports the reads that found nothing written, once their phase is over. One that a write of the same phase has
+    /// raced with by then is only part of that race.
+    pub(super) fn report_unwritten(&mut self) {
+        for (index, Access { site, address, bytes, how, .. }, stamp) in std::mem::take(&mut self.unwritten) {
+            let has_raced = |&(fault, one, other): &_| fault == Fault::Race && (one == site || other == Some(site));
+            if !self.told.iter().any(has_raced) && !self.has_diverged {
+                let title = "uninitialised local memory: a read of what no work-item of the group has written".into();
+                let notes = vec![self.memory.used[index].area.locate(address)];
+                self.report(Fault::Unwritten, title, vec![self.history.deed(stamp, how, Some(bytes))], notes);
+            }
+        }
+    }
+
+    #[cold]
+    fn report_race(&mut self, index: usize, access: Access, offset: usize, earlier: Stamp, earlier_how: u64) {
+        if !self.is_news(Fault::Race, access.site, earlier.site().map(|site| site as u64)) {
+            return;
+        }
+        let area = &self.memory.used[index].area;
+        let (own, place) =
+            (self.history.deed(self.stamp(access), access.how, Some(access.bytes)), area.locate(area.start + offset));
+        if let Some(rival) = self.rivals.iter().find(|rival| rival.times.contains(&earlier)) {
+            let kernels = format!("the first is in {}, and the second in {}", self.history.kernel, rival.kernel);
+            let (deeds, notes) =
+                (vec![own, rival.deed(earlier, earlier_how, None)], vec![place, kernels, UNORDERED_COMMANDS.into()]);
+            return Report { fault: Fault::Race, title: "data race between two commands".into(), deeds, notes }.print();
+        }
+        let reason = match self.clock.distance(earlier, self.sub_group_size) {
+            _ if self.is_range => "nothing orders the work-items of a range",
+            scope if access.atomic.is_some() && earlier.scope().is_some() => {
+                &format!("both need a memory scope of at least the {}", scope.name())
+            }
+            Scope::Device => "they are in different work-groups, which no barrier orders",
+            _ => "there is no barrier between the two",
+        };
+        let title = format!("data race in {} memory", if area.kind.is_local() { "local" } else { "global" });
+        self.report(
+            Fault::Race,
+            title,
+            vec![own, self.history.deed(earlier, earlier_how, None)],
+            vec![place, reason.into()],
+        );
+    }
+}

@@ -1,0 +1,225 @@
+//! Runs a checked kernel on the calling thread, one work-item at a time and one launch at a time.
+//!
+//! The order is always the same, so a fault is found in every run or in none.
+
+mod access;
+mod clock;
+mod hooks;
+mod memory;
+mod sync;
+mod turns;
+
+pub use hooks::HOOKS;
+pub use turns::Kernel;
+
+use super::{
+    Area, Kind, Place, allocations,
+    commands::Command,
+    history::{History, Lanes},
+    report::{Deed, Fault, Report},
+    shadow::Stamp,
+};
+use crate::{
+    process,
+    sync::{Lock, sleep_on},
+};
+use attrrt_abi::{Identifiers, Shape, checker::Checked};
+use clock::Clock;
+use std::{
+    collections::HashSet,
+    sync::{Arc, Condvar},
+};
+
+/// What the checker knows of a launch from its submission.
+#[derive(Clone, Default)]
+pub struct Notes {
+    pub dimensions: usize,
+    /// The address, the size and the accessor's place of each buffer, and the same with an offset into local memory.
+    pub buffers: Vec<(usize, usize, Place)>,
+    pub local: Vec<(usize, usize, Place)>,
+    /// The size of the scratch memory at the start of local memory.
+    pub group_scratch: usize,
+    /// For each stream, the offset in the argument block of its address, and the size of its memory.
+    pub texts: Vec<(usize, usize)>,
+    /// There is none for a launch in a graph.
+    pub command: Option<Arc<Command>>,
+}
+
+/// A launch that is ready to run.
+pub struct Launch<'a> {
+    pub ids: &'a Identifiers,
+    pub checked: &'a Arc<Checked>,
+    pub notes: &'a Notes,
+    pub shape: &'a Shape,
+    pub sub_group_size: u32,
+    pub block: &'a [u8],
+    /// The address of local memory, and the addresses and sizes of the scratch memory and of all that is private.
+    pub local_memory: usize,
+    pub scratch: (usize, usize),
+    pub private: Vec<(usize, usize)>,
+}
+
+/// The state of a running launch.
+pub struct Run {
+    clock: Clock,
+    /// For each site.
+    recent: Vec<access::Recent>,
+    /// For each site, whether it has told of its variable.
+    variables: Vec<bool>,
+    memory: memory::Memory,
+    sync: sync::Sync,
+    history: History,
+    /// The earlier launches that nothing orders before this one.
+    rivals: Vec<Arc<History>>,
+    sub_group_size: u64,
+    is_range: bool,
+    /// The site of the running work-item's latest wait.
+    waits_at: u64,
+    /// Whether the running group's work-items have failed to meet.
+    has_diverged: bool,
+    /// The reads of unwritten memory that are yet to be reported, each with its area.
+    unwritten: Vec<(usize, access::Access, Stamp)>,
+    /// The sites that were reported, so that a report need not be written to learn that it is a repeat.
+    told: HashSet<(Fault, u64, Option<u64>)>,
+    spare: Box<hooks::Spare>,
+}
+
+struct Turnstile {
+    /// The first time that no launch has used.
+    time: Stamp,
+    /// The generation of the process in which a launch is running.
+    running: Option<u32>,
+}
+
+static TURNSTILE: Lock<Turnstile> = Lock::new(Turnstile { time: Stamp::FIRST, running: None });
+static FINISHED: Condvar = Condvar::new();
+
+pub fn lock_for_fork() -> impl Sized {
+    TURNSTILE.lock()
+}
+
+/// Waits for any other launch, and gives the time.
+fn enter() -> Stamp {
+    let mut turnstile = TURNSTILE.lock();
+    while turnstile.running == Some(process::generation()) {
+        turnstile = sleep_on(&FINISHED, turnstile);
+    }
+    // A launch that `fork` cut short has used times that it never gave back.
+    if turnstile.running.replace(process::generation()).is_some() {
+        allocations::clear_shadows();
+    }
+    turnstile.time
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        *TURNSTILE.lock() = Turnstile { time: self.clock.now.later(), running: None };
+        FINISHED.notify_one();
+    }
+}
+
+/// Returns false if the kernel failed.
+pub fn run(launch: Launch, kernel: impl Kernel) -> bool {
+    let mut run = Run::new(&launch);
+    let has_succeeded = match launch.shape.local {
+        Some(size) => run.run_groups(size.map(u64::from), kernel),
+        None => run.run_items(kernel),
+    };
+    run.report_unwritten();
+    if let Some(command) = &launch.notes.command {
+        let usm = run.memory.used.iter().filter(|used| used.area.kind.is_usm());
+        let History { kernel, checked, lanes, .. } = &mut run.history;
+        command.finish(Arc::new(History {
+            kernel: std::mem::take(kernel),
+            checked: checked.clone(),
+            lanes: std::mem::take(lanes),
+            times: run.clock.launch..run.clock.now.later(),
+            era: allocations::era(),
+            allocations: usm.map(|used| used.area.start).collect(),
+            ..run.history
+        }));
+    }
+    has_succeeded
+}
+
+impl Run {
+    fn new(launch: &Launch) -> Run {
+        let &Launch { ids, checked, notes, shape, block, local_memory, .. } = launch;
+        let now = enter();
+        let mut memory = memory::Memory::default();
+        let mut add = |start, bytes, kind, place: &Place| {
+            (bytes > 0).then(|| memory.add(Arc::new(Area::new(start, bytes, kind, place.clone()))));
+        };
+        notes.buffers.iter().for_each(|(start, bytes, place)| add(*start, *bytes, Kind::Buffer, place));
+        notes.local.iter().for_each(|(at, bytes, place)| add(local_memory + at, *bytes, Kind::LocalAccessor, place));
+        add(local_memory, notes.group_scratch, Kind::LocalVariable, &None);
+        let text =
+            |&(at, bytes): &(usize, usize)| Some((usize::from_ne_bytes(*block.get(at..)?.first_chunk()?), bytes));
+        let library = notes.texts.iter().filter_map(text).chain([launch.scratch]);
+        library.for_each(|(start, bytes)| add(start, bytes, Kind::Library, &None));
+        launch.private.iter().for_each(|&(start, bytes)| add(start, bytes, Kind::Private, &None));
+
+        let history = History {
+            kernel: format!("kernel '{}', launched at {}", ids.name, ids.location),
+            checked: checked.clone(),
+            shape: *shape,
+            dimensions: notes.dimensions,
+            range: [shape.global[0], shape.global[1]],
+            times: now..now,
+            era: 0,
+            lanes: Vec::new(),
+            allocations: Vec::new(),
+            synchronises: false,
+        };
+        Run {
+            clock: Clock::starting(now),
+            recent: vec![Default::default(); checked.sites.len()],
+            variables: vec![false; checked.sites.len()],
+            memory,
+            sync: Default::default(),
+            history,
+            rivals: notes.command.iter().flat_map(|command| command.rivals()).collect(),
+            sub_group_size: launch.sub_group_size.max(1).into(),
+            is_range: shape.local.is_none(),
+            waits_at: 0,
+            has_diverged: false,
+            unwritten: Vec::new(),
+            told: HashSet::new(),
+            spare: Box::default(),
+        }
+    }
+
+    /// Says what lanes mean from now on.
+    #[inline]
+    fn count_lanes(&mut self, lanes: Lanes) {
+        if self.history.lanes.last().is_none_or(|&(_, last)| last != lanes) {
+            self.history.lanes.push((self.clock.now, lanes));
+        }
+    }
+
+    /// Starts time again if it is running out, and forgets every access. It is called between work-groups.
+    fn wind_back_if_late(&mut self) {
+        if self.clock.now >= Stamp::LATE {
+            allocations::clear_shadows();
+            self.memory.used.iter_mut().for_each(|used| used.shadow = None);
+            self.recent.fill(Default::default());
+            self.rivals.clear();
+            self.history.lanes.clear();
+            (self.clock, self.sync) = (Clock::starting(Stamp::FIRST), Default::default());
+        }
+    }
+
+    fn has_usm_atomics(&self) -> bool {
+        self.memory.used.iter().any(|used| used.area.kind.is_usm() && used.is_contended)
+    }
+
+    /// Whether a fault at one site, or at two, is the launch's first there.
+    fn is_news(&mut self, fault: Fault, site: u64, other: Option<u64>) -> bool {
+        self.told.insert((fault, site, other))
+    }
+
+    fn report(&self, fault: Fault, title: String, deeds: Vec<Deed>, mut notes: Vec<String>) {
+        notes.push(format!("in {}", self.history.kernel));
+        Report { fault, title, deeds, notes }.print();
+    }
+}
