@@ -30,7 +30,7 @@ pub fn provides(function: Value) -> bool {
         || function.is_declaration() && SUPPORT_NAMES.contains(&name)
 }
 
-/// Whether calls of a function were added for a sanitizer or a profiler, which watch the host only.
+/// Whether calls of a function were added for a sanitizer or a profiler. Only verbatim code keeps those.
 pub fn is_instrumentation(function: Value) -> bool {
     let name = function.name();
     ["__ubsan_", "__asan_", "__sanitizer_", "llvm.instrprof."].iter().any(|prefix| name.starts_with(prefix))

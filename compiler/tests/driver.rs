@@ -147,12 +147,12 @@ fn gdb_stops_in_a_cpu_kernel() {
     let session = project
         .sh("attrcc -g a.cpp; ONEAPI_DEVICE_SELECTOR='*:cpu' gdb -batch -ex 'break a.cpp:6' -ex run -ex bt ./a.out")
         .ok();
-    assert!(session.contains("*v = 42;") && session.contains("kernel_lambda"), "{session}");
+    assert!(session.contains("*v = 42;") && session.contains("lambda::a_cpp_"), "{session}");
     assert!(project.sh("attrcc -g --emit=ptx a.cpp").ok().contains(".loc"));
 }
 
 #[test]
-fn sanitizers_and_hardening_leave_kernels_alone() {
+fn sanitizers_and_hardening_leave_kernels_right() {
     let project = Project::new(&[("a.cpp", &KERNEL.replace("*v = 42;", "*v = 42; printf(\"%d \", *v + 1);"))]);
     project.sh("attrcc -c -fsanitize=address,undefined --coverage a.cpp").ok();
     assert_eq!(project.sh("attrcc -Os -flto -D_FORTIFY_SOURCE=2 -fstack-protector-all a.cpp; ./a.out").ok(), "43 42");

@@ -9,15 +9,18 @@ pub mod cpu;
 pub mod gpu;
 pub mod hooks;
 mod inlining;
+pub mod names;
 pub mod nvptx;
 mod program;
 mod settings;
 pub mod spirv;
 mod targets;
+mod tools;
 
 pub use program::{Build, Effects, Kernel, KernelName, Program};
 pub use settings::{Options, Settings};
 pub use targets::{Target, Targets};
+pub use tools::Tools;
 
 use generated::{Attr, Problem};
 use std::path::Path;
@@ -173,6 +176,8 @@ pub struct Output {
     /// addresses. So only one target can have any, and that is the CPU.
     pub objects: Vec<Vec<u8>>,
     pub functions: Vec<String>,
+    /// Bitcode that Clang must make one more of those objects of, as it compiles the host's code.
+    pub for_clang: Option<Vec<u8>>,
     pub remarks: Vec<Remark>,
     /// The module as machine code for the devices that were named, each with its name in the image.
     pub binaries: Vec<(String, Vec<u8>)>,

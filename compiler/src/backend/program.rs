@@ -27,6 +27,9 @@ pub struct Program {
     /// A word that no other file's program has, for making global symbols.
     pub tag: String,
     pub kernels: Vec<Kernel>,
+    /// Whether this is the CPU's own program for [`super::Tools`]. It has not been simplified or inlined, so it may call
+    /// any built-in anywhere, and the C library. It keeps the host's attributes and instrumentation.
+    pub is_verbatim: bool,
 }
 
 impl Program {
@@ -42,7 +45,7 @@ pub type Effects = Vec<(String, String)>;
 /// A kernel function, which several names may share. An object whose kernel waits for the link step stores this.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Kernel {
-    /// The function's name in the module: letters, digits and `_`.
+    /// The function's name in the module: letters, digits and `_`. See [`super::names`].
     pub function: String,
     /// The table entry of its first name, without code.
     pub entry: attrrt_abi::Kernel,

@@ -1,6 +1,6 @@
 //! What the command line says about device code.
 
-use super::{Request, Target, Targets};
+use super::{Request, Target, Targets, Tools};
 use crate::{diagnostic::Diagnostic, source::Place};
 use attrrt_abi::cpu::SUB_GROUP_SIZES;
 use generated::{Problem, Severity};
@@ -76,6 +76,8 @@ pub struct Settings {
     pub remarks: bool,
     pub missed_remarks: bool,
     pub backend: Options,
+    #[serde(default)]
+    pub tools: Tools,
 }
 
 impl Default for Settings {
@@ -87,6 +89,7 @@ impl Default for Settings {
             remarks: false,
             missed_remarks: false,
             backend: Options::default(),
+            tools: Tools::default(),
         }
     }
 }
@@ -170,6 +173,11 @@ impl Settings {
         self.demanded = self.demanded.with(other.demanded.without(others));
     }
 
+    /// Whether the CPU gets verbatim code. The checker's code comes before that.
+    pub fn is_verbatim(&self) -> bool {
+        self.tools.wants_verbatim() && !self.backend.checks
+    }
+
     /// Builds for the checker, which runs kernels on the CPU alone.
     pub fn choose_checker(&mut self) {
         (self.targets, self.demanded, self.named) = (Target::CPU.into(), Target::CPU.into(), Targets::NONE);
@@ -209,6 +217,7 @@ impl Settings {
 
     /// Takes note of a flag that is Clang's.
     pub fn observe(&mut self, flag: &str) {
+        self.tools.observe(flag);
         match flag.split_once('=').unwrap_or((flag, "")) {
             ("-march", cpu) => self.backend.cpu = Some(cpu.to_owned()),
             ("-ffast-math" | "-Ofast", _) | ("-ffp-model", "fast" | "aggressive") => self.backend.fast_math = true,

@@ -15,8 +15,9 @@ use std::{
 pub const CLANG: &str = env!("ATTRCC_CLANG");
 
 /// Flags that go before the user's, which can override them. Fusing a multiplication and an addition across statements
-/// is what nvcc and GCC do.
-const DEFAULTS: [&str; 3] = ["-Qunused-arguments", "-fno-crash-diagnostics", "-ffp-contract=fast-honor-pragmas"];
+/// is what nvcc and GCC do. Valgrind 3.19 gives up on Clang's DWARF 5 in an object with several compile units.
+const DEFAULTS: [&str; 4] =
+    ["-fdebug-default-version=4", "-Qunused-arguments", "-fno-crash-diagnostics", "-ffp-contract=fast-honor-pragmas"];
 
 /// Makes Clang check a whole file, however many errors it has, and produce nothing.
 pub const ALL_ERRORS: [&str; 3] = ["-fsyntax-only", "-ferror-limit=0", "-Wno-fatal-errors"];
@@ -108,10 +109,16 @@ impl Clang<'_> {
         command
     }
 
-    /// Compiles the host's bitcode.
-    pub fn compile_host(&self, bitcode: &[u8], object: &Path) -> Result<()> {
-        let mut command = self.command_with(|flag| !flags::writes_front_end_file(flag));
-        command.args(["-fno-lto", "-gno-split-dwarf", "-w", "-c", "-x", "ir", "-", "-o"]).arg(object);
+    /// Compiles code for the host's processor, with those of the user's flags that `keep` accepts and then with `more`.
+    pub fn compile_bitcode(
+        &self,
+        bitcode: &[u8],
+        keep: impl Fn(&str) -> bool,
+        more: &[&str],
+        object: &Path,
+    ) -> Result<()> {
+        let mut command = self.command_with(|flag| keep(flag) && !flags::writes_front_end_file(flag));
+        command.args(more).args(["-fno-lto", "-gno-split-dwarf", "-w", "-c", "-x", "ir", "-", "-o"]).arg(object);
         self.succeed(&mut command, Some(bitcode)).map(drop)
     }
 

@@ -240,8 +240,7 @@ impl CommandLine {
                 ("maxrregcount", "") => self.settings.limit_registers(&words.next().unwrap_or_default())?,
                 ("maxrregcount", count) => self.settings.limit_registers(count)?,
                 ("v" | "verbose", _) => self.settings.backend.shows_resources = true,
-                // Kernels are always optimised.
-                ("O2" | "O3", _) => {}
+                (flag @ ("O2" | "O3"), _) => self.settings.tools.optimise_devices(&flag[1..]),
                 _ if self.sycl_flag(&word)? => {}
                 _ => self.ignored.push(format!("'{word}' is not passed on: it has no effect on device code")),
             }
@@ -384,10 +383,7 @@ impl CommandLine {
             "-fdiagnostics-format=clang" => self.policy.format = Format::Clang,
             "-fdiagnostics-format=msvc" => self.policy.format = Format::Msvc,
             "-fdiagnostics-format=vi" => self.policy.format = Format::Vi,
-            "-ftrapv" => self.ignored.push(format!("'{flag}' has no effect on kernels")),
-            "-fcoverage-mapping" => {
-                self.ignored.push(format!("'{flag}' gives wrong lines for a file with SYCL code; use '--coverage'"))
-            }
+            "-ftrapv" => self.ignored.push(format!("'{flag}' has no effect on optimised kernels")),
             _ => self.settings.observe(&flag),
         }
         if self.policy.apply(&flag).is_some_and(|name| crate::diagnostic::names().any(|ours| ours == name)) {

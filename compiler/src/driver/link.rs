@@ -4,6 +4,7 @@ use super::{
     clang::Clang,
     installation::RUNTIME_LIBRARY,
     scratch::{Scratch, produce},
+    verbatim,
 };
 use crate::{
     backend::Settings,
@@ -30,7 +31,14 @@ pub fn link(clang: &Clang, mut inputs: Vec<OsString>, output: &Path) -> Result<(
         check_names(&records, &reporter)?;
         if let Some(mut settings) = waiting_settings(&records) {
             settings.backend = settings.backend.with_files_of(&clang.line.settings.backend);
-            let (image, code) = emit::compile(&lower::link(&records, &settings, &reporter)?, &settings, &reporter)?;
+            let compile_verbatim = |mut bitcode| {
+                if settings.tools.counts_arcs {
+                    bitcode = verbatim::join_for_gcov(&[bitcode], Some(&output.with_added_extension("kernels")))?;
+                }
+                verbatim::compile(clang, &settings.tools, &bitcode).map(Some)
+            };
+            let builds = lower::link(&records, &settings, &reporter)?;
+            let (image, code) = emit::compile(&builds, &settings, &reporter, compile_verbatim)?;
             let scratch = Scratch::new()?;
             inputs.extend(scratch.write_objects(&code)?.into_iter().map(OsString::from));
             inputs.push(scratch.write("image.o", &emit::object(image.as_ref(), &[], &[])?)?.into());
@@ -42,7 +50,8 @@ pub fn link(clang: &Clang, mut inputs: Vec<OsString>, output: &Path) -> Result<(
 
 /// How to compile the kernels that wait for the link step, if there are any: with the settings of the first file that
 /// has one. An optional target is added if any of those files was built for it, so that linking an object from a
-/// release without that target first does not take it from the others.
+/// release without that target first does not take it from the others. A debugger or a sanitizer gets to see the kernels
+/// if any file with code for them asked for that.
 fn waiting_settings(records: &[Record]) -> Option<Settings> {
     let mut all = records.iter().filter(|record| !record.waiting.is_empty()).map(|record| &record.settings);
     let mut settings = all.next()?.clone();
@@ -50,6 +59,10 @@ fn waiting_settings(records: &[Record]) -> Option<Settings> {
     if records.iter().any(|record| !record.waiting.is_empty() && record.settings.backend.checks) {
         settings.choose_checker();
     }
+    records
+        .iter()
+        .filter(|record| !record.bitcode.is_empty())
+        .for_each(|other| settings.tools.add(&other.settings.tools));
     Some(settings)
 }
 

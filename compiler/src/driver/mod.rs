@@ -21,6 +21,7 @@ mod product;
 mod scratch;
 mod side_files;
 mod text;
+mod verbatim;
 
 use crate::{
     backend::{Finding, Places, Target},

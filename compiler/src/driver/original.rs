@@ -102,6 +102,21 @@ impl<'a> Original<'a> {
         Ok(!source.is_input && self.overlay.extend(source, scratch)?)
     }
 
+    /// Whether this is the file as the host sees it.
+    pub fn is_hosts(&self) -> bool {
+        self.macros.is_empty()
+    }
+
+    /// Clang's bitcode for the file, in which attrcc's attributes do nothing, or else Clang's first error.
+    pub fn bitcode(&self, flags: &[&str]) -> Result<std::result::Result<Vec<u8>, String>> {
+        let mut command = self.inspecting();
+        command.args(["-c", "-emit-llvm", "-fno-lto", "-g0", "-Xclang", "-disable-llvm-passes", "-o", "-"]);
+        let output = self.clang.capture(command.args(flags).arg("-fno-color-diagnostics"), None)?;
+        let messages = String::from_utf8_lossy(&output.stderr);
+        let error = messages.lines().find(|line| line.contains("error: ")).unwrap_or_default().to_owned();
+        Ok(if output.status.success() { Ok(output.stdout) } else { Err(error) })
+    }
+
     /// All that Clang has to say about the file.
     pub fn messages(&self) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.clang.capture(self.inspecting().args(ALL_ERRORS), None)?.stderr).into_owned())

@@ -10,6 +10,7 @@ use super::{
     side_files::SideFiles,
 };
 use crate::{
+    backend::Target,
     check::{self, File},
     diagnostic::{Diagnostic, Result},
     ir::{Context, Module},
@@ -45,7 +46,28 @@ impl Parser<'_> {
         let hiding = Extras { opaque: &captures, ..Extras::default() };
         let parsed = if captures.is_empty() { parsed } else { self.parse_with(&hiding, reported)? };
         self.side_files.save("bc", &parsed.bitcode)?;
-        Ok(parsed)
+        Ok(Parsed { mapping: self.coverage_mapping()?, ..parsed })
+    }
+
+    /// The bitcode that holds this text's mapping for source-based coverage, if anything that has counters runs it.
+    fn coverage_mapping(&self) -> Result<Option<Vec<u8>>> {
+        let File { targets, reporter, .. } = *self.file;
+        let is_counted = self.original.is_hosts() || targets.contains(Target::CPU);
+        if !self.clang.line.settings.tools.counts_regions || !is_counted || reporter.has_errors() {
+            return Ok(None);
+        }
+        let bitcode = self.original.bitcode(&[&self.name_flags()[..], &SILENT].concat())?;
+        let warn = |error: &String| {
+            let message = "'-fcoverage-mapping' leaves this file out, since Clang cannot compile it without attrcc";
+            reporter.report(Diagnostic::new(Problem::IgnoredFlag, None, message).note(None, error.clone()));
+        };
+        Ok(bitcode.inspect_err(warn).ok())
+    }
+
+    /// The flags that name the object and its debug information after the source file, and not after our pipe.
+    fn name_flags(&self) -> Vec<&str> {
+        let first = self.file.source.lines.stretches.get(1);
+        first.iter().flat_map(|first| ["-Xclang", "-main-file-name", "-Xclang", &first.file]).collect()
     }
 
     fn parse_with(&self, extras: &Extras, reported: &str) -> Result<Parsed> {
@@ -96,7 +118,7 @@ impl Parser<'_> {
             true => Ok(output.stdout),
             false => Err(format!("Clang failed: {}", String::from_utf8_lossy(&output.stderr))),
         };
-        Ok(Parsed { bitcode: bitcode(parsed)?, unfolded: unfolded.map(bitcode).transpose()? })
+        Ok(Parsed { bitcode: bitcode(parsed)?, unfolded: unfolded.map(bitcode).transpose()?, mapping: None })
     }
 
     fn loops(&self) -> impl Iterator<Item = &Declaration> {
@@ -122,14 +144,12 @@ impl Parser<'_> {
     /// A function that parses a text with more flags, from the header cache if it can.
     fn runner<'r>(&'r self, rewritten: &'r Rewritten) -> impl Fn(&[&str]) -> Result<Output> + Sync + 'r {
         let (clang, source, text) = (self.clang, self.file.source, &rewritten.text);
-        let (is_input, name) = (source.is_input, source.lines.stretches.get(1).map(|first| first.file.clone()));
+        let (is_input, name_flags) = (source.is_input, self.name_flags());
         let is_possible = precompiled::is_enabled() && Position::of(source) == Position::First;
         let precompiled =
             is_possible.then(|| Precompiled::of(clang, Split::new(rewritten), is_input, self.scratch)).flatten();
         move |flags| {
-            // The object and its debug information are named after the source file, and not after our pipe.
-            let ids = name.iter().flat_map(|name| ["-Xclang", "-main-file-name", "-Xclang", name]);
-            let flags: Vec<&str> = ids.chain(flags.iter().copied()).collect();
+            let flags = [&name_flags, flags].concat();
             let quick = precompiled.as_ref().and_then(|precompiled| precompiled.parse(&flags));
             quick.map_or_else(|| clang.capture(clang.parsing(is_input).args(flags), Some(text)), Ok)
         }

@@ -4,12 +4,12 @@ use super::{
     checked::{self, Codes, Modules},
     clang::Clang,
     command_line::{CommandLine, Report},
-    flags,
     scratch::{Scratch, produce},
     side_files::SideFiles,
+    verbatim,
 };
 use crate::{
-    backend::{Build, Settings, Target},
+    backend::{Build, Settings, Target, Tools},
     check::{Annotations, File},
     diagnostic::Result,
     emit,
@@ -19,7 +19,7 @@ use crate::{
     threads::{join, spawn},
     trace,
 };
-use std::{path::Path, process::Command};
+use std::{path::Path, process::Command, sync::Mutex};
 
 /// What to make of a file, and where.
 #[derive(Clone, Copy)]
@@ -57,6 +57,8 @@ pub struct Parsed {
     pub bitcode: Vec<u8>,
     /// The same with the calls that constant conditions guard, if an attribute needs those.
     pub unfolded: Option<Vec<u8>>,
+    /// The bitcode of the text as written, if source-based coverage needs its mapping.
+    pub mapping: Option<Vec<u8>>,
 }
 
 impl Parsed {
@@ -103,7 +105,7 @@ fn with_checked<T>(clang: &Clang, passes: &[Pass], then: impl FnOnce(Codes) -> R
 /// Makes what `--emit` or `--explain-kernels` writes. Where devices have different texts, a target's module is made of
 /// that target's, and any other report is about the first, which is a GPU's.
 fn describe(clang: &Clang, codes: Codes, file: &File, report: Report) -> Result<Vec<u8>> {
-    let settings = &clang.line.settings;
+    let settings = &Settings { tools: Tools::default(), ..clang.line.settings.clone() };
     let is_asked_for = |code: &Code| matches!(report, Report::Module(target) | Report::Binary(target) if code.targets.contains(target));
     let index = codes.own.iter().position(is_asked_for).unwrap_or(0);
     let mut shown: Vec<Code> = codes.own.into_iter().nth(index).into_iter().chain(codes.stray).collect();
@@ -162,21 +164,32 @@ fn object(clang: &Clang, passes: &[Pass], path: &Path, side_files: &SideFiles) -
     let (Pass { file, parsed }, settings) = (&passes[0], &clang.line.settings);
     let (scratch, host_folder, tag) = (Scratch::new()?, Scratch::new()?, file.tag);
     let host = host_folder.path("host.o");
-    let keep_debug_info = settings.backend.debug || clang.line.common.iter().any(|flag| flags::is_gcov(flag));
+    let counts_arcs = settings.tools.counts_arcs;
+    let keep_debug_info = settings.backend.debug || counts_arcs;
     // The checker needs the file's lines, which another thread cannot share.
     let check_host = || {
         let bitcode = lower::host_bitcode(&parsed.bitcode, tag, true)?;
         lower::check_host(&bitcode, &file.source.lines, clang.line.optimises(), keep_debug_info)
     };
     let checked_host = settings.backend.checks.then(check_host);
+    let host_bitcode =
+        || checked_host.clone().unwrap_or_else(|| lower::host_bitcode(&parsed.bitcode, tag, keep_debug_info));
+    // gcov looks for one file of notes, so there the CPU's code joins the host's.
+    let for_gcov = Mutex::new(Vec::new());
+    let compile_verbatim = |bitcode: Vec<u8>| match for_gcov.lock() {
+        Ok(mut kept) if counts_arcs => {
+            kept.push(bitcode);
+            Ok(None)
+        }
+        _ => verbatim::compile(clang, &settings.tools, &bitcode).map(Some),
+    };
     let mut objects = Vec::new();
     std::thread::scope(|scope| {
         let compile_host = || {
             let _span = trace::step("Compile host code");
-            let bitcode = checked_host.unwrap_or_else(|| lower::host_bitcode(&parsed.bitcode, tag, keep_debug_info));
-            clang.compile_host(&bitcode?, &host)
+            clang.compile_bitcode(&host_bitcode()?, |_| true, &[], &host)
         };
-        let host = spawn(scope, compile_host);
+        let host = (!counts_arcs).then(|| spawn(scope, compile_host));
         let (Lowered { builds, mut records, objects: variables }, mut stray, queries, device_only) =
             with_checked(clang, passes, |codes| {
                 let _span = trace::step("Lower");
@@ -192,17 +205,28 @@ fn object(clang: &Clang, passes: &[Pass], path: &Path, side_files: &SideFiles) -
         }
         records[0].queries = queries;
         let _span = trace::step("Emit");
-        let (image, cpu_code) = emit::compile(&builds, settings, file.reporter)?;
+        let (image, cpu_code) = emit::compile(&builds, settings, file.reporter, compile_verbatim)?;
         for (target, bytes) in image.iter().flat_map(|image| &image.modules) {
             target.facts().module.iter().try_for_each(|format| side_files.save(format.extension, bytes))?;
         }
         objects.extend(cpu_code);
         objects.push(emit::object(image.as_ref(), &records, &device_only)?);
-        if let (Some(image), cpu_code) = emit::compile(&stray.builds, settings, file.reporter)? {
+        if let (Some(image), cpu_code) = emit::compile(&stray.builds, settings, file.reporter, compile_verbatim)? {
             objects.extend(cpu_code.into_iter().chain([emit::object(Some(&image), &[], &[])?]));
         }
-        join(host)
+        host.map_or(Ok(()), join)
     })?;
+    if counts_arcs {
+        let _span = trace::step("Compile host code");
+        let modules = [vec![host_bitcode()?], for_gcov.into_inner().unwrap_or_default()].concat();
+        let joined = verbatim::join_for_gcov(&modules, None)?;
+        clang.compile_bitcode(&joined, |_| true, &[verbatim::ATOMIC_COUNTERS], &host)?;
+    }
+    // Coverage takes the first mapping that it finds for a function. So a device's comes first, without the host's functions.
+    for mapping in passes[1..].iter().filter_map(|pass| pass.parsed.mapping.as_ref()) {
+        objects.push(lower::mapping_object(mapping, Some(&host_bitcode()?))?);
+    }
+    objects.extend(parsed.mapping.as_ref().map(|mapping| lower::mapping_object(mapping, None)).transpose()?);
     file.reporter.checkpoint()?;
     side_files.collect(&host)?;
     let _span = trace::step("Join objects");

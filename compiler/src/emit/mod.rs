@@ -21,17 +21,30 @@ struct Compiled<'b> {
 }
 
 /// Compiles each build for its targets. Returns their image, or `None` if there are no kernels, and the object files
-/// with the CPU's code.
-pub fn compile(builds: &[Build], settings: &Settings, reporter: &Reporter) -> Result<(Option<Image>, Vec<Vec<u8>>)> {
+/// with the CPU's code. `clang` is given any bitcode that it must compile, and returns the object unless it keeps that.
+pub fn compile(
+    builds: &[Build],
+    settings: &Settings,
+    reporter: &Reporter,
+    clang: impl Fn(Vec<u8>) -> Result<Option<Vec<u8>>> + Sync,
+) -> Result<(Option<Image>, Vec<Vec<u8>>)> {
     let builds: Vec<&Build> = builds.iter().filter(|build| !build.names.is_empty()).collect();
     let job = |target| Some((target, *builds.iter().find(|build| build.targets.contains(target))?));
     let jobs: Vec<(Target, &Build)> = Target::all().filter_map(job).collect();
-    let results: Vec<_> = std::thread::scope(|scope| {
-        let threads = jobs
-            .iter()
-            .map(|(target, build)| spawn(scope, || target.backend().compile(&build.program, &settings.backend)));
+    let run = |target: Target, build: &Build| {
+        let mut result = target.backend().compile(&build.program, &settings.backend);
+        if let Ok(output) = &mut result
+            && let Some(bitcode) = output.for_clang.take()
+        {
+            output.objects.extend(clang(bitcode)?);
+        }
+        Ok(result)
+    };
+    let results: Vec<Result<_>> = std::thread::scope(|scope| {
+        let threads = jobs.iter().map(|(target, build)| spawn(scope, || run(*target, build)));
         threads.collect::<Vec<_>>().into_iter().map(join).collect()
     });
+    let results: Vec<_> = results.into_iter().collect::<Result<_>>()?;
 
     let with_code = jobs.iter().zip(&results).filter(|(_, result)| result.is_ok()).map(|(job, _)| job.0).collect();
     let mut compiled = Vec::new();

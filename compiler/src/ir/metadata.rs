@@ -79,14 +79,14 @@ impl<'c> Module<'c> {
             let (file, line) = (LLVMDIScopeGetFile(model.raw()), LLVMDISubprogramGetLine(model.raw()));
             let debug = LLVMCreateDIBuilder(self.raw());
             let ty = LLVMDIBuilderCreateSubroutineType(debug, file, std::ptr::null_mut(), 0, LLVMDIFlagZero);
-            let (name, length, none) = (name.as_ptr().cast(), name.len(), std::ptr::null());
+            let (name, length) = (name.as_ptr().cast(), name.len());
             let described = LLVMDIBuilderCreateFunction(
                 debug,
                 file,
                 name,
                 length,
-                none,
-                0,
+                name,
+                length,
                 file,
                 line,
                 ty,
@@ -136,6 +136,11 @@ impl<'c> Value<'c> {
 
     /// The type that debug information gives a global variable.
     pub fn variable_type(self) -> Option<Node<'c>> {
+        let described = unsafe { LLVMDIGlobalVariableExpressionGetVariable(self.variable_description()?.raw()) };
+        Node::wrap(self.context(), described).operand(VARIABLE_TYPE)
+    }
+
+    pub(super) fn variable_description(self) -> Option<Node<'c>> {
         let mut count = 0;
         let entries = unsafe { LLVMGlobalCopyAllMetadata(self.0, &mut count) };
         let is_debug =
@@ -144,7 +149,7 @@ impl<'c> Value<'c> {
             .find(is_debug)
             .map(|index| unsafe { LLVMValueMetadataEntriesGetMetadata(entries, index) });
         unsafe { LLVMDisposeValueMetadataEntries(entries) };
-        Node::wrap(self.context(), unsafe { LLVMDIGlobalVariableExpressionGetVariable(found?) }).operand(VARIABLE_TYPE)
+        Some(Node::wrap(self.context(), found?))
     }
 
     /// A function's debug description.
@@ -184,11 +189,11 @@ const COMPOSITE_TEMPLATE_PARAMS: usize = 8;
 const TEMPLATE_PACK_TAG: u16 = 0x4107;
 
 impl<'c> Node<'c> {
-    fn wrap(context: LLVMContextRef, raw: LLVMMetadataRef) -> Self {
+    pub(super) fn wrap(context: LLVMContextRef, raw: LLVMMetadataRef) -> Self {
         Self::new(unsafe { LLVMMetadataAsValue(context, raw) })
     }
 
-    fn raw(self) -> LLVMMetadataRef {
+    pub(super) fn raw(self) -> LLVMMetadataRef {
         unsafe { LLVMValueAsMetadata(self.0) }
     }
 
@@ -214,7 +219,7 @@ impl<'c> Node<'c> {
         self.operands().get(index).copied().flatten()
     }
 
-    fn list(self, index: usize) -> Vec<Self> {
+    pub(super) fn list(self, index: usize) -> Vec<Self> {
         self.operand(index).map_or_else(Vec::new, |list| list.operands().into_iter().flatten().collect())
     }
 

@@ -16,6 +16,7 @@ mod address;
 mod assembly;
 mod builder;
 mod constant;
+mod debug;
 mod function;
 mod instruction;
 mod metadata;

@@ -160,6 +160,10 @@ impl<'c> Value<'c> {
         unsafe { LLVMSetGlobalConstant(self.0, read_only.into()) }
     }
 
+    pub fn make_thread_local(self) {
+        unsafe { LLVMSetThreadLocal(self.0, 1) }
+    }
+
     /// Whether each thread has its own copy of a variable.
     pub fn is_thread_local(self) -> bool {
         unsafe { LLVMIsThreadLocal(self.0) != 0 }

@@ -1,9 +1,9 @@
 //! Makes a portable program of each text that devices have, such that one table entry describes a kernel in all of
 //! them.
 
-use super::{pointers, portable};
+use super::{instrumentation, pointers, portable, verbatim};
 use crate::{
-    backend::{Build, Kernel, Settings, Targets},
+    backend::{Build, Kernel, Settings, Target, Targets},
     diagnostic::{Reporter, Result},
     ir::{Context, Machine, Module},
 };
@@ -17,7 +17,7 @@ pub struct Draft<'c, 'm> {
     pub targets: Targets,
 }
 
-/// Finishes each draft.
+/// Finishes each draft. If the CPU is to get verbatim code, that is one more build.
 ///
 /// A kernel has one argument block on every device, but its texts may use different specialization constants and
 /// variables, each of which needs a slot in the block. So each text adds its slots behind those of the texts before
@@ -30,10 +30,19 @@ pub fn finish(
     reporter: &Reporter,
 ) -> Result<Vec<Build>> {
     // Two kernels that have the same code in one text may not in another.
-    let may_share_code = drafts.len() == 1;
+    let is_verbatim = settings.is_verbatim();
+    let may_share_code = drafts.len() == 1 && !is_verbatim;
     let (mut builds, mut latest) = (Vec::new(), HashMap::new());
     for Draft { context, module, mut kernels, targets } in drafts {
         kernels.iter_mut().for_each(|kernel| take_layout(kernel, &latest));
+        let copy = (is_verbatim && targets.contains(Target::CPU)).then(|| module.duplicate());
+        instrumentation::remove(module);
+        if !settings.backend.debug && !settings.backend.checks {
+            module.strip_debug_info();
+        } else if copy.is_some() {
+            // The other targets have no use for more than lines.
+            module.run_passes("strip-nonlinetable-debuginfo", machine)?;
+        }
         let finished = super::tolerating(targets, settings, reporter, || {
             portable::report_shared_threads(module, &kernels, reporter);
             let style = portable::Style { may_share_code, is_checked: settings.backend.checks };
@@ -42,8 +51,13 @@ pub fn finish(
             reporter.checkpoint().map(|()| finished)
         });
         let Some((program, names)) = finished? else { continue };
-        latest.extend(program.kernels.iter().map(|kernel| (kernel.entry.ids.symbol.clone(), kernel.clone())));
-        builds.push(Build { program, names, targets });
+        let mut build = Build { program, names, targets };
+        let verbatim = copy.map(|copy| verbatim::finish(&copy, &build, machine)).transpose()?;
+        build.targets = targets.without(verbatim.as_ref().map_or(Targets::NONE, |own| own.targets));
+        for build in [build].into_iter().chain(verbatim) {
+            latest.extend(build.program.kernels.iter().map(|kernel| (kernel.entry.ids.symbol.clone(), kernel.clone())));
+            builds.push(build);
+        }
     }
     builds.iter_mut().flat_map(|build| &mut build.program.kernels).for_each(|kernel| take_layout(kernel, &latest));
     Ok(builds)

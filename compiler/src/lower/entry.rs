@@ -1,6 +1,7 @@
 //! Builds a kernel's entry: from the argument block to `__init`, the body and `__finalize`.
 
 use crate::{
+    backend::names,
     check::{Kernel, Part, PartKind, gaps, pointers},
     ir::{Attribute, Builder, Linkage, Module, Slot, Value},
     symbols::builtin_symbol,
@@ -19,6 +20,7 @@ pub fn build<'c>(module: &Module<'c>, kernel: &Kernel<'c>, name: &str, restrict:
     let (size, align) = (kernel.args_size(), block_align(kernel));
     let entry = module.add_function(name, module.void().function(&[module.pointer()]));
     describe_block(entry, size, align);
+    check_like(entry, kernel.run);
     let mut body = Body { module, builder: module.start_body_like(entry, kernel.run), finalizers: Vec::new() };
     let block = entry.params()[0];
     if !restrict {
@@ -29,13 +31,14 @@ pub fn build<'c>(module: &Module<'c>, kernel: &Kernel<'c>, name: &str, restrict:
     // Only a parameter can be `noalias`, so the pointers pass through a second function's into a copy of the block.
     let offsets = pointer_offsets(kernel);
     let inner = module.add_function(
-        &format!("{name}_restricted"),
+        &names::of_variant(name, "restricted"),
         module.void().function(&vec![module.pointer(); 1 + offsets.len()]),
     );
     inner.set_linkage(Linkage::LLVMInternalLinkage);
     inner.add_attribute(Slot::Function, Attribute::Flag("noinline"));
     inner.add_attribute(Slot::Function, Attribute::Text(INLINE_LATE, ""));
     describe_block(inner, size, align);
+    check_like(inner, kernel.run);
     let load = |&offset: &u64| {
         body.builder.load(module.pointer(), body.builder.offset(block, offset)).aligned(alignment_at(offset, align))
     };
@@ -57,6 +60,14 @@ pub fn build<'c>(module: &Module<'c>, kernel: &Kernel<'c>, name: &str, restrict:
 
 pub fn block_align(kernel: &Kernel) -> u32 {
     kernel.args.iter().map(|arg| arg.align).fold(8, u32::max)
+}
+
+/// Has AddressSanitizer check the work-item's copies of the arguments, if it checks `model`.
+fn check_like(function: Value, model: Value) {
+    const CHECKED: &str = "sanitize_address";
+    if model.has_attribute(Slot::Function, CHECKED) {
+        function.add_attribute(Slot::Function, Attribute::Flag(CHECKED));
+    }
 }
 
 fn describe_block(function: Value, size: u64, align: u32) {

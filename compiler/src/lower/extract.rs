@@ -1,7 +1,8 @@
 //! Cuts a file's module down to what devices run.
 
-use super::{default_arithmetic, host::answer};
+use super::{default_arithmetic, host::answer, instrumentation};
 use crate::{
+    backend::Settings,
     check::{Graph, Loops},
     ir::{Attribute, Builder, Linkage, Machine, Module, Opcode, Slot, Value, Visibility},
     library,
@@ -37,50 +38,54 @@ const HOST_ATTRIBUTES: [&str; 23] = [
     "instrument-function-exit-inlined",
 ];
 
-/// Leaves only `roots` and what a device reaches from them, with no exceptions and nothing for the host alone.
+/// Leaves only `roots` and what a device reaches from them, with no exceptions and nothing for the host alone. If
+/// the CPU is to get verbatim code, the branches and the instrumentation stay as Clang wrote them.
 pub fn extract<'c>(
     module: &Module<'c>,
     roots: &[Value<'c>],
     graph: &Graph<'c, '_>,
     loops: &Loops,
-    keep_debug_info: bool,
+    settings: &Settings,
     machine: &Machine,
 ) -> Result<(), String> {
     let reached = graph.reach(roots).functions;
+    let is_verbatim = settings.is_verbatim();
     for &function in &reached {
-        for &trap in &graph.body(function).traps {
-            let builder = Builder::before(trap);
+        let is_report = |trap: &&Value| trap.callee().is_some_and(library::is_instrumentation);
+        for &trap in graph.body(function).traps.iter().filter(|trap| !is_report(trap)) {
+            let builder = Builder::at_end(trap.block().split_before(trap));
+            builder.locate_like(trap);
             builder.call_named(module, "llvm.trap", module.void(), &[]);
-            // The C API cannot easily cut a block short. LLVM takes a store through poison as `unreachable`, and does
-            // that for us.
-            builder.store(module.int(1).ones(), module.pointer().poison());
+            builder.unreachable();
         }
     }
-    for function in module.functions() {
-        if builtin(function) == Some(Builtin::OnDevice) {
-            answer(function, module.int(1).ones());
-        } else if function.name().starts_with("__ubsan_handle_") || function.name() == "llvm.ubsantrap" {
-            function.calls().into_iter().for_each(|call| pass_check(module, call));
-        } else if library::is_instrumentation(function) {
-            function.calls().into_iter().for_each(Value::erase);
-        }
+    for function in module.functions().into_iter().filter(|&each| builtin(each) == Some(Builtin::OnDevice)) {
+        answer(function, module.int(1).ones());
+    }
+    if !is_verbatim {
+        instrumentation::remove(module);
     }
     module.set_assembly("");
     module.variables().into_iter().filter(|variable| variable.name().starts_with("llvm.")).for_each(Value::erase);
     keep_only(module, roots, machine)?;
     default_arithmetic::apply(module);
-    if !keep_debug_info {
+    // The checker and gcov take their places from debug information.
+    if !settings.backend.debug && !settings.backend.checks && !settings.tools.counts_arcs {
         module.strip_debug_info();
     }
     super::loops::apply(module, loops);
-    module.run_passes("function(lower-invoke,simplifycfg),globaldce", machine)?;
+    if is_verbatim {
+        module.functions().into_iter().flat_map(super::loops::branches).for_each(follow_constant);
+    }
+    let tidy = if is_verbatim { "unreachableblockelim" } else { "simplifycfg" };
+    module.run_passes(&format!("function(lower-invoke,{tidy}),globaldce"), machine)?;
 
     // What is left besides is only pointed at, as a virtual function is, and a device cannot call it.
     let reached: HashSet<Value> = reached.into_iter().collect();
     for function in module.functions() {
         if reached.contains(&function) {
             function.remove_personality();
-        } else if !function.is_intrinsic() {
+        } else if !function.is_intrinsic() && !library::is_instrumentation(function) {
             function.delete_body();
             module.define_as_trap(function);
         }
@@ -91,15 +96,18 @@ pub fn extract<'c>(
     module.run_passes("globaldce", machine)
 }
 
-/// Makes a sanitizer's check succeed, given the call that reports its failure. Erasing the call is not enough: where it
-/// never returns, the optimiser would take the failure to be impossible, though an unsigned overflow is no fault.
-fn pass_check<'c>(module: &Module<'c>, report: Value<'c>) {
-    for branch in report.block().predecessors().into_iter().filter_map(|block| block.terminator()) {
-        if branch.is(Opcode::LLVMBr) && branch.condition().is_some() {
-            branch.set_operand(0, module.int(1).int((branch.successors()[0] != report.block()).into()));
-        }
+/// Bypasses a branch on a constant, which leaves its other arm unreachable.
+fn follow_constant(branch: Value) {
+    let Some(condition) = branch.condition().and_then(Value::as_unsigned).filter(|_| branch.is(Opcode::LLVMBr)) else {
+        return;
+    };
+    let old = branch.block();
+    let (at, next) = (Builder::at_end(old.split_before(branch)), branch.successors()[usize::from(condition == 0)]);
+    at.locate_like(branch);
+    at.jump(next).set_metadata(super::loops::LOOP, branch.metadata(super::loops::LOOP));
+    for phi in next.instructions().into_iter().take_while(|each| each.is(Opcode::LLVMPHI)) {
+        phi.incoming().into_iter().find(|each| each.1 == old).inspect(|each| phi.add_incoming(each.0, at.block()));
     }
-    report.erase();
 }
 
 /// Makes every definition but the roots internal, and drops the unused ones.

@@ -16,6 +16,7 @@ pub fn host_bitcode(parsed: &[u8], tag: &str, keep_debug_info: bool) -> Result<V
     if !keep_debug_info {
         module.strip_debug_info();
     }
+    super::coverage::drop_mapping(&module);
     define_keys(&module, &annotations, tag);
     super::checker::drop_built_ins(&module);
     for function in module.functions() {

@@ -68,7 +68,9 @@ fn groups<'r>(records: &[&'r Record], settings: &Settings) -> Vec<Group<'r>> {
         let mut seen = HashSet::new();
         let waiting = sources.iter().flat_map(|&index| &records[index].waiting);
         let kernels: Vec<&Kernel> = waiting
-            .filter(|kernel| kernel.effects.contains_key(target.facts().name) && seen.insert(&kernel.function))
+            .filter(|kernel| {
+                kernel.effects.contains_key(target.facts().name) && seen.insert(&kernel.entry.ids.identity)
+            })
             .collect();
         let has_same_kernels = |group: &Group| {
             group.kernels.len() == kernels.len()

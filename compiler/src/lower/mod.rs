@@ -4,10 +4,12 @@ mod builds;
 mod checker;
 mod constants;
 mod copies;
+mod coverage;
 mod default_arithmetic;
 mod entry;
 mod extract;
 mod host;
+mod instrumentation;
 mod link;
 mod loops;
 pub mod pointers;
@@ -16,8 +18,10 @@ mod ptx;
 mod support;
 mod table;
 mod variables;
+mod verbatim;
 
 pub use checker::host::instrument as check_host;
+pub use coverage::mapping_object;
 pub use host::host_bitcode;
 pub use link::link;
 pub use table::params;
@@ -177,7 +181,7 @@ fn draft<'c, 'm>(
     for (kernel, collected) in &kernels {
         let attrs = collected.attrs();
         let effects = Effects::of(&attrs, options);
-        let function = entry::build(module, kernel, &function_name(&kernel.ids), effects.noalias);
+        let function = entry::build(module, kernel, &backend::names::of_kernel(&kernel.ids), effects.noalias);
         effects.attach_metadata(module, function);
         roots.push(function);
         let entry = table::entry(kernel, collected, effects.limits);
@@ -200,8 +204,7 @@ fn draft<'c, 'm>(
     }
     let linkable: Vec<String> = linkable.into_iter().map(Value::name).collect();
 
-    let keep_debug_info = record.settings.backend.debug || record.settings.backend.checks;
-    extract::extract(module, &roots, &graph, &loops, keep_debug_info, machine)?;
+    extract::extract(module, &roots, &graph, &loops, &record.settings, machine)?;
     ptx::restore(module);
     default_arithmetic::keep_precise(module, &record.settings.backend);
     if !linkable.is_empty() {
@@ -211,12 +214,4 @@ fn draft<'c, 'm>(
         record.bitcode = copy.bitcode();
     }
     Ok(Draft { context, module, kernels: ready, targets })
-}
-
-/// A name that a profiler's user recognises, and that no other kernel has.
-fn function_name(ids: &Identifiers) -> String {
-    let name = if ids.name.starts_with("(lambda") { "lambda" } else { &ids.name };
-    let words = name.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let readable: String = words.flat_map(|word| word.chars().chain(['_'])).take(48).collect();
-    format!("kernel_{readable}{}", ids.identity)
 }

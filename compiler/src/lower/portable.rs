@@ -110,7 +110,7 @@ pub fn finish<'c>(
     let (kernels, names) = share_code(kernels, &entries, may_share_code && !is_checked);
     module.run_passes("globaldce", machine)?;
     module.verify().map_err(|error| format!("attrcc built invalid device code: {error}"))?;
-    Ok((Program { bitcode: module.bitcode(), tag: tag.to_owned(), kernels }, names))
+    Ok((Program { bitcode: module.bitcode(), tag: tag.to_owned(), kernels, is_verbatim: false }, names))
 }
 
 fn inline_always(function: Value) {

@@ -12,7 +12,7 @@ use crate::{
 };
 use attrrt_abi::Variable;
 use generated::Builtin;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// A variable's symbol. Two files may each have a `static` variable of one name, so those get the file's tag.
 fn symbol(global: Value, tag: &str) -> String {
@@ -134,6 +134,18 @@ pub fn lower<'c>(module: &Module<'c>, function: Value<'c>, kernel: &mut Kernel) 
         function.add_attribute(Slot::Param(0), Attribute::Int("dereferenceable", kernel.entry.block_size.into()));
     }
     Ok(!calls.is_empty())
+}
+
+/// Gives a slot to each device variable that some of a kernel's functions use.
+pub fn add_slots<'c>(module: &Module<'c>, functions: &HashSet<Value<'c>>, kernel: &mut Kernel) {
+    let calls = module.function(&builtin_symbol(Builtin::DeviceVariable)).map(Value::calls).unwrap_or_default();
+    for call in calls.into_iter().filter(|call| functions.contains(&call.block().function())) {
+        if let (Some(key), Some(size), Some(align)) =
+            (call.operand(0).as_text(), call.operand(1).as_unsigned(), call.operand(2).as_unsigned())
+        {
+            slot(kernel, key, size, align as u32);
+        }
+    }
 }
 
 fn slot(kernel: &mut Kernel, symbol: String, size: u64, align: u32) -> u32 {

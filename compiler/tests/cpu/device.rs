@@ -46,7 +46,12 @@ pub fn program(source: &str, kernels: Vec<backend::Kernel>) -> Program {
     fs::write(folder.path().join("kernels.c"), text + source).unwrap();
     let flags = "-x c -std=gnu23 -O1 -g -fPIC -fconvergent-functions -fno-math-errno -w -c -emit-llvm kernels.c";
     clang(&flags.split(' ').collect::<Vec<_>>(), &folder);
-    Program { bitcode: fs::read(folder.path().join("kernels.bc")).unwrap(), tag: "test".into(), kernels }
+    Program {
+        bitcode: fs::read(folder.path().join("kernels.bc")).unwrap(),
+        tag: "test".into(),
+        kernels,
+        ..Program::default()
+    }
 }
 
 pub struct Library {

@@ -54,6 +54,9 @@ pub struct Code {
     /// What `-fsanitize=sycl` adds. Such code is called in another way.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked: Option<crate::checker::Checked>,
+    /// The code that a kernel has in place of any version, if it was compiled for a debugger or with instrumentation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verbatim: Option<crate::verbatim::Code>,
 }
 
 /// Values for x, y and z, as code with a [`Code::turned_axis`] sees them.

@@ -12,6 +12,7 @@ mod image;
 pub mod nvptx;
 pub mod spirv;
 mod table;
+pub mod verbatim;
 
 pub use image::*;
 pub use table::*;

@@ -32,6 +32,14 @@ template <class T> __attribute__((annotate("attrcc.query"))) auto kernel_named()
 // The name of an unnamed kernel. Queries find it by the type of its function object.
 template <class Object, class... Signature> struct implicit;
 
+// A static member that is an array of one of these needs no definition. In a kernel, a debugger shows in it what the
+// built-in of that name gives for the running work-item.
+namespace shown {
+using global_id = decltype(sizeof 0);
+using local_id = decltype(sizeof 0);
+using group_id = decltype(sizeof 0);
+} // namespace shown
+
 // Stands for a lambda's type where attrcc asks Clang about a class by its name.
 struct unnamed {};
 

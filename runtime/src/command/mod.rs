@@ -365,7 +365,7 @@ impl<'a> Command<'a> {
         let mapped = launch.map_pointers(|value| self.device_address(value).ok_or(()));
         let problem = "takes an accessor that its command group does not require; pass it to handler::require";
         mapped.map_err(|()| launch.kernel.error(ErrorCode::KernelArgument, problem))?;
-        if checker::is_on() {
+        if checker::is_on() || self.local.bytes() > 0 && crate::host::tools::checks_memory() {
             launch.notes = Some(self.notes(launch)?);
         }
         Ok(())

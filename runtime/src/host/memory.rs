@@ -1,6 +1,6 @@
 //! Allocations in the host's memory, and copies and fills, which are shared among the pool when they are large.
 
-use super::pool;
+use super::{pool, tools};
 use crate::{
     error::{Error, Result},
     region::{Region, paired_runs},
@@ -31,18 +31,23 @@ const LARGE: usize = 256 << 10;
 /// Allocates uninitialised memory. `align` is a power of two, and at least the size of a pointer.
 pub fn allocate(bytes: usize, align: usize) -> Result<usize> {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
-    let (block_align, shift) =
-        if bytes >= LARGE { (align.max(PAGE), COUNT.fetch_add(STAGGER, Relaxed) % PAGE) } else { (align, 0) };
-    // The word before the memory holds the address of the whole block.
-    let lead = shift.next_multiple_of(align) + align;
+    // The word before the memory holds the address of the whole block. A tool that checks accesses must see exactly the
+    // bytes that were asked for.
+    let (block_align, lead) = match bytes {
+        _ if tools::checks_memory() => (align, 0),
+        LARGE.. => (align.max(PAGE), (COUNT.fetch_add(STAGGER, Relaxed) % PAGE).next_multiple_of(align) + align),
+        _ => (align, align),
+    };
     let (mut block, total) = (ptr::null_mut(), bytes.max(1).saturating_add(lead));
     // SAFETY: `block` is a place for the result, and the function checks its other arguments.
     if total > isize::MAX as usize || unsafe { libc::posix_memalign(&mut block, block_align, total) } != 0 {
         return Err(Error::new(ErrorCode::MemoryAllocation, format!("the host has no room for {bytes} bytes")));
     }
     let start = block as usize + lead;
-    // SAFETY: `lead` is a multiple of a pointer's size, and not 0.
-    unsafe { (start as *mut *mut libc::c_void).sub(1).write(block) };
+    if lead > 0 {
+        // SAFETY: `lead` is a multiple of a pointer's size.
+        unsafe { (start as *mut *mut libc::c_void).sub(1).write(block) };
+    }
     // An allocation of this size holds a whole huge page wherever it starts.
     if bytes >= 2 * HUGE_PAGE {
         let first = start.next_multiple_of(HUGE_PAGE);
@@ -56,8 +61,9 @@ pub fn allocate(bytes: usize, align: usize) -> Result<usize> {
 ///
 /// [`allocate`] gave the address, and nothing uses the memory afterwards.
 pub unsafe fn free(address: usize) {
-    // SAFETY: the word before it holds what `posix_memalign` gave.
-    unsafe { libc::free((address as *const *mut libc::c_void).sub(1).read()) }
+    let start = address as *mut *mut libc::c_void;
+    // SAFETY: either it or the word before it is what `posix_memalign` gave.
+    unsafe { libc::free(if tools::checks_memory() { start.cast() } else { start.sub(1).read() }) }
 }
 
 /// Copies all of `from` to the start of `to`.

@@ -69,7 +69,7 @@ pub struct Launch {
     pub block: Vec<u8>,
     pub shape: Shape,
     pub scratch_bytes: usize,
-    /// There are some if the checker is on.
+    /// There are some if the checker is on, or if another tool can check the bounds of its local accessors.
     pub notes: Option<Box<crate::checker::launch::Notes>>,
 }
 

@@ -40,7 +40,7 @@ impl Compiler<'_, '_> {
             call_hooks(module, turn);
             self.optimise(turn, FINISH)?;
 
-            let symbol = format!("__attrcc_cpu_{}_{index}_0", program.tag);
+            let symbol = super::symbol(program, index, "checked");
             export(turn, &symbol);
             turn.add_attribute(Slot::Function, Attribute::Int("uwtable", 2));
             let (function, level) = (output.functions.len() as u32, self.oldest.level);

@@ -32,12 +32,12 @@ impl Backend for Cpu {
     }
 
     fn compile(&self, program: &Program, options: &Options) -> Result<Output, Error> {
-        let super::Output { objects, functions, codes, remarks } = super::compile(program, options)?;
+        let super::Output { objects, for_clang, functions, codes, remarks } = super::compile(program, options)?;
         let remarks = remarks.into_iter().enumerate().flat_map(|(kernel, remark)| {
             let savings = remark.savings.into_iter().map(move |message| Remark { kernel, is_missed: true, message });
             [Remark { kernel, is_missed: !remark.vectorised, message: remark.message }].into_iter().chain(savings)
         });
         let kernels = Output::describe(TARGET, codes.into_iter().map(Ok));
-        Ok(Output { kernels, objects, functions, remarks: remarks.collect(), ..Output::default() })
+        Ok(Output { kernels, objects, functions, for_clang, remarks: remarks.collect(), ..Output::default() })
     }
 }

@@ -8,6 +8,8 @@
 //! 3. [`vector`] gives each of the gang's work-items a vector lane.
 //! 4. [`waits`] makes that function return at each barrier and resume from it.
 //! 5. [`entry`] loops over the gangs.
+//!
+//! A program for a debugger, a sanitizer or coverage takes none of these steps: see [`verbatim`].
 
 mod atomics;
 mod checked;
@@ -20,6 +22,7 @@ mod prepare;
 mod scalar;
 mod target;
 mod vector;
+mod verbatim;
 mod waits;
 
 pub use interface::Cpu;
@@ -28,6 +31,7 @@ use super::{
     Error, Kernel, Options, Program,
     batches::{self, Batch},
     inlining::helper_of,
+    names,
 };
 use crate::{
     analysis::{Flow, with_callees},
@@ -45,6 +49,8 @@ use vector::{Allowance, Outcome};
 pub struct Output {
     /// Position-independent ELF objects.
     pub objects: Vec<Vec<u8>>,
+    /// Bitcode for one more, which Clang must compile.
+    pub for_clang: Option<Vec<u8>>,
     /// Their hidden, weak symbols that make up the image's `addresses`, in order.
     pub functions: Vec<String>,
     /// The code of each of the program's kernels.
@@ -109,6 +115,9 @@ const FINISH: &str = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>
 
 /// Compiles every kernel.
 pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
+    if program.is_verbatim {
+        return verbatim::compile(program, options);
+    }
     let mut output = Output::default();
     for batch in batches::map(program, options, "CPU", |batch| compile_batch(batch, options)) {
         output.append(batch?);
@@ -135,6 +144,18 @@ fn compile_batch(batch: &Batch, options: &Options) -> Result<Output, Error> {
 fn functions<'c>(module: &Module<'c>, kernels: &[Kernel]) -> Result<Vec<Value<'c>>, Error> {
     let found: Option<Vec<_>> = kernels.iter().map(|kernel| module.function(&kernel.function)).collect();
     found.ok_or_else(|| Error::Llvm("a kernel is missing from the device code".into()))
+}
+
+/// The symbol of one version of a kernel. Files that share the kernel may have compiled it differently, so each has its
+/// own.
+fn symbol(program: &Program, kernel: usize, version: impl std::fmt::Display) -> String {
+    names::of_variant(&program.kernels[kernel].function, &format!("cpu_{}_{version}", program.tag))
+}
+
+/// The sub-group size that a kernel requires, that a flag names, or that the kernel may take for granted.
+fn asked_sub_group(kernel: &Kernel, options: &Options) -> Option<u32> {
+    let required = SUB_GROUP_SIZES.into_iter().find(|&size| kernel.entry.limits.exact_sub_group == Some(size.into()));
+    required.or(options.sub_group).or(kernel.sees_sub_group.then_some(VISIBLE_SUB_GROUP))
 }
 
 struct Compiler<'m, 'c> {
@@ -223,7 +244,7 @@ impl<'c> Compiler<'_, 'c> {
                 atomics::unlock(module, gang);
                 let frame = waits::split(module, gang, &job.layout).map_err(unsupported(index))?;
                 let function = output.functions.len() as u32;
-                let symbol = format!("__attrcc_cpu_{}_{index}_{}", program.tag, versions.len());
+                let symbol = symbol(program, index, versions.len());
                 let entry = entry::build(module, &symbol, gang, (&job.layout, target), (width, frame));
                 // Beside a vectorised version for all work-groups, the scalar one is only for older processors.
                 let is_spare = gang == job.scalar
@@ -253,6 +274,7 @@ impl<'c> Compiler<'_, 'c> {
                 turned_axis: job.layout.needs.turned_axis,
                 packed: job.layout.is_packed(),
                 checked: None,
+                verbatim: None,
             });
             output.remarks.push(Remark { vectorised: width > 1, message, savings });
         }
@@ -300,12 +322,8 @@ impl<'c> Compiler<'_, 'c> {
         let items = |group: &[u64; 3]| group.iter().fold(1, |items: u64, &size| items.saturating_mul(size));
         let group = group.filter(|group| entry.uses_groups && (1..=MAX_GROUP_SIZE.into()).contains(&items(group)));
         let group = group.map(|sizes| turned(sizes, needs.turned_axis));
-        let required = SUB_GROUP_SIZES.into_iter().find(|&size| limits.exact_sub_group == Some(size.into()));
-        let visible = kernel.sees_sub_group.then_some(VISIBLE_SUB_GROUP);
-        let sub_group = required
-            .or(self.options.sub_group)
-            .or(visible)
-            .unwrap_or_else(|| vector::usual_sub_group(&self.fast, &needs));
+        let sub_group =
+            asked_sub_group(kernel, self.options).unwrap_or_else(|| vector::usual_sub_group(&self.fast, &needs));
         let (block_size, block_align) = (entry.block_size, entry.block_align);
         let layout = Layout { uses_groups: entry.uses_groups, group, sub_group, block_size, block_align, needs };
 

@@ -146,7 +146,7 @@ fn known_space(pointer: Value) -> Option<u64> {
     origins(pointer).into_iter().map(space).reduce(|a, b| a.filter(|_| a == b))?
 }
 
-fn lower_builtin<'c>(
+pub fn lower_builtin<'c>(
     code: &Code<'_, 'c>,
     builtin: Builtin,
     call: Value<'c>,

@@ -10,6 +10,7 @@ use crate::{
             bundle::{self, Lockstep},
             hints,
         },
+        names,
     },
     ir::{Attribute, Block, Builder, IntPredicate::*, Module, Opcode, Slot, Type, Value},
     symbols::builtin_of,
@@ -41,7 +42,7 @@ pub fn with_register_limit(kernel: &Kernel, limit: Option<u32>) -> Kernel {
 
 /// Replaces a kernel's function by its general entry.
 pub fn build_general<'c>(module: &Module<'c>, function: Value<'c>, kernel: &Kernel, code: &mut Code) {
-    code.general.name = format!("{}_general", kernel.function);
+    code.general.name = names::of_variant(&kernel.function, "general");
     assume::describe_arguments(module, &Accesses::of(module, function, &NVVM), &Assumptions::default());
     Mapping::new(module, kernel, function, &code.general.name, None).finish(None);
 }

@@ -20,13 +20,20 @@ const UNROLL_SHORT: &str = "function(loop-unroll<O3;upperbound;no-partial;no-run
 /// LLVM's usual pipeline, then the inference of address spaces and of alignment. The alignment of local memory shows
 /// only once its address space is known. Constants must have their own space by then (`generic-to-nvvm`), or a pointer
 /// that is either to a constant or to a private array would be taken to be private.
-pub const OPTIMISE: &str = "default<O3>,generic-to-nvvm,function(infer-address-spaces,infer-alignment)";
+const OPTIMISE: &str = "default<O3>,generic-to-nvvm,function(infer-address-spaces,infer-alignment)";
 
 /// Takes the place of [`OPTIMISE`] for the general entry of a large kernel in a large program. It makes one round of
 /// what matters most on a GPU, and the driver's compiler optimises the result again.
-pub const OPTIMISE_BRIEFLY: &str = "globaldce,always-inline,generic-to-nvvm,function(nvvm-intr-range,sroa,infer-address-spaces,\
+const OPTIMISE_BRIEFLY: &str = "globaldce,always-inline,generic-to-nvvm,function(nvvm-intr-range,sroa,infer-address-spaces,\
     early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),loop-unroll<O2>,sroa,instsimplify,\
     simplifycfg,infer-address-spaces,infer-alignment),globaldce";
+
+/// How much time a module is worth.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    Full,
+    Brief,
+}
 
 /// Takes a batch's modules from their entries to PTX.
 pub struct Finisher<'a, 'c> {
@@ -53,8 +60,8 @@ impl<'c> Finisher<'_, 'c> {
         }
     }
 
-    pub fn finish(&self, module: &Module<'c>, pipeline: &str, machine: &Machine) -> Result<String, Error> {
-        if pipeline == OPTIMISE {
+    pub fn finish(&self, module: &Module<'c>, effort: Effort, machine: &Machine) -> Result<String, Error> {
+        if effort == Effort::Full {
             module.run_passes(UNROLL_SHORT, machine).map_err(Error::Llvm)?;
         }
         definitions(module).for_each(|function| unroll::for_loads(module, function, &NVVM));
@@ -74,6 +81,7 @@ impl<'c> Finisher<'_, 'c> {
                 }
             }
         }
+        let pipeline = if effort == Effort::Full { OPTIMISE } else { OPTIMISE_BRIEFLY };
         module.run_passes(pipeline, machine).map_err(Error::Llvm)?;
         definitions(module).for_each(|function| function.remove_attribute(Slot::Function, UNPAIRED));
         if let Some(function) = legal::user_of_cycle(module) {

@@ -1,10 +1,10 @@
 //! The NVIDIA back end as the rest of the compiler sees it.
 
-use super::{DEFAULT_SM, OLDEST_SM, architecture, libdevice, polish, ptxas};
+use super::{DEFAULT_SM, OLDEST_SM, architecture, libdevice, ptxas};
 use crate::backend::{
     Backend, Effects, Error, Facts, Finding, ModuleFormat, Options, Output, Places, Program, Request,
 };
-use attrrt_abi::nvptx::{Code, TARGET, binary_name};
+use attrrt_abi::nvptx::{TARGET, binary_name};
 use generated::{Attr, NvptxTarget};
 use std::path::PathBuf;
 
@@ -91,7 +91,7 @@ impl Backend for Nvptx {
     }
 
     fn compile(&self, program: &Program, options: &Options) -> Result<Output, Error> {
-        let (ptx, mut codes) = compile_to_ptx(program, options)?;
+        let super::Output { ptx, mut codes } = super::compile(program, options)?;
         let mut output = Output::default();
         let mut gpus: Vec<u32> = options.named_sms.iter().copied().filter(|&sm| sm >= OLDEST_SM).collect();
         let is_embedded = !gpus.is_empty();
@@ -127,20 +127,12 @@ impl Backend for Nvptx {
 
     /// A file holds one cubin, which is that of the oldest GPU that was named.
     fn compile_binary(&self, program: &Program, options: &Options) -> Result<Output, Error> {
-        let (ptx, mut codes) = compile_to_ptx(program, options)?;
+        let super::Output { ptx, mut codes } = super::compile(program, options)?;
         let sm = options.sm.unwrap_or(DEFAULT_SM).max(OLDEST_SM);
         let ptxas::Assembled { cubin, log } = ptxas::assemble(&ptx, &mut codes, sm, options)
             .map_err(|why| Error::Llvm(format!("cannot make machine code for sm_{sm}: {why}")))?;
         Ok(Output { module: cubin, log, ..Output::default() })
     }
-}
-
-fn compile_to_ptx(program: &Program, options: &Options) -> Result<(String, Vec<Code>), Error> {
-    let super::Output { ptx, mut codes } = super::compile(program, options)?;
-    for (kernel, code) in program.kernels.iter().zip(&mut codes) {
-        code.is_pinned = kernel.entry.uses_groups || !code.folded.is_empty() || !code.steady.is_empty();
-    }
-    Ok((polish::apply(&ptx, &mut codes), codes))
 }
 
 /// Takes a name such as `sm_80`. PTX for the oldest GPU that is named runs on all of them.

@@ -23,7 +23,6 @@ mod math;
 mod matrix;
 mod ordering;
 mod pin;
-mod polish;
 mod precision;
 mod ptx;
 mod ptxas;
@@ -47,7 +46,7 @@ use crate::{
     symbols::builtin_symbol,
 };
 use attrrt_abi::nvptx::{Code, Geometry};
-use finish::{Finisher, OPTIMISE, OPTIMISE_BRIEFLY};
+use finish::{Effort, Finisher};
 use generated::Builtin;
 
 /// The GPU that code is built for when the command line names none.
@@ -154,15 +153,16 @@ fn compile_batch(batch: &Batch, options: &Options) -> Result<(Vec<String>, Vec<C
         let general = compact.as_ref().filter(|_| batch.is_thrifty(kernel)).unwrap_or(&general);
         entry::build_general(general, find(general, kernel)?, kernel, code);
         entry::build_tuned(&module, find(&module, kernel)?, kernel, code);
+        code.is_pinned = kernel.entry.uses_groups || !code.folded.is_empty() || !code.steady.is_empty();
     }
     let finisher = Finisher { context: &context, batch, codes: &codes, sm, options };
     [&module, &general].into_iter().for_each(|module| finisher.keep_entries(module));
     module.link(general).map_err(Error::Llvm)?;
-    let mut texts = vec![finisher.finish(&module, OPTIMISE, &machine)?];
+    let mut texts = vec![finisher.finish(&module, Effort::Full, &machine)?];
     if let Some(compact) = compact {
         let quick_machine = Machine::quick_nvptx(&format!("sm_{sm}"), &features).map_err(Error::Llvm)?;
         finisher.keep_entries(&compact);
-        texts.push(finisher.finish(&compact, OPTIMISE_BRIEFLY, &quick_machine)?);
+        texts.push(finisher.finish(&compact, Effort::Brief, &quick_machine)?);
     }
     Ok((texts, codes))
 }

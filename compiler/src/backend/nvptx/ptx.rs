@@ -1,6 +1,10 @@
 //! Arranges PTX so that the runtime can cut a module for one entry out of it.
 
-use super::shared::Shared;
+use super::{
+    pin::{ZERO, declare_zero, pin},
+    read_only,
+    shared::Shared,
+};
 use attrrt_abi::{Extent, nvptx::Code};
 use std::collections::HashMap;
 
@@ -14,18 +18,30 @@ pub fn arrange(batches: &[String], codes: &mut [Code]) -> String {
         entries.extend(own.into_iter().filter_map(|entry| Some((entry_name(entry)?, renaming.apply(entry)))));
     }
 
-    let mut ptx = shared.finish();
+    let shared = polish(&shared.finish(), codes.iter().any(|code| code.is_pinned));
+    let mut text_of =
+        |name: &str, code: &Code| polish(&name_parameters(&entries.remove(name).unwrap_or_default()), code.is_pinned);
+    let texts: Vec<[String; 2]> =
+        codes.iter().map(|code| [&code.tuned.entry, &code.general].map(|entry| text_of(&entry.name, code))).collect();
+    let needs_zero = texts.iter().flatten().chain([&shared]).any(|text| text.contains(ZERO));
+
+    let mut ptx = if needs_zero { declare_zero(&shared) } else { shared };
     let shared_text = ptx.len() as u32;
-    for code in codes {
+    for (code, texts) in codes.iter_mut().zip(texts) {
         code.shared_text = shared_text;
-        for entry in [&mut code.tuned.entry, &mut code.general] {
-            let text = name_parameters(&entries.remove(entry.name.as_str()).unwrap_or_default());
+        for (entry, text) in [&mut code.tuned.entry, &mut code.general].into_iter().zip(texts) {
             ptx.push('\n');
             entry.text = Extent { offset: ptx.len() as u32, size: text.len() as u32 };
             ptx.push_str(&text);
         }
     }
     ptx
+}
+
+/// Makes the changes to an entry, or to the functions that entries may call, that LLVM has no way to say.
+fn polish(text: &str, is_pinned: bool) -> String {
+    let text = read_only::drop_useless(text);
+    if is_pinned { pin(&text) } else { text.into_owned() }
 }
 
 fn entry_name(statement: &str) -> Option<&str> {

@@ -4,7 +4,6 @@ use super::{Options, ptx::part, toolkit};
 use crate::backend::Places;
 use attrrt_abi::nvptx::{Code, overlap};
 use std::{
-    collections::HashSet,
     io::{Seek, Write},
     path::PathBuf,
     process::Command,
@@ -52,13 +51,10 @@ pub fn assemble(ptx: &str, codes: &mut [Code], sm: u32, options: &Options) -> Re
 fn for_gpu(ptx: &str, codes: &mut [Code], sm: u32) -> String {
     let shared = &ptx[..codes.first().map_or(0, |code| code.shared_text as usize)];
     let Some(mut text) = overlap::shared_text(shared).filter(|_| sm >= overlap::FIRST_SM) else { return ptx.into() };
-    let mut written = HashSet::new();
     for entry in codes.iter_mut().flat_map(|code| [&mut code.tuned.entry, &mut code.general]) {
         let overlapping = overlap::entry(part(ptx, entry.text), shared);
         entry.overlaps = overlapping.is_some();
-        if written.insert(entry.text.offset) {
-            text.push_str(overlapping.as_deref().unwrap_or(part(ptx, entry.text)));
-        }
+        text.push_str(overlapping.as_deref().unwrap_or(part(ptx, entry.text)));
     }
     text
 }

@@ -39,7 +39,7 @@ fn program(declarations: &str, body: &str) -> Program {
     let uses_groups = body.contains("local_");
     let entry = attrrt_abi::Kernel { block_size: 24, block_align: 8, uses_groups, ..Default::default() };
     let kernels = vec![Kernel { function: "k".into(), entry, ..Kernel::default() }];
-    Program { bitcode: text.into_bytes(), tag: "t".into(), kernels }
+    Program { bitcode: text.into_bytes(), tag: "t".into(), kernels, ..Program::default() }
 }
 
 /// A kernel's code, and the text of its tuned and general entries.

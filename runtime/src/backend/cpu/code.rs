@@ -26,6 +26,7 @@ impl Code for Linked {
 
     /// The last version runs one work-item at a time, so its frame is one work-item's.
     fn private_bytes(&self, _: &'static dyn Device, _: &Kernel) -> Result<u64> {
-        Ok(self.code.versions.last().map_or(0, |version| version.frame_bytes))
+        let stack = self.code.verbatim.as_ref().map_or(0, |verbatim| verbatim.stack_bytes);
+        Ok(self.code.versions.last().map_or(stack, |version| version.frame_bytes))
     }
 }

@@ -74,12 +74,18 @@ impl HostDevice for Processor {
     }
 
     unsafe fn check(&self, launch: Launch, notes: &Notes, scratch: (usize, usize)) -> Result<()> {
+        let Linked { code, functions, checked } = own(launch.code)?;
         // SAFETY: as above.
-        let Linked { code, functions, checked: Some(checked) } = own(launch.code)? else {
-            return unsafe { self.run(launch) };
-        };
-        unsafe { super::checked::run((*functions, code, checked), launch, notes, scratch) }
-            .map_err(|fault| failure(launch.kernel, fault))
+        match (checked, &code.verbatim) {
+            (Some(checked), _) => unsafe { super::checked::run((*functions, code, checked), launch, notes, scratch) },
+            (None, Some(verbatim)) => {
+                let parts: Vec<_> = notes.local.iter().map(|&(offset, bytes, _)| offset..offset + bytes).collect();
+                let Launch { kernel, block, shape, .. } = launch;
+                unsafe { super::verbatim::launch(*functions, kernel, (code, verbatim), block, shape, &parts) }
+            }
+            (None, None) => return unsafe { self.run(launch) },
+        }
+        .map_err(|fault| failure(launch.kernel, fault))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Running one kernel: picks a version of its code and deals its rows out to the pool.
 
-use super::properties::properties;
+use super::{crash::Running, properties::properties, verbatim};
 use crate::host::{affinity, pool};
 use attrrt_abi::{
     Kernel, Shape,
@@ -21,7 +21,7 @@ const GRAIN_COST: u64 = 16_000;
 /// cores, so the size of one understates what a launch on all cores can keep.
 const CACHE_PER_THREAD: u64 = 4 << 20;
 
-/// Whether `ATTRCC_CPU_SCALAR=1` asks for one work-item at a time, as when debugging a kernel.
+/// Whether `ATTRCC_CPU_SCALAR=1` asks for one work-item at a time.
 static SCALAR: LazyLock<bool> = LazyLock::new(|| std::env::var_os("ATTRCC_CPU_SCALAR").is_some_and(|on| on == "1"));
 
 static LEVEL: LazyLock<Level> = LazyLock::new(Level::of_this_machine);
@@ -71,6 +71,10 @@ pub unsafe fn launch(
     let code = code.filter(|_| !functions.is_null()).ok_or(Fault::NoCode)?;
     let [global, offset] = [shape.global, shape.offset].map(|values| turned(values, code.turned_axis));
     let shape = &Shape { global, offset, local: shape.local.map(|sizes| turned(sizes, code.turned_axis)), ..*shape };
+    if let Some(verbatim) = &code.verbatim {
+        // SAFETY: the caller vouches for all of it.
+        return unsafe { verbatim::launch(functions, kernel, (code, verbatim), block, shape, &[]) };
+    }
     let version = choose(code, shape, kernel.uses_groups).ok_or(Fault::NoCode)?;
     // SAFETY: the caller vouches for the table, whose entries the compiler gave this type.
     let function = unsafe { *functions.cast::<Function>().add(version.function as usize) };
@@ -90,12 +94,13 @@ pub unsafe fn launch(
     let fault = OnceLock::new();
     pool::run(plan.units, plan.grain, &|chunks| {
         let _environment = (!code.only_integers).then(super::environment::Environment::enter);
+        let running = Running::start(kernel, shape, code.turned_axis, kernel.uses_groups);
         let mut memory = Vec::new();
         let context = plan.context(&mut memory).inspect_err(|error| drop(fault.set(error.clone())));
         for chunk in chunks {
             if let (Ok(context), None) = (&context, fault.get()) {
                 // SAFETY: the caller vouches for the block, and the context has the memory that the version asks for.
-                if let Err(error) = unsafe { plan.run(function, block, context, chunk) } {
+                if let Err(error) = unsafe { plan.run(function, block, context, chunk, &running) } {
                     drop(fault.set(error));
                 }
             }
@@ -193,7 +198,14 @@ impl<'a> Plan<'a> {
     /// # Safety
     ///
     /// `function` must be the version that this plan was made for, and `block` valid for it.
-    unsafe fn run(&self, function: Function, block: &[u8], context: &Context, units: Range<u64>) -> Result<(), Fault> {
+    unsafe fn run(
+        &self,
+        function: Function,
+        block: &[u8],
+        context: &Context,
+        units: Range<u64>,
+        running: &Running,
+    ) -> Result<(), Fault> {
         let mut failure = Failure { expression: ptr::null(), file: ptr::null(), line: 0, function: ptr::null() };
         let (row, mut first) = (units.start / self.units_per_row, units.start % self.units_per_row);
         let (mut y, mut z) = (row % self.positions[1], row / self.positions[1]);
@@ -202,6 +214,7 @@ impl<'a> Plan<'a> {
             let count = left.min(self.units_per_row - first);
             let begin = first * self.positions_per_unit;
             let end = self.positions[0].min((first + count).saturating_mul(self.positions_per_unit));
+            running.at([begin, y, z], end - begin);
             // SAFETY: the stretch lies within the launch, and the caller vouches for the rest.
             if unsafe { function(block.as_ptr(), context, &mut failure, begin, end, y, z) } != 0 {
                 // SAFETY: the kernel passed these strings to `__assert_fail`.

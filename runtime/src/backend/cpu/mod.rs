@@ -2,10 +2,12 @@
 
 mod checked;
 mod code;
+mod crash;
 mod device;
 mod environment;
 mod launch;
 mod properties;
+mod verbatim;
 
 pub use device::Processor;
 pub use launch::{Fault, launch};

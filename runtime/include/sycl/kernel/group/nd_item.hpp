@@ -62,6 +62,10 @@ public:
 private:
   friend detail::factory;
   explicit nd_item(std::nullptr_t) noexcept {}
+
+  static ::__attrcc::shown::global_id global_id[std::size_t{Dimensions}];
+  static ::__attrcc::shown::local_id local_id[std::size_t{Dimensions}];
+  static ::__attrcc::shown::group_id group_id[std::size_t{Dimensions}];
 };
 
 namespace detail::calls {
