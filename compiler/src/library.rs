@@ -36,8 +36,8 @@ pub fn is_instrumentation(function: Value) -> bool {
     ["__ubsan_", "__asan_", "__sanitizer_", "llvm.instrprof."].iter().any(|prefix| name.starts_with(prefix))
 }
 
-/// Whether a variable is a virtual table or type information. Device code reads only the offsets of virtual bases from
-/// these, and never follows their pointers.
+/// Whether a variable is a virtual table or type information. Device code never calls through these: see
+/// `lower/virtuals`.
 pub fn is_class_table(variable: Value) -> bool {
     let name = variable.name();
     ["_ZTV", "_ZTT", "_ZTC", "_ZTI"].iter().any(|prefix| name.starts_with(prefix))

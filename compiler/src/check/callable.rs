@@ -36,7 +36,7 @@ pub fn check<'c>(
 }
 
 /// The call operators whose addresses a function takes.
-fn mentioned_call_operators(function: Value) -> Vec<Value> {
+pub fn mentioned_call_operators(function: Value) -> Vec<Value> {
     let mut pending: Vec<Value> = function.instructions().into_iter().flat_map(Value::operands).collect();
     let mut found = Vec::new();
     while let Some(value) = pending.pop() {

@@ -74,7 +74,8 @@ pub fn qualified_name(node: Node) -> String {
 
 /// A function's name in quotes, or "a lambda".
 pub fn function_name(function: Value) -> String {
-    match function.subprogram() {
+    // A thunk is described without a name.
+    match function.subprogram().filter(|described| !described.name().is_empty()) {
         Some(described)
             if is_call_operator(function) && described.scope().is_some_and(|class| class.name().is_empty()) =>
         {

@@ -87,7 +87,9 @@ impl<'c, 'a> Graph<'c, 'a> {
         } else {
             callee.is_declaration() && callee.name() == "__cxa_allocate_exception"
         };
-        fails && self.user_place(instruction).is_none() && self.user_place(callee).is_none()
+        // Clang itself adds these calls, for a null pointer in `typeid` and a failed cast to a reference.
+        let is_implicit = matches!(&*callee.name(), "__cxa_bad_typeid" | "__cxa_bad_cast");
+        is_implicit || fails && self.user_place(instruction).is_none() && self.user_place(callee).is_none()
     }
 
     pub fn reach(&self, roots: &[Value<'c>]) -> Reach<'c> {

@@ -19,6 +19,7 @@ mod restrictions;
 mod special;
 mod twins;
 pub mod variables;
+pub mod virtuals;
 
 pub use annotations::Annotations;
 pub use arrival::constant_captures;
@@ -27,7 +28,7 @@ pub use graph::Graph;
 pub use kernel::{Kernel, digest};
 pub use layout::{Part, PartKind, gaps, pointers};
 pub use loops::Loops;
-pub use restrictions::{is_virtual, recursive_calls};
+pub use restrictions::recursive_calls;
 pub use twins::adopt_names;
 
 use crate::{
@@ -114,7 +115,8 @@ impl<'c, 'a> Unchecked<'c, 'a> {
     /// The functions that device code starts from, and their call graph.
     pub fn roots(&self) -> (Vec<Value<'c>>, &Graph<'c, 'a>) {
         let marked = self.annotations.subjects("external").filter(|each| each.is_function());
-        (self.kernels.iter().flat_map(Kernel::roots).chain(marked).collect(), &self.graph)
+        let callable = self.annotations.subjects("callable").flat_map(callable::mentioned_call_operators);
+        (self.kernels.iter().flat_map(Kernel::roots).chain(marked).chain(callable).collect(), &self.graph)
     }
 
     /// Checks the device code. `unfolded` is the same text with the calls that constant conditions guard; if it is

@@ -6,6 +6,7 @@ use super::{
     graph::{Graph, Reach},
     ptx,
     variables::{Variables, variable_in},
+    virtuals::{GUESS, VirtualCall},
 };
 use crate::{
     diagnostic::{Diagnostic, Note, Reporter},
@@ -49,7 +50,11 @@ impl<'c, 'a> Restrictions<'c, 'a> {
                 }
             }
         }
-        for call in recursive_calls(&fresh, |function| self.graph.body(function).calls.clone()) {
+        // A cycle through a guess at an overrider may never be taken, and fails the launch if it is.
+        let certain_calls = |function| {
+            self.graph.body(function).calls.iter().copied().filter(|call| call.0.metadata(GUESS).is_none()).collect()
+        };
+        for call in recursive_calls(&fresh, certain_calls) {
             let callee = call.callee().map(function_name).unwrap_or_default();
             self.report(
                 Problem::DeviceRecursion,
@@ -125,8 +130,11 @@ impl<'c, 'a> Restrictions<'c, 'a> {
                     }
                 }
                 _ if called.is_alias() => {}
-                _ if is_virtual(called) => return cannot(Problem::DeviceIndirectCall, "call a virtual function"),
-                _ => return cannot(Problem::DeviceIndirectCall, "call a function through a pointer"),
+                _ => {
+                    let what = VirtualCall::of(instruction).map(|call| call.without_objects());
+                    let what = what.as_deref().unwrap_or("call a function through a pointer");
+                    return cannot(Problem::DeviceIndirectCall, what);
+                }
             }
         }
         let own_variable =
@@ -202,15 +210,6 @@ fn is_reported_elsewhere(callee: Value) -> bool {
             &*callee.name(),
             "__cxa_allocate_exception" | "__cxa_guard_acquire" | "__cxa_guard_release" | "__cxa_atexit"
         )
-}
-
-/// Whether a function pointer was loaded from a table that an object points to.
-pub fn is_virtual<'c>(called: Value<'c>) -> bool {
-    let slot = called.is(Opcode::LLVMLoad).then(|| called.operand(0)).filter(|slot| slot.is(Opcode::LLVMGetElementPtr));
-    let type_of_access =
-        |load: Value<'c>| load.metadata("tbaa")?.operands().first().copied()??.operands().first().copied()?;
-    let table = slot.map(|slot| slot.operand(0)).filter(|table| table.is(Opcode::LLVMLoad));
-    table.and_then(type_of_access).is_some_and(|name| name.text() == "vtable pointer")
 }
 
 fn holds_address(constant: Value) -> bool {

@@ -4,9 +4,9 @@ use super::{passes, product::Pass};
 use crate::{
     backend::Settings,
     check::{self, File, Kernel, Unchecked, names::Query},
-    diagnostic::{Diagnostic, Result},
+    diagnostic::{Diagnostic, Failure, Result},
     ir::{Context, Module, Value},
-    lower::{self, Code},
+    lower::{Code, indirect, virtuals::Tags},
 };
 use generated::Problem;
 use std::collections::{BTreeSet, HashSet};
@@ -41,8 +41,17 @@ pub fn check<'c, 'a>(passes: &'a [Pass<'a>], modules: &'a [Modules<'c>], setting
     let code = |index: usize, read: Unchecked<'c, 'a>, targets| {
         let Modules { context, module, unfolded } = &modules[index];
         let (roots, graph) = read.roots();
-        lower::pointers::expand(module, &roots, graph)?;
-        read.check(unfolded.as_ref(), &passes[index].file).map(|checked| Code { context, module, checked, targets })
+        let (file, tags) = (&passes[index].file, Tags::new(passes[index].file.tag, targets));
+        let errors = indirect::expand(module, &roots, &tags, graph)?;
+        if !errors.is_empty() {
+            errors.into_iter().for_each(|error| file.reporter.report(error));
+            return Err(Failure::Reported);
+        }
+        if let Some(unfolded) = unfolded {
+            let twins: Vec<Value> = roots.iter().filter_map(|root| unfolded.function(&root.name())).collect();
+            indirect::expand(unfolded, &twins, &tags, graph)?;
+        }
+        read.check(unfolded.as_ref(), file).map(|checked| Code { context, module, checked, targets })
     };
     let host_file = &passes[0].file;
     let mut host = check::read(&modules[0].module, host_file);

@@ -33,6 +33,11 @@ const PARSE: &[&str] = &[
     "-disable-llvm-passes",
     "-Xclang",
     "-mno-constructor-aliases",
+    // These two mark each virtual call and each class's table with the classes that they are for.
+    "-Xclang",
+    "-fwhole-program-vtables",
+    "-Xclang",
+    "-flto-unit",
     "-Xclang",
     "-fno-diagnostics-use-presumed-location",
     "-fno-caret-diagnostics",

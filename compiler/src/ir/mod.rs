@@ -14,8 +14,10 @@
 mod access;
 mod address;
 mod assembly;
+mod attachments;
 mod builder;
 mod constant;
+mod copy;
 mod debug;
 mod function;
 mod instruction;

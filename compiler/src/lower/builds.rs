@@ -48,6 +48,7 @@ pub fn finish(
             let style = portable::Style { may_share_code, is_checked: settings.backend.checks };
             let finished = portable::finish(context, module, kernels, tag, style, machine, reporter)?;
             pointers::report_unresolved(module, reporter);
+            super::virtuals::report_hosts_objects(module, reporter);
             reporter.checkpoint().map(|()| finished)
         });
         let Some((program, names)) = finished? else { continue };

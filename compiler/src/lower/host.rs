@@ -17,6 +17,7 @@ pub fn host_bitcode(parsed: &[u8], tag: &str, keep_debug_info: bool) -> Result<V
         module.strip_debug_info();
     }
     super::coverage::drop_mapping(&module);
+    super::virtuals::remove_type_tests(&module);
     define_keys(&module, &annotations, tag);
     super::checker::drop_built_ins(&module);
     for function in module.functions() {

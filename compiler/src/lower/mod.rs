@@ -9,16 +9,18 @@ mod default_arithmetic;
 mod entry;
 mod extract;
 mod host;
+pub mod indirect;
 mod instrumentation;
 mod link;
 mod loops;
-pub mod pointers;
+mod pointers;
 mod portable;
 mod ptx;
 mod support;
 mod table;
 mod variables;
 mod verbatim;
+pub mod virtuals;
 
 pub use checker::host::instrument as check_host;
 pub use coverage::mapping_object;
@@ -204,7 +206,9 @@ fn draft<'c, 'm>(
     }
     let linkable: Vec<String> = linkable.into_iter().map(Value::name).collect();
 
+    virtuals::Tags::new(tag, targets).apply(module, &roots, &graph);
     extract::extract(module, &roots, &graph, &loops, &record.settings, machine)?;
+    virtuals::break_cycles(module);
     ptx::restore(module);
     default_arithmetic::keep_precise(module, &record.settings.backend);
     if !linkable.is_empty() {

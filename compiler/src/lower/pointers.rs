@@ -10,9 +10,9 @@
 //! Where the optimiser cannot remove the last arm, the pointer could be the host's, and the call is refused.
 
 use crate::{
-    check::{Graph, describe::place_of, is_virtual},
+    check::Graph,
     diagnostic::{Diagnostic, Reporter},
-    ir::{Builder, IntPredicate, Machine, Module, Value},
+    ir::{Builder, IntPredicate, Module, Value},
     library,
     source::Place,
     symbols::builtin_symbol,
@@ -20,52 +20,11 @@ use crate::{
 use generated::{Builtin, Problem};
 use std::collections::HashSet;
 
-/// Expands the calls that `roots` reach. One that has no function to choose from is left for the check to report.
-pub fn expand<'c>(module: &Module<'c>, roots: &[Value<'c>], graph: &Graph<'c, '_>) -> Result<(), String> {
-    let mut roots = roots.to_vec();
-    let (callers, targets) = loop {
-        let reached = graph.reach(&roots).functions;
-        let has_calls = |function: &Value<'c>| graph.body(*function).instructions.iter().copied().any(is_indirect);
-        let callers: Vec<Value> = reached.iter().copied().filter(has_calls).collect();
-        if callers.is_empty() {
-            return Ok(());
-        }
-        let instructions = |functions: &[Value<'c>]| -> Vec<Value<'c>> {
-            functions.iter().flat_map(|&function| graph.body(function).instructions.clone()).collect()
-        };
-        let types: HashSet<_> =
-            instructions(&callers).into_iter().filter(|&each| is_indirect(each)).map(Value::called_type).collect();
-        let mut targets = pointed_at(instructions(&reached));
-        targets.retain(|target| types.contains(&target.value_type()));
-        if targets.iter().all(|target| reached.contains(target)) {
-            break (callers, targets);
-        }
-        roots.extend(targets);
-    };
-    let machine = Machine::x86("x86-64", "")?;
-    for function in callers {
-        // Nothing is thrown on a device, and a plain call is easier to repeat.
-        module.run_passes_on(function, "lower-invoke", &machine)?;
-        for call in function.instructions().into_iter().filter(|&each| is_indirect(each)) {
-            let fitting: Vec<Value> =
-                targets.iter().copied().filter(|each| each.value_type() == call.called_type()).collect();
-            if !fitting.is_empty() {
-                choose(module, call, &fitting, graph.user_place(call).or_else(|| place_of(call)));
-            }
-        }
-        graph.forget(function);
-    }
-    Ok(())
-}
-
-fn is_indirect(call: Value) -> bool {
-    call.called().is_some_and(|called| !called.is_global() && !called.is_inline_assembly() && !is_virtual(called))
-}
-
-/// The functions whose addresses some instructions use, also by way of constants.
-fn pointed_at<'c>(instructions: Vec<Value<'c>>) -> Vec<Value<'c>> {
+/// The functions whose addresses some functions use, also by way of constants.
+pub(super) fn pointed_at<'c>(functions: &[Value<'c>], graph: &Graph<'c, '_>) -> Vec<Value<'c>> {
+    let instructions = functions.iter().flat_map(|&function| graph.body(function).instructions.clone());
     let uses = |each: Value<'c>| if each.called().is_some() { each.args() } else { each.operands() };
-    let mut pending: Vec<Value> = instructions.into_iter().flat_map(uses).collect();
+    let mut pending: Vec<Value> = instructions.flat_map(uses).collect();
     let (mut seen, mut found) = (HashSet::new(), Vec::new());
     while let Some(value) = pending.pop() {
         match value {
@@ -78,12 +37,17 @@ fn pointed_at<'c>(instructions: Vec<Value<'c>>) -> Vec<Value<'c>> {
     found
 }
 
-fn choose<'c>(module: &Module<'c>, call: Value<'c>, targets: &[Value<'c>], place: Option<Place>) {
+/// Replaces a call with the choice among those of `targets` that have its type, if there are any.
+pub(super) fn expand<'c>(module: &Module<'c>, call: Value<'c>, targets: &[Value<'c>], place: Option<Place>) {
+    let targets: Vec<Value> = targets.iter().copied().filter(|each| each.value_type() == call.called_type()).collect();
+    if targets.is_empty() {
+        return;
+    }
     let (rest, last) = (call.block(), call.operands().len() - 1);
     let at = Builder::at_end(rest.split_before(call));
     at.locate_like(call);
     let result = (!call.ty().is_void()).then(|| Builder::before(call).phi(call.ty()));
-    for &target in targets {
+    for target in targets {
         let [chosen, next] = ["chosen", "next"].map(|name| rest.function().append_block(name));
         at.branch(at.icmp(IntPredicate::LLVMIntEQ, call.operand(last), target), chosen, next);
         at.move_to_end(chosen);
