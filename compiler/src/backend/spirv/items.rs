@@ -1,6 +1,6 @@
 //! The built-ins that tell a work-item where it is, and the memory of its work-group.
 
-use super::calls::{Calls, Kind};
+use super::calls::{Calls, Kind, is_barrier};
 use crate::{
     ir::{Builder, IntPredicate::*, Module, Opcode, Value},
     symbols::{builtin_of, constant_argument},
@@ -19,7 +19,9 @@ const MOST_LOCAL_BYTES: u64 = 1 << 31;
 pub fn lower<'c>(module: &Module<'c>, function: Value<'c>, kernel: &Kernel, one_row: bool) {
     let Some(start) = function.instructions().into_iter().find(|each| !each.is(Opcode::LLVMAlloca)) else { return };
     let rest = start.block();
-    let position = Position { calls: Calls { module, at: Builder::at_end(rest.split_before(start)) }, kernel, one_row };
+    let has_barrier = function.instructions().into_iter().any(is_barrier);
+    let calls = Calls { module, at: Builder::at_end(rest.split_before(start)) };
+    let position = Position { calls, kernel, one_row, has_barrier };
     let questions = [GlobalId, GlobalSize, GlobalOffset, LocalId, LocalSize, GroupId, GroupCount];
     let answers = questions.map(|question| [0, 1, 2].map(|axis| position.answer(question, axis)));
     let at = &position.calls.at;
@@ -44,6 +46,7 @@ struct Position<'a, 'c> {
     calls: Calls<'a, 'c>,
     kernel: &'a Kernel,
     one_row: bool,
+    has_barrier: bool,
 }
 
 impl<'c> Position<'_, 'c> {
@@ -58,6 +61,11 @@ impl<'c> Position<'_, 'c> {
             GlobalOffset => return self.calls.parameter(Parameter::GlobalOffset(axis), long),
             GroupId => return self.native("WorkgroupId", axis),
             GroupCount => return self.native("NumWorkgroups", axis),
+            // PoCL gives a group's first work-item a wrong id where a barrier is under a condition and a path returns early.
+            GlobalId if self.has_barrier => {
+                let [group, size, id] = [GroupId, LocalSize, LocalId].map(|part| self.answer(part, axis));
+                return at.add_nuw(at.mul_nuw(group, size), id);
+            }
             GlobalId => "GlobalInvocationId",
             LocalId => "LocalInvocationId",
             _ => "WorkgroupSize",
