@@ -661,169 +661,187 @@ namespace case218 { [[clang::sycl_kernel_entry_point]] void f(); }  // error
 namespace case219 { [[clang::sycl_kernel_entry_point(int, 1)]] void f(); }  // error
 
 // sycl_special_class: subject
-namespace case220 { [[clang::sycl_special_class]] void f(); }  // error
+namespace case220 { void f() { [[clang::sycl_special_class]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // sycl_special_class: subject
-namespace case221 { void f() { [[clang::sycl_special_class]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case221 { struct S { [[clang::sycl_special_class]] int m; }; }  // error
 
 // sycl_special_class: subject
-namespace case222 { [[clang::sycl_special_class]] int v; }  // error
+namespace case222 { void f([[clang::sycl_special_class]] int p); }  // error
 
 // sycl_special_class: subject
-namespace case223 { void f() { [[clang::sycl_special_class]] int v; } }  // error
+namespace case223 { void f() { [[clang::sycl_special_class]] return; } }  // error
 
 // sycl_special_class: subject
-namespace case224 { struct S { [[clang::sycl_special_class]] int m; }; }  // error
-
-// sycl_special_class: subject
-namespace case225 { void f([[clang::sycl_special_class]] int p); }  // error
-
-// sycl_special_class: subject
-namespace case226 { void f() { [[clang::sycl_special_class]] return; } }  // error
-
-// sycl_special_class: subject
-namespace case227 { namespace [[clang::sycl_special_class]] n {} }  // error
+namespace case224 { namespace [[clang::sycl_special_class]] n {} }  // error
 
 // sycl_special_class: count
-namespace case228 { struct [[clang::sycl_special_class(1, 1)]] S {}; }  // error
+namespace case225 { struct [[clang::sycl_special_class(1, 1)]] S {}; }  // error
 
 // sycl_special_class: count
-namespace case229 { struct __attribute__((sycl_special_class(1, 1))) S {}; }  // error
+namespace case226 { struct __attribute__((sycl_special_class(1, 1))) S {}; }  // error
+
+// sycl_external: subject
+namespace case227 { void f() { [[clang::sycl_external]] for (int i = 0; i < 2; ++i) {} } }  // error
+
+// sycl_external: subject
+namespace case228 { [[clang::sycl_external]] int v; }  // error
+
+// sycl_external: subject
+namespace case229 { void f() { [[clang::sycl_external]] int v; } }  // error
+
+// sycl_external: subject
+namespace case230 { struct [[clang::sycl_external]] S {}; }  // error
+
+// sycl_external: subject
+namespace case231 { struct S { [[clang::sycl_external]] int m; }; }  // error
+
+// sycl_external: subject
+namespace case232 { void f([[clang::sycl_external]] int p); }  // error
+
+// sycl_external: subject
+namespace case233 { void f() { [[clang::sycl_external]] return; } }  // error
+
+// sycl_external: subject
+namespace case234 { namespace [[clang::sycl_external]] n {} }  // error
+
+// sycl_external: count
+namespace case235 { [[clang::sycl_external(1)]] void f(); }  // error
 
 // kernel: subject
-namespace case230 { [[sycl::kernel]] void f(); }  // error
+namespace case236 { [[sycl::kernel]] void f(); }  // error
 
 // kernel: subject
-namespace case231 { void f() { [[sycl::kernel]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case237 { void f() { [[sycl::kernel]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel: subject
-namespace case232 { [[sycl::kernel]] int v; }  // error
+namespace case238 { [[sycl::kernel]] int v; }  // error
 
 // kernel: subject
-namespace case233 { void f() { [[sycl::kernel]] int v; } }  // error
+namespace case239 { void f() { [[sycl::kernel]] int v; } }  // error
 
 // kernel: subject
-namespace case234 { struct S { [[sycl::kernel]] int m; }; }  // error
+namespace case240 { struct S { [[sycl::kernel]] int m; }; }  // error
 
 // kernel: subject
-namespace case235 { void f([[sycl::kernel]] int p); }  // error
+namespace case241 { void f([[sycl::kernel]] int p); }  // error
 
 // kernel: subject
-namespace case236 { void f() { [[sycl::kernel]] return; } }  // error
+namespace case242 { void f() { [[sycl::kernel]] return; } }  // error
 
 // kernel: subject
-namespace case237 { namespace [[sycl::kernel]] n {} }  // error
+namespace case243 { namespace [[sycl::kernel]] n {} }  // error
 
 // kernel: count
-namespace case238 { struct [[sycl::kernel(1)]] S {}; }  // error
+namespace case244 { struct [[sycl::kernel(1)]] S {}; }  // error
 
 // kernel_parameter: subject
-namespace case239 { [[opencl::kernel_parameter]] void f(); }  // error
+namespace case245 { [[opencl::kernel_parameter]] void f(); }  // error
 
 // kernel_parameter: subject
-namespace case240 { void f() { [[opencl::kernel_parameter]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case246 { void f() { [[opencl::kernel_parameter]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel_parameter: subject
-namespace case241 { [[opencl::kernel_parameter]] int v; }  // error
+namespace case247 { [[opencl::kernel_parameter]] int v; }  // error
 
 // kernel_parameter: subject
-namespace case242 { void f() { [[opencl::kernel_parameter]] int v; } }  // error
+namespace case248 { void f() { [[opencl::kernel_parameter]] int v; } }  // error
 
 // kernel_parameter: subject
-namespace case243 { struct [[opencl::kernel_parameter]] S {}; }  // error
+namespace case249 { struct [[opencl::kernel_parameter]] S {}; }  // error
 
 // kernel_parameter: subject
-namespace case244 { void f([[opencl::kernel_parameter]] int p); }  // error
+namespace case250 { void f([[opencl::kernel_parameter]] int p); }  // error
 
 // kernel_parameter: subject
-namespace case245 { void f() { [[opencl::kernel_parameter]] return; } }  // error
+namespace case251 { void f() { [[opencl::kernel_parameter]] return; } }  // error
 
 // kernel_parameter: subject
-namespace case246 { namespace [[opencl::kernel_parameter]] n {} }  // error
+namespace case252 { namespace [[opencl::kernel_parameter]] n {} }  // error
 
 // kernel_parameter: count
-namespace case247 { struct S { [[opencl::kernel_parameter(1)]] int m; }; }  // error
+namespace case253 { struct S { [[opencl::kernel_parameter(1)]] int m; }; }  // error
 
 // kernel_part: subject
-namespace case248 { void f() { [[attrcc::kernel_part]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case254 { void f() { [[attrcc::kernel_part]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel_part: subject
-namespace case249 { [[attrcc::kernel_part]] int v; }  // error
+namespace case255 { [[attrcc::kernel_part]] int v; }  // error
 
 // kernel_part: subject
-namespace case250 { void f() { [[attrcc::kernel_part]] int v; } }  // error
+namespace case256 { void f() { [[attrcc::kernel_part]] int v; } }  // error
 
 // kernel_part: subject
-namespace case251 { struct [[attrcc::kernel_part]] S {}; }  // error
+namespace case257 { struct [[attrcc::kernel_part]] S {}; }  // error
 
 // kernel_part: subject
-namespace case252 { struct S { [[attrcc::kernel_part]] int m; }; }  // error
+namespace case258 { struct S { [[attrcc::kernel_part]] int m; }; }  // error
 
 // kernel_part: subject
-namespace case253 { void f([[attrcc::kernel_part]] int p); }  // error
+namespace case259 { void f([[attrcc::kernel_part]] int p); }  // error
 
 // kernel_part: subject
-namespace case254 { void f() { [[attrcc::kernel_part]] return; } }  // error
+namespace case260 { void f() { [[attrcc::kernel_part]] return; } }  // error
 
 // kernel_part: subject
-namespace case255 { namespace [[attrcc::kernel_part]] n {} }  // error
+namespace case261 { namespace [[attrcc::kernel_part]] n {} }  // error
 
 // kernel_part: count
-namespace case256 { [[attrcc::kernel_part(1)]] void f(); }  // error
+namespace case262 { [[attrcc::kernel_part(1)]] void f(); }  // error
 
 // device_variable: subject
-namespace case257 { [[attrcc::device_variable]] void f(); }  // error
+namespace case263 { [[attrcc::device_variable]] void f(); }  // error
 
 // device_variable: subject
-namespace case258 { void f() { [[attrcc::device_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case264 { void f() { [[attrcc::device_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // device_variable: subject
-namespace case259 { [[attrcc::device_variable]] int v; }  // error
+namespace case265 { [[attrcc::device_variable]] int v; }  // error
 
 // device_variable: subject
-namespace case260 { void f() { [[attrcc::device_variable]] int v; } }  // error
+namespace case266 { void f() { [[attrcc::device_variable]] int v; } }  // error
 
 // device_variable: subject
-namespace case261 { struct S { [[attrcc::device_variable]] int m; }; }  // error
+namespace case267 { struct S { [[attrcc::device_variable]] int m; }; }  // error
 
 // device_variable: subject
-namespace case262 { void f([[attrcc::device_variable]] int p); }  // error
+namespace case268 { void f([[attrcc::device_variable]] int p); }  // error
 
 // device_variable: subject
-namespace case263 { void f() { [[attrcc::device_variable]] return; } }  // error
+namespace case269 { void f() { [[attrcc::device_variable]] return; } }  // error
 
 // device_variable: subject
-namespace case264 { namespace [[attrcc::device_variable]] n {} }  // error
+namespace case270 { namespace [[attrcc::device_variable]] n {} }  // error
 
 // device_variable: count
-namespace case265 { struct [[attrcc::device_variable(1)]] S {}; }  // error
+namespace case271 { struct [[attrcc::device_variable(1)]] S {}; }  // error
 
 // group_variable: subject
-namespace case266 { [[attrcc::group_variable]] void f(); }  // error
+namespace case272 { [[attrcc::group_variable]] void f(); }  // error
 
 // group_variable: subject
-namespace case267 { void f() { [[attrcc::group_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case273 { void f() { [[attrcc::group_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // group_variable: subject
-namespace case268 { [[attrcc::group_variable]] int v; }  // error
+namespace case274 { [[attrcc::group_variable]] int v; }  // error
 
 // group_variable: subject
-namespace case269 { void f() { [[attrcc::group_variable]] int v; } }  // error
+namespace case275 { void f() { [[attrcc::group_variable]] int v; } }  // error
 
 // group_variable: subject
-namespace case270 { struct S { [[attrcc::group_variable]] int m; }; }  // error
+namespace case276 { struct S { [[attrcc::group_variable]] int m; }; }  // error
 
 // group_variable: subject
-namespace case271 { void f([[attrcc::group_variable]] int p); }  // error
+namespace case277 { void f([[attrcc::group_variable]] int p); }  // error
 
 // group_variable: subject
-namespace case272 { void f() { [[attrcc::group_variable]] return; } }  // error
+namespace case278 { void f() { [[attrcc::group_variable]] return; } }  // error
 
 // group_variable: subject
-namespace case273 { namespace [[attrcc::group_variable]] n {} }  // error
+namespace case279 { namespace [[attrcc::group_variable]] n {} }  // error
 
 // group_variable: count
-namespace case274 { struct [[attrcc::group_variable(1)]] S {}; }  // error
+namespace case280 { struct [[attrcc::group_variable(1)]] S {}; }  // error
 
 void launch(sycl::handler &handler) {
   handler.single_task<class K9>(Work9{});

@@ -691,169 +691,187 @@ namespace case228 { [[clang::sycl_kernel_entry_point]] void f(); }  // error
 namespace case229 { [[clang::sycl_kernel_entry_point(int, 1)]] void f(); }  // error
 
 // sycl_special_class: subject
-namespace case230 { [[clang::sycl_special_class]] void f(); }  // error
+namespace case230 { void f() { [[clang::sycl_special_class]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // sycl_special_class: subject
-namespace case231 { void f() { [[clang::sycl_special_class]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case231 { struct S { [[clang::sycl_special_class]] int m; }; }  // error
 
 // sycl_special_class: subject
-namespace case232 { [[clang::sycl_special_class]] int v; }  // error
+namespace case232 { void f([[clang::sycl_special_class]] int p); }  // error
 
 // sycl_special_class: subject
-namespace case233 { void f() { [[clang::sycl_special_class]] int v; } }  // error
+namespace case233 { void f() { [[clang::sycl_special_class]] return; } }  // error
 
 // sycl_special_class: subject
-namespace case234 { struct S { [[clang::sycl_special_class]] int m; }; }  // error
-
-// sycl_special_class: subject
-namespace case235 { void f([[clang::sycl_special_class]] int p); }  // error
-
-// sycl_special_class: subject
-namespace case236 { void f() { [[clang::sycl_special_class]] return; } }  // error
-
-// sycl_special_class: subject
-namespace case237 { namespace [[clang::sycl_special_class]] n {} }  // error
+namespace case234 { namespace [[clang::sycl_special_class]] n {} }  // error
 
 // sycl_special_class: count
-namespace case238 { struct [[clang::sycl_special_class(1, 1)]] S {}; }  // error
+namespace case235 { struct [[clang::sycl_special_class(1, 1)]] S {}; }  // error
 
 // sycl_special_class: count
-namespace case239 { struct __attribute__((sycl_special_class(1, 1))) S {}; }  // error
+namespace case236 { struct __attribute__((sycl_special_class(1, 1))) S {}; }  // error
+
+// sycl_external: subject
+namespace case237 { void f() { [[clang::sycl_external]] for (int i = 0; i < 2; ++i) {} } }  // error
+
+// sycl_external: subject
+namespace case238 { [[clang::sycl_external]] int v; }  // error
+
+// sycl_external: subject
+namespace case239 { void f() { [[clang::sycl_external]] int v; } }  // error
+
+// sycl_external: subject
+namespace case240 { struct [[clang::sycl_external]] S {}; }  // error
+
+// sycl_external: subject
+namespace case241 { struct S { [[clang::sycl_external]] int m; }; }  // error
+
+// sycl_external: subject
+namespace case242 { void f([[clang::sycl_external]] int p); }  // error
+
+// sycl_external: subject
+namespace case243 { void f() { [[clang::sycl_external]] return; } }  // error
+
+// sycl_external: subject
+namespace case244 { namespace [[clang::sycl_external]] n {} }  // error
+
+// sycl_external: count
+namespace case245 { [[clang::sycl_external(1)]] void f(); }  // error
 
 // kernel: subject
-namespace case240 { [[sycl::kernel]] void f(); }  // error
+namespace case246 { [[sycl::kernel]] void f(); }  // error
 
 // kernel: subject
-namespace case241 { void f() { [[sycl::kernel]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case247 { void f() { [[sycl::kernel]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel: subject
-namespace case242 { [[sycl::kernel]] int v; }  // error
+namespace case248 { [[sycl::kernel]] int v; }  // error
 
 // kernel: subject
-namespace case243 { void f() { [[sycl::kernel]] int v; } }  // error
+namespace case249 { void f() { [[sycl::kernel]] int v; } }  // error
 
 // kernel: subject
-namespace case244 { struct S { [[sycl::kernel]] int m; }; }  // error
+namespace case250 { struct S { [[sycl::kernel]] int m; }; }  // error
 
 // kernel: subject
-namespace case245 { void f([[sycl::kernel]] int p); }  // error
+namespace case251 { void f([[sycl::kernel]] int p); }  // error
 
 // kernel: subject
-namespace case246 { void f() { [[sycl::kernel]] return; } }  // error
+namespace case252 { void f() { [[sycl::kernel]] return; } }  // error
 
 // kernel: subject
-namespace case247 { namespace [[sycl::kernel]] n {} }  // error
+namespace case253 { namespace [[sycl::kernel]] n {} }  // error
 
 // kernel: count
-namespace case248 { struct [[sycl::kernel(1)]] S {}; }  // error
+namespace case254 { struct [[sycl::kernel(1)]] S {}; }  // error
 
 // kernel_parameter: subject
-namespace case249 { [[opencl::kernel_parameter]] void f(); }  // error
+namespace case255 { [[opencl::kernel_parameter]] void f(); }  // error
 
 // kernel_parameter: subject
-namespace case250 { void f() { [[opencl::kernel_parameter]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case256 { void f() { [[opencl::kernel_parameter]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel_parameter: subject
-namespace case251 { [[opencl::kernel_parameter]] int v; }  // error
+namespace case257 { [[opencl::kernel_parameter]] int v; }  // error
 
 // kernel_parameter: subject
-namespace case252 { void f() { [[opencl::kernel_parameter]] int v; } }  // error
+namespace case258 { void f() { [[opencl::kernel_parameter]] int v; } }  // error
 
 // kernel_parameter: subject
-namespace case253 { struct [[opencl::kernel_parameter]] S {}; }  // error
+namespace case259 { struct [[opencl::kernel_parameter]] S {}; }  // error
 
 // kernel_parameter: subject
-namespace case254 { void f([[opencl::kernel_parameter]] int p); }  // error
+namespace case260 { void f([[opencl::kernel_parameter]] int p); }  // error
 
 // kernel_parameter: subject
-namespace case255 { void f() { [[opencl::kernel_parameter]] return; } }  // error
+namespace case261 { void f() { [[opencl::kernel_parameter]] return; } }  // error
 
 // kernel_parameter: subject
-namespace case256 { namespace [[opencl::kernel_parameter]] n {} }  // error
+namespace case262 { namespace [[opencl::kernel_parameter]] n {} }  // error
 
 // kernel_parameter: count
-namespace case257 { struct S { [[opencl::kernel_parameter(1)]] int m; }; }  // error
+namespace case263 { struct S { [[opencl::kernel_parameter(1)]] int m; }; }  // error
 
 // kernel_part: subject
-namespace case258 { void f() { [[attrcc::kernel_part]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case264 { void f() { [[attrcc::kernel_part]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // kernel_part: subject
-namespace case259 { [[attrcc::kernel_part]] int v; }  // error
+namespace case265 { [[attrcc::kernel_part]] int v; }  // error
 
 // kernel_part: subject
-namespace case260 { void f() { [[attrcc::kernel_part]] int v; } }  // error
+namespace case266 { void f() { [[attrcc::kernel_part]] int v; } }  // error
 
 // kernel_part: subject
-namespace case261 { struct [[attrcc::kernel_part]] S {}; }  // error
+namespace case267 { struct [[attrcc::kernel_part]] S {}; }  // error
 
 // kernel_part: subject
-namespace case262 { struct S { [[attrcc::kernel_part]] int m; }; }  // error
+namespace case268 { struct S { [[attrcc::kernel_part]] int m; }; }  // error
 
 // kernel_part: subject
-namespace case263 { void f([[attrcc::kernel_part]] int p); }  // error
+namespace case269 { void f([[attrcc::kernel_part]] int p); }  // error
 
 // kernel_part: subject
-namespace case264 { void f() { [[attrcc::kernel_part]] return; } }  // error
+namespace case270 { void f() { [[attrcc::kernel_part]] return; } }  // error
 
 // kernel_part: subject
-namespace case265 { namespace [[attrcc::kernel_part]] n {} }  // error
+namespace case271 { namespace [[attrcc::kernel_part]] n {} }  // error
 
 // kernel_part: count
-namespace case266 { [[attrcc::kernel_part(1)]] void f(); }  // error
+namespace case272 { [[attrcc::kernel_part(1)]] void f(); }  // error
 
 // device_variable: subject
-namespace case267 { [[attrcc::device_variable]] void f(); }  // error
+namespace case273 { [[attrcc::device_variable]] void f(); }  // error
 
 // device_variable: subject
-namespace case268 { void f() { [[attrcc::device_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case274 { void f() { [[attrcc::device_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // device_variable: subject
-namespace case269 { [[attrcc::device_variable]] int v; }  // error
+namespace case275 { [[attrcc::device_variable]] int v; }  // error
 
 // device_variable: subject
-namespace case270 { void f() { [[attrcc::device_variable]] int v; } }  // error
+namespace case276 { void f() { [[attrcc::device_variable]] int v; } }  // error
 
 // device_variable: subject
-namespace case271 { struct S { [[attrcc::device_variable]] int m; }; }  // error
+namespace case277 { struct S { [[attrcc::device_variable]] int m; }; }  // error
 
 // device_variable: subject
-namespace case272 { void f([[attrcc::device_variable]] int p); }  // error
+namespace case278 { void f([[attrcc::device_variable]] int p); }  // error
 
 // device_variable: subject
-namespace case273 { void f() { [[attrcc::device_variable]] return; } }  // error
+namespace case279 { void f() { [[attrcc::device_variable]] return; } }  // error
 
 // device_variable: subject
-namespace case274 { namespace [[attrcc::device_variable]] n {} }  // error
+namespace case280 { namespace [[attrcc::device_variable]] n {} }  // error
 
 // device_variable: count
-namespace case275 { struct [[attrcc::device_variable(1)]] S {}; }  // error
+namespace case281 { struct [[attrcc::device_variable(1)]] S {}; }  // error
 
 // group_variable: subject
-namespace case276 { [[attrcc::group_variable]] void f(); }  // error
+namespace case282 { [[attrcc::group_variable]] void f(); }  // error
 
 // group_variable: subject
-namespace case277 { void f() { [[attrcc::group_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
+namespace case283 { void f() { [[attrcc::group_variable]] for (int i = 0; i < 2; ++i) {} } }  // error
 
 // group_variable: subject
-namespace case278 { [[attrcc::group_variable]] int v; }  // error
+namespace case284 { [[attrcc::group_variable]] int v; }  // error
 
 // group_variable: subject
-namespace case279 { void f() { [[attrcc::group_variable]] int v; } }  // error
+namespace case285 { void f() { [[attrcc::group_variable]] int v; } }  // error
 
 // group_variable: subject
-namespace case280 { struct S { [[attrcc::group_variable]] int m; }; }  // error
+namespace case286 { struct S { [[attrcc::group_variable]] int m; }; }  // error
 
 // group_variable: subject
-namespace case281 { void f([[attrcc::group_variable]] int p); }  // error
+namespace case287 { void f([[attrcc::group_variable]] int p); }  // error
 
 // group_variable: subject
-namespace case282 { void f() { [[attrcc::group_variable]] return; } }  // error
+namespace case288 { void f() { [[attrcc::group_variable]] return; } }  // error
 
 // group_variable: subject
-namespace case283 { namespace [[attrcc::group_variable]] n {} }  // error
+namespace case289 { namespace [[attrcc::group_variable]] n {} }  // error
 
 // group_variable: count
-namespace case284 { struct [[attrcc::group_variable(1)]] S {}; }  // error
+namespace case290 { struct [[attrcc::group_variable(1)]] S {}; }  // error
 
 void launch(sycl::handler &handler) {
   handler.single_task<class K9>(Work9{});

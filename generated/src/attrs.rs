@@ -157,30 +157,32 @@ pub enum Attr {
         depth: Option<i128>,
     },
     /// Makes a function's body a kernel. On the host, the body becomes a call of `sycl_kernel_launch`.
-    /// (source-attrs.toml:15)
+    /// (source-attrs.toml:16)
     SyclKernelEntryPoint {
         /// `kernel_name`
         kernel_name: String,
     },
     /// Passes an object to a kernel as the parameters of its `__init`. The argument is a kind, which goes
-    /// into the kernel table as it is. (source-attrs.toml:23)
+    /// into the kernel table as it is. (source-attrs.toml:24)
     SyclSpecialClass {
         /// `kind`
         kind: Option<Value>,
     },
+    /// Lets kernels of other files call a function, as `SYCL_EXTERNAL` does. (source-attrs.toml:34)
+    SyclExternal,
     /// Checks a class with no launch in sight: it has one call operator, which is const, returns void and
-    /// is legal on a device. (source-attrs.toml:32)
+    /// is legal on a device. (source-attrs.toml:40)
     Kernel,
-    /// Makes a member a kernel parameter of its own. (source-attrs.toml:41)
+    /// Makes a member a kernel parameter of its own. (source-attrs.toml:49)
     KernelParameter,
     /// Makes a function's attributes count as written on each kernel that reaches it. Kernel properties
-    /// work in this way. (source-attrs.toml:47)
+    /// work in this way. (source-attrs.toml:55)
     KernelPart,
     /// Lets device code use a variable of the class that has static storage. Each device has its own copy,
-    /// which starts with the bytes of the host's object. (source-attrs.toml:53)
+    /// which starts with the bytes of the host's object. (source-attrs.toml:61)
     DeviceVariable,
     /// Puts each variable of the class in local memory, uninitialised, so that each work-group has its own
-    /// copy. One that is declared in a block is static. (source-attrs.toml:61)
+    /// copy. One that is declared in a block is static. (source-attrs.toml:69)
     GroupVariable,
 }
 
@@ -215,6 +217,7 @@ impl Attr {
             Self::LoopFuseIndependent { .. } => AttrKind::LoopFuseIndependent,
             Self::SyclKernelEntryPoint { .. } => AttrKind::SyclKernelEntryPoint,
             Self::SyclSpecialClass { .. } => AttrKind::SyclSpecialClass,
+            Self::SyclExternal => AttrKind::SyclExternal,
             Self::Kernel => AttrKind::Kernel,
             Self::KernelParameter => AttrKind::KernelParameter,
             Self::KernelPart => AttrKind::KernelPart,
@@ -300,6 +303,7 @@ impl Attr {
             AttrKind::LoopFuseIndependent => Self::LoopFuseIndependent { depth: slots[0].first().and_then(ops::int) },
             AttrKind::SyclKernelEntryPoint => Self::SyclKernelEntryPoint { kernel_name: slots[0].first().and_then(ops::text)? },
             AttrKind::SyclSpecialClass => Self::SyclSpecialClass { kind: slots[0].first().and_then(ops::any) },
+            AttrKind::SyclExternal => Self::SyclExternal,
             AttrKind::Kernel => Self::Kernel,
             AttrKind::KernelParameter => Self::KernelParameter,
             AttrKind::KernelPart => Self::KernelPart,

@@ -34,6 +34,7 @@ pub(super) static DEFINITIONS: &[&Definition] = &[
     &LOOP_FUSE_INDEPENDENT,
     &SYCL_KERNEL_ENTRY_POINT,
     &SYCL_SPECIAL_CLASS,
+    &SYCL_EXTERNAL,
     &KERNEL,
     &KERNEL_PARAMETER,
     &KERNEL_PART,
@@ -409,45 +410,52 @@ const SYCL_KERNEL_ENTRY_POINT: Definition = Definition {
     params: &[ops::param("kernel_name", ArgType::Type, Arity::Required)],
     on_mismatch: Some(Severity::Error),
     role: Some(Role::Entry),
-    ..ops::attribute("source-attrs.toml:15")
+    ..ops::attribute("source-attrs.toml:16")
 };
 
 const SYCL_SPECIAL_CLASS: Definition = Definition {
     subjects: &[Subject::Class],
+    ignored_on: &[Subject::Function, Subject::GlobalVariable, Subject::Variable],
     params: &[ops::param("kind", ArgType::Label, Arity::Optional)],
     on_mismatch: Some(Severity::Error),
     role: Some(Role::InitialisedClass),
-    ..ops::attribute("source-attrs.toml:23")
+    ..ops::attribute("source-attrs.toml:24")
+};
+
+const SYCL_EXTERNAL: Definition = Definition {
+    subjects: &[Subject::Function],
+    role: Some(Role::External),
+    ..ops::attribute("source-attrs.toml:34")
 };
 
 const KERNEL: Definition = Definition {
     subjects: &[Subject::Class],
     role: Some(Role::CallableClass),
-    ..ops::attribute("source-attrs.toml:32")
+    ..ops::attribute("source-attrs.toml:40")
 };
 
 const KERNEL_PARAMETER: Definition = Definition {
     subjects: &[Subject::Field],
     role: Some(Role::OwnParameter),
-    ..ops::attribute("source-attrs.toml:41")
+    ..ops::attribute("source-attrs.toml:49")
 };
 
 const KERNEL_PART: Definition = Definition {
     subjects: &[Subject::Function],
     role: Some(Role::OwnFunction),
-    ..ops::attribute("source-attrs.toml:47")
+    ..ops::attribute("source-attrs.toml:55")
 };
 
 const DEVICE_VARIABLE: Definition = Definition {
     subjects: &[Subject::Class],
     excludes: &[AttrKind::GroupVariable],
     role: Some(Role::DeviceClass),
-    ..ops::attribute("source-attrs.toml:53")
+    ..ops::attribute("source-attrs.toml:61")
 };
 
 const GROUP_VARIABLE: Definition = Definition {
     subjects: &[Subject::Class],
     excludes: &[AttrKind::DeviceVariable],
     role: Some(Role::GroupClass),
-    ..ops::attribute("source-attrs.toml:61")
+    ..ops::attribute("source-attrs.toml:69")
 };

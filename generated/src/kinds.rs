@@ -59,6 +59,8 @@ pub enum AttrKind {
     SyclKernelEntryPoint,
     /// `sycl_special_class`
     SyclSpecialClass,
+    /// `sycl_external`
+    SyclExternal,
     /// `kernel`
     Kernel,
     /// `kernel_parameter`
@@ -101,6 +103,7 @@ impl AttrKind {
         Self::LoopFuseIndependent,
         Self::SyclKernelEntryPoint,
         Self::SyclSpecialClass,
+        Self::SyclExternal,
         Self::Kernel,
         Self::KernelParameter,
         Self::KernelPart,
@@ -137,6 +140,7 @@ impl AttrKind {
             Self::LoopFuseIndependent => "loop_fuse_independent",
             Self::SyclKernelEntryPoint => "sycl_kernel_entry_point",
             Self::SyclSpecialClass => "sycl_special_class",
+            Self::SyclExternal => "sycl_external",
             Self::Kernel => "kernel",
             Self::KernelParameter => "kernel_parameter",
             Self::KernelPart => "kernel_part",
@@ -240,6 +244,8 @@ pub enum Role {
     InitialisedClass,
     /// The class is checked as a kernel's function object.
     CallableClass,
+    /// Kernels of other files may call the function.
+    External,
     /// The member is a kernel parameter of its own.
     OwnParameter,
     /// The function's attributes count as those of each kernel that reaches it.
@@ -258,6 +264,7 @@ impl Role {
         Self::Entry,
         Self::InitialisedClass,
         Self::CallableClass,
+        Self::External,
         Self::OwnParameter,
         Self::OwnFunction,
         Self::DeviceClass,
@@ -270,6 +277,7 @@ impl Role {
             Self::Entry => "entry",
             Self::InitialisedClass => "initialised_class",
             Self::CallableClass => "callable_class",
+            Self::External => "external",
             Self::OwnParameter => "own_parameter",
             Self::OwnFunction => "own_function",
             Self::DeviceClass => "device_class",

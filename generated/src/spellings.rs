@@ -135,6 +135,7 @@ pub(super) static SPELLINGS: &[Spelling] = &[
     ops::spelling(AttrKind::SyclKernelEntryPoint, Syntax::Standard, "clang", "sycl_kernel_entry_point"),
     ops::spelling(AttrKind::SyclSpecialClass, Syntax::Standard, "clang", "sycl_special_class"),
     ops::spelling(AttrKind::SyclSpecialClass, Syntax::Gnu, "", "sycl_special_class"),
+    ops::spelling(AttrKind::SyclExternal, Syntax::Standard, "clang", "sycl_external"),
     ops::spelling(AttrKind::Kernel, Syntax::Standard, "sycl", "kernel"),
     ops::spelling(AttrKind::KernelParameter, Syntax::Standard, "opencl", "kernel_parameter"),
     ops::spelling(AttrKind::KernelPart, Syntax::Standard, "attrcc", "kernel_part"),

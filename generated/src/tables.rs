@@ -1845,8 +1845,8 @@ impl KernelDeviceSpecificInfo {
     }
 }
 
-/// A diagnostic of the compiler. `flag` is its stable name, which `-Wno-` and `-Werror=` take.
-/// (diagnostics.toml:4)
+/// A diagnostic of the compiler. `flag` is its stable name, which `-Wno-` and `-Werror=` take. A
+/// warning that is `off` is shown on request. (diagnostics.toml:4)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Problem {
     /// An attribute's argument is not a constant of the right type.
@@ -1886,8 +1886,8 @@ pub enum Problem {
     DeviceRecursion,
     /// Device code throws an exception.
     DeviceException,
-    /// Device code calls a virtual function or calls through a pointer that is not a constant after
-    /// inlining.
+    /// Device code calls a virtual function of an object that it cannot have made, or calls through a
+    /// pointer that is not a constant after inlining.
     DeviceIndirectCall,
     /// Device code allocates or frees memory, or declares a variable-length array.
     DeviceAllocation,
@@ -1913,6 +1913,8 @@ pub enum Problem {
     LoopAttributeIgnored,
     /// A kernel's `[=]` captures the pointer `this`, not the members that it uses.
     ImplicitThisCapture,
+    /// An entry point takes a reference through which it could write, though the kernel gets a copy.
+    ReferenceArgument,
     /// Two files give one name to lambdas that do nothing.
     KernelNameShared,
     /// A function lists the aspects that it needs, but uses another.
@@ -1939,6 +1941,8 @@ pub enum Problem {
     NoMachineCode,
     /// The kernels need NVIDIA's libdevice and it was not found, so the file has CPU code only.
     MissingLibdevice,
+    /// attrcc accepts this code, and Clang or DPC++ rejects it. `-Wall` does not include it.
+    NonPortableSycl,
 }
 
 impl Problem {
@@ -1974,6 +1978,7 @@ impl Problem {
         Self::AttributeAfterDefinition,
         Self::LoopAttributeIgnored,
         Self::ImplicitThisCapture,
+        Self::ReferenceArgument,
         Self::KernelNameShared,
         Self::UndeclaredAspect,
         Self::DeviceOnlyMacro,
@@ -1985,6 +1990,7 @@ impl Problem {
         Self::IgnoredFlag,
         Self::NoMachineCode,
         Self::MissingLibdevice,
+        Self::NonPortableSycl,
     ];
     /// Its name in the spec.
     pub const fn name(self) -> &'static str {
@@ -2019,6 +2025,7 @@ impl Problem {
             Self::AttributeAfterDefinition => "attribute_after_definition",
             Self::LoopAttributeIgnored => "loop_attribute_ignored",
             Self::ImplicitThisCapture => "implicit_this_capture",
+            Self::ReferenceArgument => "reference_argument",
             Self::KernelNameShared => "kernel_name_shared",
             Self::UndeclaredAspect => "undeclared_aspect",
             Self::DeviceOnlyMacro => "device_only_macro",
@@ -2030,6 +2037,7 @@ impl Problem {
             Self::IgnoredFlag => "ignored_flag",
             Self::NoMachineCode => "no_machine_code",
             Self::MissingLibdevice => "missing_libdevice",
+            Self::NonPortableSycl => "non_portable_sycl",
         }
     }
     /// The one that has this name in the spec.
@@ -2072,6 +2080,7 @@ impl Problem {
             Self::AttributeAfterDefinition => "attribute-after-definition",
             Self::LoopAttributeIgnored => "loop-attribute-ignored",
             Self::ImplicitThisCapture => "implicit-this-capture",
+            Self::ReferenceArgument => "reference-argument",
             Self::KernelNameShared => "kernel-name-shared",
             Self::UndeclaredAspect => "undeclared-aspect",
             Self::DeviceOnlyMacro => "device-only-macro",
@@ -2083,6 +2092,7 @@ impl Problem {
             Self::IgnoredFlag => "ignored-flag",
             Self::NoMachineCode => "no-machine-code",
             Self::MissingLibdevice => "missing-libdevice",
+            Self::NonPortableSycl => "non-portable-sycl",
         }
     }
     /// The row's `level`.
@@ -2118,6 +2128,7 @@ impl Problem {
             Self::AttributeAfterDefinition => ProblemLevel::Warning,
             Self::LoopAttributeIgnored => ProblemLevel::Warning,
             Self::ImplicitThisCapture => ProblemLevel::Warning,
+            Self::ReferenceArgument => ProblemLevel::Warning,
             Self::KernelNameShared => ProblemLevel::Warning,
             Self::UndeclaredAspect => ProblemLevel::Warning,
             Self::DeviceOnlyMacro => ProblemLevel::Warning,
@@ -2129,6 +2140,7 @@ impl Problem {
             Self::IgnoredFlag => ProblemLevel::Warning,
             Self::NoMachineCode => ProblemLevel::Warning,
             Self::MissingLibdevice => ProblemLevel::Warning,
+            Self::NonPortableSycl => ProblemLevel::Off,
         }
     }
 }
@@ -2140,16 +2152,19 @@ pub enum ProblemLevel {
     Error,
     /// `warning`
     Warning,
+    /// `off`
+    Off,
 }
 
 impl ProblemLevel {
     /// Every one, in the spec's order.
-    pub const ALL: &'static [Self] = &[Self::Error, Self::Warning];
+    pub const ALL: &'static [Self] = &[Self::Error, Self::Warning, Self::Off];
     /// Its name in the spec.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Error => "error",
             Self::Warning => "warning",
+            Self::Off => "off",
         }
     }
     /// The one that has this name in the spec.

@@ -24,6 +24,7 @@ pub mod tag {
     pub const VOLATILE: u16 = 0x35;
     pub const RESTRICT: u16 = 0x37;
     pub const NAMESPACE: u16 = 0x39;
+    pub const UNSPECIFIED: u16 = 0x3b;
     pub const RVALUE_REFERENCE: u16 = 0x42;
     pub const ATOMIC: u16 = 0x47;
     pub const TEMPLATE_ALIAS: u16 = 0x4309;

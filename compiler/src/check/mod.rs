@@ -14,6 +14,7 @@ mod laid_out;
 mod layout;
 mod loops;
 pub mod names;
+mod portability;
 pub mod ptx;
 mod restrictions;
 mod special;
@@ -148,6 +149,7 @@ impl<'c, 'a> Unchecked<'c, 'a> {
         for member in annotations.subjects("callable") {
             callable::check(member, &graph, &layouts, &mut restrictions, reporter);
         }
+        portability::check(&kernels, &external, &annotations, &attributes, &graph, file);
         let aspects = Aspects::read(kernels.iter().flat_map(Kernel::roots), &attributes, &graph, options);
         aspects.check_lists(&attributes, reporter);
 

@@ -48,6 +48,7 @@ impl Diagnostic {
         let severity = match problem.level() {
             ProblemLevel::Error => Severity::Error,
             ProblemLevel::Warning => Severity::Warning,
+            ProblemLevel::Off => Severity::Off,
         };
         Self { name: Some(problem.flag()), severity, place: place.into(), message: message.into(), notes: Vec::new() }
     }
@@ -169,9 +170,16 @@ impl<'a> Reporter<'a> {
         self.lines.is_some_and(|lines| lines.is_system(place))
     }
 
+    /// Whether a flag or a pragma may have a diagnostic shown, so that it is worth looking for.
+    pub fn may_show(&self, problem: Problem) -> bool {
+        self.policy.judge(&Diagnostic::new(problem, None, ""), false, None).is_some()
+            || self.lines.is_some_and(|lines| lines.mentions_warning(problem.flag()))
+    }
+
     pub fn report(&self, diagnostic: Diagnostic) {
         let in_system_header = diagnostic.place.as_ref().is_some_and(|place| self.is_system(place));
-        let Some(is_error) = self.policy.judge(&diagnostic, in_system_header) else { return };
+        let pragma = || self.lines?.wish_at(diagnostic.place.as_ref()?, diagnostic.name?);
+        let Some(is_error) = self.policy.judge(&diagnostic, in_system_header, pragma()) else { return };
         if !self.seen.borrow_mut().insert((diagnostic.place.clone(), diagnostic.message.clone())) {
             return;
         }

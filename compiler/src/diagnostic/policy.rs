@@ -1,7 +1,7 @@
 //! What the `-W` flags say, and how messages are to look.
 
 use super::{Diagnostic, Severity};
-use crate::source::Place;
+use crate::source::{Place, Wish};
 use generated::Problem;
 use std::collections::HashMap;
 
@@ -60,10 +60,13 @@ impl Policy {
         None
     }
 
-    /// Whether a diagnostic is an error; `None` if it is not shown. An error cannot be turned off.
-    pub(super) fn judge(&self, diagnostic: &Diagnostic, in_system_header: bool) -> Option<bool> {
+    /// Whether a diagnostic is an error; `None` if it is not shown. An error cannot be turned off. What a pragma
+    /// says about a warning overrides every flag but `-w`.
+    pub(super) fn judge(&self, diagnostic: &Diagnostic, in_system_header: bool, pragma: Option<Wish>) -> Option<bool> {
         if diagnostic.severity == Severity::Error {
             return Some(true);
+        } else if let Some(wish) = pragma {
+            return (wish != Wish::Ignored && !self.silent && !in_system_header).then_some(wish == Wish::Error);
         }
         let wish = |wishes: &HashMap<String, bool>| wishes.get(diagnostic.name?).copied();
         let enabled = wish(&self.enabled).unwrap_or(self.everything || diagnostic.severity == Severity::Warning);

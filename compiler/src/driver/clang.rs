@@ -30,6 +30,8 @@ const PARSE: &[&str] = &[
     "-g",
     "-fstandalone-debug",
     "-Xclang",
+    "-debug-forward-template-params",
+    "-Xclang",
     "-disable-llvm-passes",
     "-Xclang",
     "-mno-constructor-aliases",

@@ -8,7 +8,7 @@ use super::{
     scratch::Scratch,
 };
 use crate::{
-    diagnostic::Result,
+    diagnostic::{self, Result},
     source::{Source, Written},
 };
 use std::{
@@ -25,6 +25,8 @@ pub struct Original<'a> {
     overlay: Overlay,
     /// The flags that define a device's macros.
     macros: Vec<String>,
+    /// Whether a pragma names one of attrcc's warnings, which Clang does not know.
+    names_our_warning: bool,
     /// Whether the input is a copy of what came through a pipe.
     is_copy: bool,
     /// Whether it is a C++20 module unit. Nothing may come before such a file's `module`, not even the prelude.
@@ -51,7 +53,15 @@ impl<'a> Original<'a> {
         let keyword = usize::from(tokens.get(0) == "export");
         let is_module =
             tokens.get(keyword) == "module" && (tokens.get(keyword + 1) == ";" || tokens.is_word(keyword + 1));
-        Ok(Self { clang, input, overlay: Overlay::default(), macros: Vec::new(), is_copy, is_module })
+        Ok(Self {
+            clang,
+            input,
+            overlay: Overlay::default(),
+            macros: Vec::new(),
+            names_our_warning: false,
+            is_copy,
+            is_module,
+        })
     }
 
     /// The same file as a device sees it.
@@ -62,7 +72,7 @@ impl<'a> Original<'a> {
     /// Clang, about to read the file, with those of the user's flags that `keep` accepts.
     pub fn reading(&self, keep: impl Fn(&str) -> bool) -> Command {
         let mut command = self.clang.command_with(keep);
-        command.args(&self.macros);
+        command.args(&self.macros).args(self.names_our_warning.then_some("-Wno-unknown-pragmas"));
         if !self.is_module {
             self.clang.add_prelude(&mut command);
         }
@@ -96,9 +106,10 @@ impl<'a> Original<'a> {
         source
     }
 
-    /// Has Clang read changed copies of some files from now on. Returns whether there are new ones, which outdates
-    /// `source`.
+    /// Has Clang read changed copies of some files from now on. It is also kept quiet about pragmas that name
+    /// attrcc's warnings. Returns whether there are new copies, which outdates `source`.
     pub fn adapt(&mut self, source: &Source, scratch: &Scratch) -> Result<bool> {
+        self.names_our_warning = diagnostic::names().any(|name| source.lines.mentions_warning(name));
         Ok(!source.is_input && self.overlay.extend(source, scratch)?)
     }
 

@@ -7,13 +7,13 @@
 use super::original::Original;
 use crate::{
     diagnostic::{Diagnostic, Reporter, Result},
-    source::{Directive, DirectiveKind, Place, Source},
+    source::{Directive, DirectiveKind, OWN_SWITCH, Place, Source},
 };
 use generated::Problem;
 use std::collections::{HashMap, HashSet};
 
 /// The pragmas in which Clang expands no macros, or whose macros `-E` has expanded already.
-const LITERAL: [&str; 7] = ["STDC", "visibility", "diagnostic", "unused", "omp", "message", "mark"];
+const LITERAL: [&str; 8] = ["STDC", "visibility", "diagnostic", OWN_SWITCH, "unused", "omp", "message", "mark"];
 
 pub fn expand_macros(source: &mut Source, original: &Original, policy: &crate::diagnostic::Policy) -> Result<()> {
     let macros: HashSet<&[u8]> = source.directives.iter().filter_map(Directive::macro_name).collect();

@@ -275,7 +275,17 @@ impl<'c> Node<'c> {
 
     /// The types among a function's or a class's template arguments, those in packs too.
     pub fn template_types(self) -> Vec<Self> {
+        self.types_of_template_params(LLVMMetadataKind::LLVMDITemplateTypeParameterMetadataKind)
+    }
+
+    /// The types of the values among them.
+    pub fn template_value_types(self) -> Vec<Self> {
+        self.types_of_template_params(LLVMMetadataKind::LLVMDITemplateValueParameterMetadataKind)
+    }
+
+    fn types_of_template_params(self, wanted: LLVMMetadataKind) -> Vec<Self> {
         use LLVMMetadataKind::*;
+        let wanted = wanted as u32;
         let kind = |node: Self| unsafe { LLVMGetMetadataKind(node.raw()) };
         let mut params = match kind(self) {
             LLVMDISubprogramMetadataKind => self.list(SUBPROGRAM_TEMPLATE_PARAMS),
@@ -286,7 +296,7 @@ impl<'c> Node<'c> {
         let in_packs: Vec<Self> =
             params.iter().copied().filter(is_pack).flat_map(|pack| pack.list(TEMPLATE_PARAM_VALUE)).collect();
         params.extend(in_packs);
-        params.retain(|&param| matches!(kind(param), LLVMDITemplateTypeParameterMetadataKind));
+        params.retain(|&param| kind(param) as u32 == wanted);
         params.into_iter().filter_map(|param| param.operand(TEMPLATE_PARAM_TYPE)).collect()
     }
 

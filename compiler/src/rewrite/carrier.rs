@@ -112,6 +112,17 @@ pub fn require_first(editor: &mut Editor, tokens: &Tokens, earlier: &[Declaratio
     editor.before(declaration.specifier, [piece]);
 }
 
+/// Adds what the prelude's `SYCL_EXTERNAL` expands to.
+pub fn mark_external(editor: &mut Editor, declaration: &Declaration, attribute: &Occurrence) {
+    let annotation = "annotate(\"attrcc.external\")";
+    match declaration.target {
+        Target::Lambda { head, .. } => {
+            editor.after(head, [stand_in(attribute, &format!("__attribute__(({annotation}))"))])
+        }
+        _ => editor.before(declaration.specifier, [stand_in(attribute, &format!("[[clang::{annotation}]]"))]),
+    }
+}
+
 /// Inserts one of Clang's attributes in place of `attribute`. An error about it means that `attribute` is misplaced.
 fn stand_in(attribute: &Occurrence, text: &str) -> Piece {
     Piece::new(attribute.token, text).or_error(Problem::AttributePosition, misplaced(attribute), Detail::Nothing)

@@ -22,8 +22,8 @@ use crate::{
 use generated::Problem;
 use std::collections::HashSet;
 
-const LAUNCH: &str = "sycl_kernel_launch";
-const OLDER_LAUNCH: &str = "sycl_enqueue_kernel_launch";
+pub const LAUNCH: &str = "sycl_kernel_launch";
+pub const OLDER_LAUNCH: &str = "sycl_enqueue_kernel_launch";
 
 /// The predefined variables that hold the name of the function that they are used in.
 const FUNCTION_NAMES: [&str; 3] = ["__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"];
@@ -92,8 +92,13 @@ struct Definition<'a> {
 impl<'a> Definition<'a> {
     /// The definition of a marked function, if the file has one. The error says what an entry point cannot do.
     fn find(tokens: &'a Tokens, target: Target, attribute: &Occurrence) -> Result<Option<Self>, &'static str> {
-        let Target::Function { params: declared } = target else { return Err("be a lambda") };
-        let says = |words: [&str; 2]| function::head(tokens, declared).any(|at| words.contains(&tokens.get(at)));
+        let Some(declared) = function::start(tokens, target) else { return Ok(None) };
+        // A lambda's specifiers follow its parameters, and what comes before it belongs to another declaration.
+        let specifiers = match target {
+            Target::Lambda { .. } => function::tail(tokens, declared),
+            _ => function::head(tokens, declared).map(|at| tokens.get(at)).collect(),
+        };
+        let says = |words: [&str; 2]| words.iter().any(|word| specifiers.contains(word));
         if says(["constexpr", "consteval"]) {
             return Err("be constexpr or consteval");
         }
@@ -105,7 +110,8 @@ impl<'a> Definition<'a> {
             Ending::Semicolon => later_definition(tokens, declared).unwrap_or(declared),
             _ => declared,
         };
-        let params = function::params(tokens, open).ok_or("be a C variadic function")?;
+        let params = if tokens.get(open) == "(" { function::params(tokens, open) } else { Some(Vec::new()) };
+        let params = params.ok_or("be a C variadic function")?;
         let body = match function::ending(tokens, open) {
             Ending::Body(body) => body,
             Ending::Semicolon => return Ok(None),
@@ -163,7 +169,8 @@ impl<'a> Definition<'a> {
     ///
     /// That would change `decltype(k)` in the body from `K` to `K &`. So if the body uses `decltype`, each parameter's
     /// name is declared as a structured binding, `auto &[k] = as_array(__attrcc_k);`, for which `decltype` gives `K`. A
-    /// pack cannot be bound in that way, so `decltype(pack)` becomes `__remove_reference_t(decltype(pack))`.
+    /// pack cannot be bound in that way, so `decltype(pack)` becomes `__remove_reference_t(decltype(pack))`. A parameter
+    /// that is written as a reference needs neither.
     fn open_lambda(&self, editor: &mut Editor) {
         let Self { tokens, kernel, .. } = self;
         for param in &self.params {
@@ -173,22 +180,40 @@ impl<'a> Definition<'a> {
         }
         let types = self.list(|name, dots| format!("decltype({name}){dots}"));
         let binds = tokens.inside(self.body).any(|at| tokens.get(at) == "decltype");
-        let prefix = |dots: &str| if binds && dots.is_empty() { "__attrcc_" } else { "" };
-        let references = self.list(|name, dots| format!("decltype({name}) &{dots}{}{name}", prefix(dots)));
+        let declare = |param: &Param| {
+            let (name, dots) = (self.name(param), if param.is_pack { "..." } else { "" });
+            match (param.is_reference, binds && !param.is_pack) {
+                (true, _) => format!("decltype({name}) {dots}{name}"),
+                (false, true) => format!("decltype({name}) &__attrcc_{name}"),
+                (false, false) => format!("decltype({name}) &{dots}{name}"),
+            }
+        };
+        let references = self.params.iter().map(declare).collect::<Vec<_>>().join(", ");
+        let values = || self.params.iter().filter(|param| binds && !param.is_reference);
+        for param in values() {
+            let message = "an entry point that uses 'decltype' must write its reference parameters with '&'";
+            let test = format!(
+                "!__is_reference(decltype({})){}",
+                self.name(param),
+                if param.is_pack { " && ..." } else { "" }
+            );
+            let assertion = self.piece(format!("static_assert(({test}));"));
+            editor.after(self.body, [assertion.or_error(Problem::EntryPoint, message, Detail::Nothing)]);
+        }
         let uses_this = "the body of a kernel entry point cannot use 'this'";
-        let takes_reference = "a kernel entry point cannot take a reference";
+        let takes_array = "a kernel entry point cannot take a reference to an array";
         let head = self
-            .piece(format!("::__attrcc::mark<{kernel}{types}>([]({}) -> void {{", references.trim_start_matches(',')))
+            .piece(format!("::__attrcc::mark<{kernel}{types}>([]({references}) -> void {{"))
             .when("'this' cannot be", Problem::EntryPoint, uses_this, Detail::Nothing)
-            .when(takes_reference, Problem::EntryPoint, takes_reference, Detail::Nothing);
+            .when(takes_array, Problem::EntryPoint, takes_array, Detail::Nothing);
         editor.after(self.body, [head]);
-        for name in self.params.iter().filter(|param| binds && !param.is_pack).map(|param| self.name(param)) {
+        for name in values().filter(|param| !param.is_pack).map(|param| self.name(param)) {
             editor.after(self.body, [self.piece(format!("auto &[{name}] = ::__attrcc::as_array(__attrcc_{name});"))]);
         }
         for at in tokens.inside(self.body) {
             if tokens.get(at) == "decltype"
                 && tokens.partner(at + 1) == at + 3
-                && self.params.iter().any(|param| param.is_pack && self.name(param) == tokens.get(at + 2))
+                && values().any(|param| param.is_pack && self.name(param) == tokens.get(at + 2))
             {
                 editor.before(at, [Piece::new(at, "__remove_reference_t(")]);
                 editor.after(at + 3, [Piece::new(at, ")")]);

@@ -13,7 +13,7 @@ pub mod ptx;
 pub mod version;
 
 pub use editor::{Detail, Piece, Rewritten};
-pub use entry::mentions_older_launch;
+pub use entry::{LAUNCH, OLDER_LAUNCH, mentions_older_launch};
 pub use opaque::Capture;
 
 use crate::{
@@ -86,6 +86,7 @@ pub fn rewrite(source: &Source, scan: &Scan, extras: &Extras, reporter: &Reporte
                         editor.before(end, [class::variable(attribute, role == Role::GroupClass)]);
                     }
                 }
+                Some(Role::External) => carrier::mark_external(&mut editor, declaration, attribute),
                 Some(Role::CallableClass | Role::OwnParameter | Role::OwnFunction | Role::UsedAspects) | None => {}
             }
         }

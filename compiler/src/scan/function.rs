@@ -1,6 +1,9 @@
 //! Reads the parameters, return type and body of a function declaration from its tokens alone.
 
-use super::specifier::{end_of, skip, skip_back};
+use super::{
+    Target,
+    specifier::{end_of, skip, skip_back},
+};
 use crate::source::Tokens;
 use std::ops::Range;
 
@@ -12,6 +15,8 @@ pub struct Param {
     /// inserted.
     pub name: Result<usize, usize>,
     pub is_pack: bool,
+    /// Whether it is written with `&` or `&&`.
+    pub is_reference: bool,
 }
 
 /// How a function declaration ends.
@@ -28,8 +33,8 @@ pub const TYPE_WORDS: [&str; 18] = [
     "void", "bool", "char", "wchar_t", "char8_t", "char16_t", "char32_t", "short", "int", "long", "signed", "unsigned",
     "float", "double", "auto", "__int128", "_Float16", "__bf16",
 ];
-const MODIFIERS: [&str; 9] =
-    ["const", "volatile", "__restrict", "__restrict__", "typename", "struct", "class", "union", "enum"];
+const MODIFIERS: [&str; 10] =
+    ["this", "const", "volatile", "__restrict", "__restrict__", "typename", "struct", "class", "union", "enum"];
 
 fn is_number(word: &str) -> bool {
     TYPE_WORDS.contains(&word) && !matches!(word, "void" | "auto")
@@ -66,13 +71,44 @@ fn param(tokens: &Tokens, item: Range<usize>) -> Option<Param> {
         && tokens.get(last.wrapping_sub(1)) != "::"
         && (start..last).any(|at| !MODIFIERS.contains(&tokens.get(at)));
     let is_pack = parts().any(|at| tokens.get(at) == "...");
-    Some(Param { tokens: start..end, name: if is_name { Ok(last) } else { Err(last) }, is_pack })
+    let is_reference = parts().any(|at| tokens.get(at) == "&");
+    Some(Param { tokens: start..end, name: if is_name { Ok(last) } else { Err(last) }, is_pack, is_reference })
 }
 
 /// The tokens of a declaration before its parameter list at `open`.
 pub fn head(tokens: &Tokens, open: usize) -> Range<usize> {
     let before = tokens.declaration_back(open.wrapping_sub(1)).take_while(|&at| tokens.get(at) != ":");
     before.last().map_or(open, |first| tokens.partner(first).min(first))..open
+}
+
+/// The words before a function's name, without its template parameters and attributes.
+pub fn specifiers<'t>(tokens: &Tokens<'t>, open: usize) -> Vec<&'t str> {
+    let (mut words, mut at, name) = (Vec::new(), head(tokens, open).start, skip_back(tokens, open.wrapping_sub(1)));
+    loop {
+        at = skip(tokens, at);
+        match tokens.get(at) {
+            _ if at >= name => return words,
+            "template" => at = tokens.closing_angle(at + 1).unwrap_or(at),
+            word => words.push(word),
+        }
+        at += 1;
+    }
+}
+
+/// The words from a parameter list to the body, or to whatever else ends the declaration.
+pub fn tail<'t>(tokens: &Tokens<'t>, open: usize) -> Vec<&'t str> {
+    let words = tokens.siblings(open).map(|at| tokens.get(at));
+    words.take_while(|word| !matches!(*word, "{" | ";" | "=" | "requires")).collect()
+}
+
+/// The `(` of a function's or a lambda's parameters. For a lambda that has none, the token where it would be.
+pub fn start(tokens: &Tokens, target: Target) -> Option<usize> {
+    match target {
+        Target::Function { params } => Some(params),
+        Target::Lambda { head, has_params: true } => Some(tokens.partner(head)),
+        Target::Lambda { head, has_params: false } => Some(head + 1),
+        _ => None,
+    }
 }
 
 pub fn is_explicit_specialisation(tokens: &Tokens, open: usize) -> bool {

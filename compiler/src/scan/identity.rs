@@ -46,8 +46,17 @@ impl Identity {
 
 /// Finds a later definition of the function whose parameter list starts at `open`, and returns the `(` of its list.
 pub fn later_definition(tokens: &Tokens, open: usize) -> Option<usize> {
+    definition_in(tokens, open, open + 1..tokens.indices().end)
+}
+
+/// The same for an earlier one.
+pub fn earlier_definition(tokens: &Tokens, open: usize) -> Option<usize> {
+    definition_in(tokens, open, 1..open)
+}
+
+fn definition_in(tokens: &Tokens, open: usize, mut range: Range<usize>) -> Option<usize> {
     let (name, wanted) = (tokens.get(skip_back(tokens, open.wrapping_sub(1))), Identity::of(tokens, open)?);
-    (open + 1..tokens.indices().end).find(|&at| {
+    range.find(|&at| {
         tokens.get(at) == "("
             && tokens.get(skip_back(tokens, at - 1)) == name
             && matches!(ending(tokens, at), Ending::Body(_))

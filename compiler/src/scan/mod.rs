@@ -164,6 +164,7 @@ pub fn scan(source: &Source, options: &Options, reporter: &Reporter) -> Scan {
             scan.written.push(written.tokens.clone());
             scan.has_other_subjects |= !target.is_loop();
             let Some(occurrence) = check(source, options, spelling, &written, target, reporter) else { continue };
+            scan.has_external |= occurrence.kind.role() == Some(Role::External);
             let site = *sites.entry(target).or_insert_with(|| {
                 scan.declarations.push(Declaration { target, specifier: first, attributes: Vec::new() });
                 scan.declarations.len() - 1

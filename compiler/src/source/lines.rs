@@ -1,5 +1,6 @@
 //! Line markers: which file each part of the preprocessed text came from, and what kind of file that is.
 
+use super::switches::Switch;
 use std::{cell::RefCell, collections::BTreeMap, fmt, ops::Range, path::Path, sync::Arc};
 
 /// What attrcc includes before every C++ file.
@@ -59,6 +60,8 @@ pub struct Stretch {
     /// The file and first line that the marker gives. A `#line` directive may have changed both.
     pub file: Arc<str>,
     pub line: u32,
+    /// The line after that of its last token.
+    pub(super) end: u32,
     pub is_system: bool,
     pub step: Step,
     pub author: Author,
@@ -82,6 +85,8 @@ pub struct Lines {
     files: BTreeMap<Arc<str>, bool>,
     /// The old and the new prefix of each `-fdebug-prefix-map`. Of those that match a file's name, the last applies.
     pub prefix_maps: Vec<(String, String)>,
+    /// The pragmas about warnings, in order.
+    pub(super) switches: Vec<Switch>,
     /// A cache for [`Lines::canonical`].
     names: RefCell<BTreeMap<Arc<str>, Arc<str>>>,
 }
@@ -91,6 +96,7 @@ impl Lines {
         let start = Stretch {
             file: "<input>".into(),
             line: 1,
+            end: 1,
             is_system: false,
             step: Step::Stay,
             author: Author::Program,
@@ -104,6 +110,7 @@ impl Lines {
             open: Vec::new(),
             files: BTreeMap::new(),
             prefix_maps: Vec::new(),
+            switches: Vec::new(),
             names: RefCell::default(),
         }
     }
@@ -145,7 +152,18 @@ impl Lines {
         *self.files.entry(file.clone()).or_default() |= is_system;
         let quoted = directive.start + 2 + open..directive.start + 3 + close;
         let tokens = token..token;
-        self.stretches.push(Stretch { file, line, is_system, step, author, in_library, opening, tokens, quoted });
+        self.stretches.push(Stretch {
+            file,
+            line,
+            end: line,
+            is_system,
+            step,
+            author,
+            in_library,
+            opening,
+            tokens,
+            quoted,
+        });
         Some(line)
     }
 

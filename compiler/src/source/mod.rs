@@ -5,10 +5,12 @@ mod lexer;
 mod lines;
 mod macros;
 mod positions;
+mod switches;
 mod tokens;
 mod written;
 
 pub use lines::{Author, LIBRARY_HEADER, Lines, PRELUDE, Place, Step, Stretch};
+pub use switches::{OWN_SWITCH, Wish};
 pub use tokens::Tokens;
 pub use written::Written;
 
@@ -127,10 +129,13 @@ impl<'t> Source<'t> {
                 });
             }
             if let (Some(token), Some(stretch)) = (token, lines.stretches.last_mut()) {
-                spots.push(pass(&mut cursor, token));
-                stretch.tokens.end = next + 1;
+                let spot = pass(&mut cursor, token);
+                spots.push(spot);
+                (stretch.tokens.end, stretch.end) = (next + 1, spot.line + 1);
             }
         }
+        let pragmas = directives.iter().filter(|each| each.kind == DirectiveKind::Pragma);
+        lines.switches = pragmas.filter_map(switches::Switch::read).collect();
         let tokens = Tokens::new(text, lexed.tokens);
         Self { text, tokens, lines, directives, spots, expansions: Vec::new(), is_input }
     }

@@ -98,9 +98,13 @@ template <class T> auto &as_array(T &object) noexcept { return reinterpret_cast<
 // An object whose value Clang cannot work out, since this function is not constexpr.
 template <class T> T &opaque(T &object) noexcept { return object; }
 
-// An entry point's body, called with a pointer to each argument.
+template <class T> struct passed { using type = T &; };
+template <class T> struct passed<T &&> { using type = T &&; };
+
+// An entry point's body, called with a pointer to each argument. For a reference, that is a copy of what it refers to.
 template <class Name, class Body, class... Param> struct entry {
-  static_assert(!(__is_reference(Param) || ...), "a kernel entry point cannot take a reference");
+  static_assert(!(__is_array(__remove_reference_t(Param)) || ...),
+                "a kernel entry point cannot take a reference to an array");
   static void launched() noexcept {}
   // A mention in an annotation does not have a function emitted.
   __attribute__((used, annotate("attrcc.mention"))) static void mention() {
@@ -112,7 +116,7 @@ template <class Name, class Body, class... Param> struct entry {
                                 &laid_out<__remove_cvref(Param)...>::step, sizeof(Param)...,
                                 alignof(Param)...))) static void
   run(Body *body, __remove_reference_t(Param) *...args) {
-    (*body)(*args...);
+    (*body)(static_cast<typename passed<Param>::type>(*args)...);
   }
 };
 template <class Name, class... Param, class Body> void mark(Body) noexcept { entry<Name, Body, Param...>::launched(); }

@@ -16,7 +16,8 @@ use std::{
 /// An attribute that Clang knows in both syntaxes.
 const KNOWN: &str = "annotate";
 
-/// Returns each file that asks whether one of our attributes exists, changed to ask about one that Clang has.
+/// Returns each file that asks whether one of our attributes exists, changed to ask about one that Clang has. A
+/// file can have only one copy, so its pragmas about our warnings are changed here too.
 pub fn answer_tests(source: &Source) -> Vec<(Arc<str>, Vec<u8>)> {
     let names = Names::of(source);
     let answer_file = |file: &Arc<str>| {
@@ -30,7 +31,7 @@ pub fn answer_tests(source: &Source) -> Vec<(Arc<str>, Vec<u8>)> {
             let breaks = text[span.clone()].iter().filter(|&&byte| byte == b'\n').count();
             text.splice(span.clone(), format!("{answer}{}", "\\\n".repeat(breaks)).into_bytes());
         }
-        (!answers.is_empty()).then(|| (file.clone(), text))
+        (super::switches::disguise(&mut text) || !answers.is_empty()).then(|| (file.clone(), text))
     };
     source.lines.files_of(Author::Program).into_iter().filter_map(answer_file).collect()
 }

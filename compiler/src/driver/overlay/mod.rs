@@ -2,6 +2,7 @@
 
 mod features;
 mod shield;
+mod switches;
 
 pub use features::is_condition;
 
