@@ -32,6 +32,13 @@ impl<'c> Builder<'c> {
         builder
     }
 
+    /// A builder for the phis of a block that starts with an instruction. They go before its debug records too.
+    pub fn at_start(first: Value<'c>) -> Self {
+        let builder = Self::before(first);
+        unsafe { LLVMPositionBuilderBeforeInstrAndDbgRecords(builder.0, first.0) };
+        builder
+    }
+
     pub fn move_to_end(&self, block: Block<'c>) {
         unsafe { LLVMPositionBuilderAtEnd(self.0, block.0) }
     }

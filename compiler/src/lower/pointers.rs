@@ -46,7 +46,7 @@ pub(super) fn expand<'c>(module: &Module<'c>, call: Value<'c>, targets: &[Value<
     let (rest, last) = (call.block(), call.operands().len() - 1);
     let at = Builder::at_end(rest.split_before(call));
     at.locate_like(call);
-    let result = (!call.ty().is_void()).then(|| Builder::before(call).phi(call.ty()));
+    let result = (!call.ty().is_void()).then(|| Builder::at_start(call).phi(call.ty()));
     for target in targets {
         let [chosen, next] = ["chosen", "next"].map(|name| rest.function().append_block(name));
         at.branch(at.icmp(IntPredicate::LLVMIntEQ, call.operand(last), target), chosen, next);

@@ -44,7 +44,8 @@ int main(int, char **argv) {
   }
 }
 END
-attrcc -fsycl-targets=spir64_x86_64 main.cpp other.cpp -o program
+attrcc -fsycl-targets=spir64_x86_64 -O0 -g main.cpp other.cpp -o program 2> messages
+test ! -s messages
 test "$(./program known)" = 6
 for what in host unknown internal cast; do ./program $what | grep -q "main.cpp:21: virtual call: .*device code made the object"; done
 ./program recursive | grep -q "main.cpp:6: virtual call: .*Twice::corners() const is not called recursively"

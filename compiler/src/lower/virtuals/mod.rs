@@ -37,7 +37,7 @@ pub fn expand<'c>(module: &Module<'c>, site: VirtualCall<'c>, made: &Made<'c>, t
     let guess = module.node(&[module.text_node(&place.as_ref().map(Place::to_string).unwrap_or_default())]);
     let at = Builder::at_end(rest.split_before(call));
     at.locate_like(call);
-    let result = (!call.ty().is_void()).then(|| Builder::before(call).phi(call.ty()));
+    let result = (!call.ty().is_void()).then(|| Builder::at_start(call).phi(call.ty()));
     let tag = at.cast(Opcode::LLVMPtrToInt, site.table, module.int(64));
     for (function, points) in &overriders {
         let [chosen, next] = ["chosen", "next"].map(|name| rest.function().append_block(name));

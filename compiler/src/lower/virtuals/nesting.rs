@@ -57,8 +57,10 @@ impl<'c> Cycle<'c> {
         let inner: Vec<Value> = guesses.iter().filter(is_inner).copied().collect();
         let members: Vec<Value> = module.functions().into_iter().filter(|each| members.contains(each)).collect();
         let is_guessed = |member: &Value<'c>| inner.iter().any(|call| call.callee() == Some(*member));
-        let overriders = members.iter().copied().filter(is_guessed).collect();
-        let mut cycle = Self { members, overriders, depth: 1, place: place_of_guess(*inner.first()?) };
+        let overriders: Vec<Value> = members.iter().copied().filter(is_guessed).collect();
+        // Whatever their size, three may nest in any order, and more may nest two deep.
+        let depth = if overriders.len() <= 3 { 3 } else { 2 };
+        let mut cycle = Self { members, overriders, depth, place: place_of_guess(*inner.first()?) };
         while cycle.depth < cycle.overriders.len() {
             cycle.depth += 1;
             let mut sizes = HashMap::new();

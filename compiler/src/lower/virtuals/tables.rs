@@ -143,7 +143,7 @@ impl Tags {
         let at = Builder::at_end(rest.split_before(load));
         at.locate_like(load);
         let (result, tag) =
-            (Builder::before(load).phi(load.ty()), at.cast(Opcode::LLVMPtrToInt, pointer, module.int(64)));
+            (Builder::at_start(load).phi(load.ty()), at.cast(Opcode::LLVMPtrToInt, pointer, module.int(64)));
         for point in points {
             let is_fitting = |entry: &Value| !entry.is_function() && (load.ty().is_pointer() || !entry.is_global());
             let Some(entry) = point.entry(index).filter(is_fitting) else { continue };
