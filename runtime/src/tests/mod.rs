@@ -7,4 +7,5 @@ mod pools;
 mod random_graphs;
 mod reference;
 mod reruns;
+mod traces;
 mod transfers;

@@ -26,7 +26,7 @@ pub struct Source {
     is_shared_untraced: OnceLock<bool>,
     /// Each kernel's tuned entry and then its general one, by [`Code::index`].
     pub entries: Vec<Entry>,
-    /// A name of each kernel, by the same index.
+    /// The first name of each kernel, by the same index.
     names: Vec<String>,
 }
 
@@ -59,7 +59,7 @@ impl Source {
     pub fn new(bytes: Bytes, codes: &[Code], kernels: &[(&Kernel, &Build)]) -> Source {
         let mut entries = vec![Entry::default(); codes.iter().map(|code| position(code, false) + 1).max().unwrap_or(0)];
         let mut names = vec![String::new(); entries.len() / 2];
-        for (code, (kernel, _)) in codes.iter().zip(kernels) {
+        for (code, (kernel, _)) in codes.iter().zip(kernels).rev() {
             names[code.index as usize].clone_from(&kernel.ids.name);
             entries[position(code, true)] = code.tuned.entry.clone();
             entries[position(code, false)] = code.general.clone();
