@@ -73,7 +73,7 @@ fn a_buffer_is_followed_from_device_to_device() {
 fn a_kernel_takes_the_time_that_its_device_needs() {
     const STALL: Duration = Duration::from_millis(30);
     let Some(events) = traced(|machine| {
-        let (queue, buffer) = (machine.try_queue(0, true, true).unwrap(), buffer_of(&[0]));
+        let (queue, buffer) = (machine.try_queue(0, true, false).unwrap(), buffer_of(&[0]));
         mixer::submit(&queue, &buffer, None, 1);
         assert_eq!(finish(&queue), []);
         machine.gpus[0].stall(true);
