@@ -38,7 +38,7 @@ int main(int, char **arguments) {
   }
   q.fill(usm, 7, 1024);
   q.parallel_for<Café<'"'>>(sycl::nd_range<2>({8, 128}, {2, 32}), [=](sycl::nd_item<2> it) { ++usm[it.get_global_linear_id()]; });
-  q.parallel_for<class Column>(sycl::range<2>(64, 1), [=](sycl::item<2> it) { sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>{usm[it[0]]} += 1; });
+  q.parallel_for<class Lonely>(sycl::nd_range<1>(64, 1), [=](sycl::nd_item<1> it) { ++usm[it.get_group(0)]; });
   q.copy(usm, host.data(), 512).wait();
   ex::command_graph graph(q);
   graph.begin_recording(q);

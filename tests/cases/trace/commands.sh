@@ -29,7 +29,7 @@ from events import named, read
 for path, device in [('out/é "cpu".json', "native_cpu:0"), ("out/opencl.json", "opencl:0")]:
     events = read(path)
     kernels = [e for e in events if e["cat"] == "kernel"]
-    names = ["FirstAndLast", *["Twice"] * 3, "Café<'\"'>", "Column", "InGraph", "InGraph", "FirstAndLast"]
+    names = ["FirstAndLast", *["Twice"] * 3, "Café<'\"'>", "Lonely", "InGraph", "InGraph", "FirstAndLast"]
     unnamed = kernels.pop(-2)
     assert [e["name"] for e in kernels] == names, kernels
     assert unnamed["name"].startswith('(lambda at a "quoted" é') and "name.cpp:7:" in unnamed["name"], unnamed
@@ -75,7 +75,7 @@ run ATTRCC_TRACE=summary ./main exit
 [ ! -e summary ]
 grep -Eq '^ +3 .* [0-9.]+% +native_cpu:0 +Twice$' errors
 grep -Eq '^ +1 .* wait for host accessor$' errors
-grep -A1 'Column$' errors | grep -q '1 ran the scalar code, because'
+grep -A1 'Lonely$' errors | grep -q '1 ran the scalar code, because'
 run ATTRCC_TRACE=summary ATTRCC_CPU_SCALAR=1 ./main exit
 grep -A1 'Twice$' errors | grep -q '3 ran the scalar code, because ATTRCC_CPU_SCALAR'
 echo ok

@@ -44,7 +44,7 @@ int main() {
   q.parallel_for<class Grids>(sycl::nd_range<2>({70'000, 32}, {1, 32}), [=](sycl::nd_item<2> it) {
     if (it.get_group(0) == 0) a[it.get_local_id(1)] = 1;
   });
-  q.parallel_for<class Unused>(sycl::range<2>(4, 64), [=](sycl::item<2> it) { a[it[1]] = 1; });
+  q.parallel_for<class Unused>(sycl::range<2>(4, 64), [=](sycl::item<2> it) { a[it[1]] = 2; });
   const std::size_t huge = reinterpret_cast<std::uintptr_t>(a) | std::size_t{1} << 32;
   q.parallel_for<class Wide>(64, [=](sycl::id<1> i) { a[i[0] % huge] = 1; });
   Four *fours = reinterpret_cast<Four *>(a + 1);

@@ -1,7 +1,7 @@
 //! A kernel's CPU code.
 
 use crate::{
-    driver::{Code, Device},
+    driver::{Choice, Code, Device, Launch},
     error::Result,
 };
 use attrrt_abi::{Kernel, checker::Checked, cpu};
@@ -28,5 +28,12 @@ impl Code for Linked {
     fn private_bytes(&self, _: &'static dyn Device, _: &Kernel) -> Result<u64> {
         let stack = self.code.verbatim.as_ref().map_or(0, |verbatim| verbatim.stack_bytes);
         Ok(self.code.versions.last().map_or(stack, |version| version.frame_bytes))
+    }
+
+    fn choice(&self, _: &dyn Device, Launch { kernel, shape, .. }: Launch) -> Option<Choice> {
+        match self.checked {
+            Some(_) => Some(Choice { code: "checked code".into(), reason: Some("it has -fsanitize=sycl".into()) }),
+            None => super::choice::of(&self.code, shape, kernel.uses_groups),
+        }
     }
 }

@@ -22,7 +22,8 @@ const GRAIN_COST: u64 = 16_000;
 const CACHE_PER_THREAD: u64 = 4 << 20;
 
 /// Whether `ATTRCC_CPU_SCALAR=1` asks for one work-item at a time.
-static SCALAR: LazyLock<bool> = LazyLock::new(|| std::env::var_os("ATTRCC_CPU_SCALAR").is_some_and(|on| on == "1"));
+pub(super) static SCALAR: LazyLock<bool> =
+    LazyLock::new(|| std::env::var_os("ATTRCC_CPU_SCALAR").is_some_and(|on| on == "1"));
 
 static LEVEL: LazyLock<Level> = LazyLock::new(Level::of_this_machine);
 
@@ -69,8 +70,7 @@ pub unsafe fn launch(
     shape: &Shape,
 ) -> Result<(), Fault> {
     let code = code.filter(|_| !functions.is_null()).ok_or(Fault::NoCode)?;
-    let [global, offset] = [shape.global, shape.offset].map(|values| turned(values, code.turned_axis));
-    let shape = &Shape { global, offset, local: shape.local.map(|sizes| turned(sizes, code.turned_axis)), ..*shape };
+    let shape = &as_seen_by(code, shape);
     if let Some(verbatim) = &code.verbatim {
         // SAFETY: the caller vouches for all of it.
         return unsafe { verbatim::launch(functions, kernel, (code, verbatim), block, shape, &[]) };
@@ -113,8 +113,15 @@ pub unsafe fn launch(
     fault.into_inner().map_or(Ok(()), Err)
 }
 
+/// A shape with its axes in the order that some code takes them in.
+#[inline]
+pub(super) fn as_seen_by(code: &Code, shape: &Shape) -> Shape {
+    let [global, offset] = [shape.global, shape.offset].map(|values| turned(values, code.turned_axis));
+    Shape { global, offset, local: shape.local.map(|sizes| turned(sizes, code.turned_axis)), ..*shape }
+}
+
 /// The fastest version for this processor. Gangs lie along x, so rows of one work-item are best run one at a time.
-fn choose<'a>(code: &'a Code, shape: &Shape, uses_groups: bool) -> Option<&'a Version> {
+pub(super) fn choose<'a>(code: &'a Code, shape: &Shape, uses_groups: bool) -> Option<&'a Version> {
     let length = |[x, y, z]: [u32; 3]| u64::from(if code.packed { x * y * z } else { x });
     let row = shape.local.filter(|_| uses_groups).map_or(shape.global[0], length);
     let scalar = *SCALAR || row == 1;

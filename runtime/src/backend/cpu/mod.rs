@@ -1,6 +1,7 @@
 //! The host's own processor, which runs kernels that were vectorised and linked into the program.
 
 mod checked;
+mod choice;
 mod code;
 mod crash;
 mod device;
