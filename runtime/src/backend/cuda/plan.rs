@@ -25,6 +25,7 @@ pub struct Plan {
 impl Plan {
     /// Plans a launch that keeps to the kernel's limits. `tuned` is given if the arguments suit that entry. With
     /// `keeps_groups`, each work-group must be one block.
+    #[inline(always)]
     pub fn new(
         limits: &Limits,
         keeps_groups: bool,
@@ -42,7 +43,7 @@ impl Plan {
                 blocks: [0, 1, 2].map(|axis| work[axis].div_ceil(block[axis])),
                 first_block: [0; 3],
             };
-            let fits = |tuned| shape_miss(tuned, &geometry, block).is_none();
+            let fits = |tuned| shape_miss(tuned, &geometry, block, bundle).is_none();
             Plan { tuned: tuned.is_some_and(fits), block: block.map(|size| size as u32), geometry }
         };
         let bundled = tuned.and_then(|tuned| tuned.bundle).and_then(|bundle| {
@@ -60,7 +61,7 @@ impl Plan {
 
     /// What keeps the launch's index space from the tuned entry, if anything does.
     pub fn shape_miss(&self, tuned: &Tuned) -> Option<Miss> {
-        shape_miss(tuned, &self.geometry, self.block.map(u64::from))
+        shape_miss(tuned, &self.geometry, self.block.map(u64::from), tuned.bundle)
     }
 
     /// Calls `run` for each of the grids that together cover the launch. There are several only beyond CUDA's limits.
@@ -77,19 +78,20 @@ impl Plan {
 }
 
 #[inline(always)]
-fn shape_miss(tuned: &Tuned, geometry: &Geometry, block: [u64; 3]) -> Option<Miss> {
-    (0..3).find_map(|axis| {
-        let items = tuned.bundle.filter(|bundle| usize::from(bundle.axis) == axis).map_or(1, |_| geometry.items);
+fn shape_miss(tuned: &Tuned, geometry: &Geometry, block: [u64; 3], bundle: Option<Bundle>) -> Option<Miss> {
+    for (axis, size) in block.into_iter().enumerate() {
+        let items = bundle.filter(|bundle| usize::from(bundle.axis) == axis).map_or(1, |_| geometry.items);
         if geometry.offset[axis] != 0 {
-            Some(Miss::Offset)
-        } else if volume([geometry.blocks[axis], block[axis], items]) >= NARROW {
-            Some(Miss::LongRange)
+            return Some(Miss::Offset);
+        } else if volume([geometry.blocks[axis], size, items]) >= NARROW {
+            return Some(Miss::LongRange);
         } else if geometry.blocks[axis] > MAX_GRID[axis] {
-            Some(Miss::SeveralGrids)
-        } else {
-            (axis >= tuned.axes.into() && (geometry.global[axis] != 1 || block[axis] != 1)).then_some(Miss::UnusedAxis)
+            return Some(Miss::SeveralGrids);
+        } else if axis >= tuned.axes.into() && (geometry.global[axis] != 1 || size != 1) {
+            return Some(Miss::UnusedAxis);
         }
-    })
+    }
+    None
 }
 
 fn volume(sizes: [u64; 3]) -> u64 {
