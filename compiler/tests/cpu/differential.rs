@@ -53,7 +53,7 @@ fn check(seeds: Range<u64>) {
                     vec![7; (shape.global.iter().product::<u64>() * u64::from(OUTPUT_WORDS * REGIONS)) as usize];
                 let mut arrays = vec![input.collect(), output, vec![0; COUNTERS]];
                 let results = library.run(index, &shape, &arrays);
-                reference::run(kernel, &shape, sub_group, &mut arrays);
+                assert!(!reference::run(kernel, &shape, sub_group, &mut arrays, None), "seed {seed} has a race");
                 for (version, result) in results.into_iter().enumerate() {
                     let case =
                         format!("seed {seed}, version {version}, {processor:?}, sub-group {sub_group}, {shape:?}");
@@ -72,7 +72,7 @@ fn group(random: &mut Rng, axes: usize) -> [u32; 3] {
     [width, other(1), other(2)]
 }
 
-fn shape(random: &mut Rng, kernel: &Kernel, limits: &Limits) -> Shape {
+pub fn shape(random: &mut Rng, kernel: &Kernel, limits: &Limits) -> Shape {
     let size = match &limits.exact_group {
         Some(size) => [0, 1, 2].map(|axis| size[axis] as u32),
         None => group(random, kernel.axes),

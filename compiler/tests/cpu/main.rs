@@ -1,6 +1,8 @@
 //! The CPU back end on its own: C kernels that call the built-ins go in, and the runtime's CPU device runs them. Only
-//! `programs` uses the whole compiler.
+//! `programs` and `checker` use the whole compiler.
 
+mod accesses;
+mod checker;
 mod cxx;
 mod device;
 mod differential;

@@ -1,6 +1,9 @@
 //! Interprets a kernel: a work-group's work-items take each statement together.
 
-use crate::syntax::*;
+use crate::{
+    accesses::{Array, Log},
+    syntax::*,
+};
 use attrrt_abi::Shape;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,13 +28,20 @@ struct Group<'a> {
     sub_group: usize,
     items: Vec<Item>,
     arrays: &'a mut [Vec<u32>],
+    fault: Option<Fault<'a>>,
+    log: &'a Log,
 }
+
+/// A statement, and which of its points has its index shifted by 1 or its barrier removed.
+pub type Fault<'a> = (&'a Statement, usize);
 
 fn points([width, height, depth]: [u64; 3]) -> impl Iterator<Item = [u64; 3]> {
     (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
 }
 
-pub fn run(kernel: &Kernel, shape: &Shape, sub_group: u32, arrays: &mut [Vec<u32>]) {
+/// Returns whether the kernel raced, or went outside an array.
+pub fn run(kernel: &Kernel, shape: &Shape, sub_group: u32, arrays: &mut [Vec<u32>], fault: Option<Fault>) -> bool {
+    let log = &Log::new(sub_group as usize);
     let size = shape.local.map_or([1; 3], |local| local.map(u64::from));
     for group in points([0, 1, 2].map(|axis| shape.global[axis] / size[axis])) {
         let item = |local: [u64; 3]| Item {
@@ -42,9 +52,14 @@ pub fn run(kernel: &Kernel, shape: &Shape, sub_group: u32, arrays: &mut [Vec<u32
             shared: 0,
             state: State::Running,
         };
-        let mut group = Group { shape, sub_group: sub_group as usize, items: points(size).map(item).collect(), arrays };
-        group.block(&kernel.body, (0..group.items.len()).collect());
+        let mut group =
+            Group { shape, sub_group: sub_group as usize, items: points(size).map(item).collect(), arrays, fault, log };
+        let all = 0..group.items.len();
+        log.begin_group();
+        all.clone().for_each(|item| _ = log.access(Array::Shared, item, all.len(), item, true));
+        group.block(&kernel.body, all.collect());
     }
+    log.has_fault()
 }
 
 impl Group<'_> {
@@ -69,6 +84,9 @@ impl Group<'_> {
     }
 
     fn statement(&mut self, statement: &Statement, active: &[usize]) {
+        let (fault, log) = (self.fault, self.log);
+        let shift =
+            |point| usize::from(fault.is_some_and(|fault| std::ptr::eq(fault.0, statement) && fault.1 == point));
         match statement {
             Statement::Assign(variable, value) => {
                 for (item, value) in self.all(value, active) {
@@ -81,8 +99,8 @@ impl Group<'_> {
                 }
             }
             Statement::Output(region, word, value) => {
-                for (item, word, value) in self.pairs(word, value, active) {
-                    let ([x, y, z], [width, height, depth]) = (self.items[item].ids[0], self.shape.global);
+                for (own, word, value) in self.pairs(word, value, active) {
+                    let ([x, y, z], [width, height, depth]) = (self.items[own].ids[0], self.shape.global);
                     let (item, items) = (((z * height + y) * width + x) as u32, (width * height * depth) as u32);
                     let word = word % OUTPUT_WORDS;
                     let place = match region {
@@ -91,13 +109,18 @@ impl Group<'_> {
                         2 => word / 3 * 3 * items + item * 3 + word % 3,
                         _ => item * 6 + word,
                     };
-                    self.arrays[1][(region * OUTPUT_WORDS * items + place) as usize] = value;
+                    let place = (region * OUTPUT_WORDS * items + place) as usize + shift(0);
+                    if log.access(Array::Output, place, self.arrays[1].len(), own, true) {
+                        self.arrays[1][place] = value;
+                    }
                 }
             }
             Statement::Count(index, value) => {
                 for (_, index, value) in self.pairs(index, value, active) {
-                    let counter = &mut self.arrays[2][index as usize % COUNTERS];
-                    *counter = counter.wrapping_add(value);
+                    let place = index as usize % COUNTERS + shift(0);
+                    if log.is_within(place, COUNTERS) {
+                        self.arrays[2][place] = self.arrays[2][place].wrapping_add(value);
+                    }
                 }
             }
             Statement::If(condition, then, otherwise) => {
@@ -110,15 +133,26 @@ impl Group<'_> {
             Statement::Continue => self.set_state(active, State::Continuing),
             Statement::Return => self.set_state(active, State::Returned),
             Statement::Exchange(variable, value, from) => {
-                let pairs = self.pairs(value, from, active);
-                pairs.iter().for_each(|&(item, value, _)| self.items[item].shared = value);
-                for (item, _, from) in pairs {
-                    self.items[item].variables[*variable] = self.items[from as usize % self.items.len()].shared;
+                let (pairs, size) = (self.pairs(value, from, active), self.items.len());
+                let barrier = |point| (shift(point) == 0 && !active.is_empty()).then(|| log.barrier());
+                for &(item, value, _) in &pairs {
+                    if log.access(Array::Shared, item + shift(0), size, item, true) {
+                        self.items[item + shift(0)].shared = value;
+                    }
                 }
+                barrier(1);
+                for (item, _, from) in pairs {
+                    let from = from as usize % size + shift(2);
+                    if log.access(Array::Shared, from, size, item, false) {
+                        self.items[item].variables[*variable] = self.items[from].shared;
+                    }
+                }
+                barrier(3);
             }
             Statement::Shuffle(variable, value, from) => {
                 let pairs = self.pairs(value, from, active);
                 for &(item, _, from) in &pairs {
+                    log.sub_group_wait(item);
                     let source = item - item % self.sub_group + from as usize % self.sub_group;
                     let found = pairs.iter().find(|&&(other, ..)| other == source);
                     self.items[item].variables[*variable] = found.map_or(0, |&(_, value, _)| value);
@@ -159,6 +193,7 @@ impl Group<'_> {
             Expr::GroupId(axis) => own.ids[2][*axis] as u32,
             Expr::Lane => (item % self.sub_group) as u32,
             Expr::Ballot(vote) => {
+                self.log.sub_group_wait(item);
                 let peers = active.iter().filter(|&&other| other / self.sub_group == item / self.sub_group);
                 peers.map(|&other| u32::from(self.value(vote, other, active) != 0) << (other % self.sub_group)).sum()
             }

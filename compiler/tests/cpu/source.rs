@@ -1,9 +1,12 @@
 //! Writes a kernel as C. Its arrays are the input, the output and the counters.
+//!
+//! Each `SHIFT` and `barrier()` is a point at which the checker's test can put a fault.
 
 use crate::syntax::*;
 
 pub const PRELUDE: &str = "
 typedef uint32_t u32;
+#define SHIFT 0
 static inline u32 min(u32 a, u32 b) { return a < b ? a : b; }
 static inline u32 signed_max(u32 a, u32 b) { return (int)a > (int)b ? a : b; }
 static inline u32 positive(u32 a) { return (int)a > 0 ? a : 1; }
@@ -47,11 +50,11 @@ fn statement(statement: &Statement, depth: usize) -> String {
             };
             let (word, value) = (expr(word), expr(value));
             format!(
-                "{{ int word = {word} % {OUTPUT_WORDS}; out[{region} * {OUTPUT_WORDS} * items + {place}] = {value}; }}"
+                "{{ int word = {word} % {OUTPUT_WORDS}; out[{region} * {OUTPUT_WORDS} * items + {place} + SHIFT] = {value}; }}"
             )
         }
         Statement::Count(index, value) => {
-            format!("atomic_update(counters + {} % {COUNTERS}, {}, 1, 4, 0, 3);", expr(index), expr(value))
+            format!("atomic_update(counters + {} % {COUNTERS} + SHIFT, {}, 1, 4, 0, 3);", expr(index), expr(value))
         }
         Statement::If(condition, then, otherwise) => {
             format!("if ({}) {{\n{}}} else {{\n{}}}", expr(condition), block(then, depth), block(otherwise, depth))
@@ -65,7 +68,9 @@ fn statement(statement: &Statement, depth: usize) -> String {
         Statement::Return => "return;".into(),
         Statement::Exchange(variable, value, from) => {
             let (value, from) = (expr(value), expr(from));
-            format!("shared[place] = {value}; barrier(); v[{variable}] = shared[{from} % size]; barrier();")
+            format!(
+                "shared[place + SHIFT] = {value}; barrier(); v[{variable}] = shared[{from} % size + SHIFT]; barrier();"
+            )
         }
         Statement::Shuffle(variable, value, from) => format!(
             "{{ u32 from = {} % sub_group_width(), got = shuffle({}, from); v[{variable}] = ballot(1) >> from & 1 ? got : 0; }}",

@@ -1,8 +1,7 @@
-// One fault for each argument. A comment names the lines that its report must give.
+// One fault for each argument. Its report must give the lines that end in its name, or else the one that tests for it.
 #include <sycl/sycl.hpp>
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -12,12 +11,12 @@ template <memory_order Order, memory_scope Scope> using counter = atomic_ref<int
 constexpr auto relaxed = memory_order::relaxed;
 
 static void put(int *to, int i) {
-  to[i] = i; // helper
+  to[i] = i; // in_helper
 }
 
 int main(int, char **arguments) {
   queue q{gpu_selector_v};
-  int *const shared = malloc_shared<int>(128, q); // made
+  int *const shared = malloc_shared<int>(128, q);
   int *const other = malloc_shared<int>(128, q), *const device = malloc_device<int>(128, q);
   std::fill_n(shared, 128, 0);
   std::vector<int> host(128);
@@ -68,7 +67,10 @@ int main(int, char **arguments) {
 
   if (fault == "range_race") q.parallel_for(128, [=](int i) { shared[i / 2] += i; });
   if (char *bytes = reinterpret_cast<char *>(shared); fault == "byte_race")
-    q.parallel_for(2, [=](int i) { shared[4 + i] = bytes[1 + i] = bytes[2 * i]; }); // byte_race
+    q.parallel_for(3, [=](int i) {
+      if (i < 2) bytes[i] = char(shared[4]); // byte_race
+      else shared[5] = bytes[0]; // byte_race
+    });
   if (fault == "read_then_write")
     with_tile([=](auto it, int i, auto tile, auto) {
       tile[i] = i;

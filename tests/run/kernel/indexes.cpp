@@ -35,14 +35,15 @@ int main(int argc, char **) {
   });
   q.submit([&](sycl::handler &h) {
     h.parallel_for_work_group(range{6, 2}, range{4, 5}, [=](sycl::group<2> g) {
-      int total = 0;
+      int seen[21] = {}, total = 0;
       sycl::private_memory<std::size_t, 2> own(g);
       g.parallel_for_work_item([&](sycl::h_item<2> it) { own(it) = it.get_global().get_linear_id(); });
       g.parallel_for_work_item([&](sycl::h_item<2> it) { ++visits[own(it)]; });
       g.parallel_for_work_item(range{7, 3}, [&](sycl::h_item<2> it) {
         EXPECT(it.get_physical_local_id(0) == it.get_logical_local_id(0) % 4);
-        ++total;
+        ++seen[it.get_logical_local().get_linear_id()];
       });
+      for (const int times : seen) total += times == 1;
       EXPECT(total == 21);
     });
   });

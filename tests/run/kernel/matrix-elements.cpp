@@ -39,7 +39,8 @@ void square(sub_group g, const float *x, float *scratch, float *out, int *visits
   joint_matrix<sub_group, int, use::accumulator, 3, 5> small;
   joint_matrix_fill(g, small, 1000);
   joint_matrix_apply(g, small, [&](int each) { count += each; });
-  *visits = sycl::reduce_over_group(g, count, sycl::plus<>());
+  count = sycl::reduce_over_group(g, count, sycl::plus<>());
+  if (g.leader()) *visits = count;
   joint_matrix_store(g, sum, pointer(out), 16, layout::row_major);
 }
 

@@ -20,10 +20,7 @@ pub struct Access<'c> {
 /// The accesses of a load, a store, an atomic instruction, or an intrinsic that copies or fills.
 pub fn accesses<'c>(module: &Module<'c>, instruction: Value<'c>) -> Vec<Access<'c>> {
     let of = |operand, value: Value<'c>, how| {
-        // A vector of three has the size of four, but only three are touched.
-        let lanes = value.ty().elements().filter(|(lane, _)| value.ty().is_vector() && lane.int_bits() != Some(1));
-        let bytes = lanes.map_or(module.size_of(value.ty()), |(lane, count)| module.size_of(lane) * count);
-        vec![Access { operand, bytes: module.int(64).int(bytes), how }]
+        vec![Access { operand, bytes: module.int(64).int(module.stored_size_of(value.ty())), how }]
     };
     match instruction.opcode() {
         Some(Opcode::LLVMLoad) => of(0, instruction, READS),

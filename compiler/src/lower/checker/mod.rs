@@ -33,7 +33,8 @@ pub fn instrument<'c>(
     machine: &Machine,
 ) -> Result<(), String> {
     let files = Files::of(module);
-    module.run_passes(SIMPLIFY, machine)?;
+    // This much is safe before the marks. `sroa` would split the copy of a struct, and read its padding apart.
+    module.run_passes("function(mem2reg)", machine)?;
     share_group_scope(module, &files);
     for function in module.functions().into_iter().filter(|function| !function.is_declaration()) {
         // An entry only unpacks the argument block.
