@@ -93,6 +93,7 @@ impl<'c> Survey<'_, 'c> {
 fn is_plain(instruction: Value) -> bool {
     use {Builtin::*, Opcode::*};
     match instruction.callee() {
+        Some(_) if super::hooks::Hook::of(instruction).is_some() => true,
         Some(callee) if callee.is_intrinsic() => !callee.name().ends_with("trap"),
         Some(callee) => match builtin(callee) {
             Some(OnGpu | Architecture | RsqrtF32 | RsqrtF64) => true,

@@ -252,6 +252,11 @@ impl<'c> Module<'c> {
         unsafe { LLVMABISizeOfType(LLVMGetModuleDataLayout(self.raw()), ty.0) }
     }
 
+    /// The bytes that a load or a store of a type touches, which for `i24` is 3.
+    pub fn stored_size_of(&self, ty: Type<'c>) -> u64 {
+        unsafe { LLVMStoreSizeOfType(LLVMGetModuleDataLayout(self.raw()), ty.0) }
+    }
+
     pub fn align_of(&self, ty: Type<'c>) -> u32 {
         unsafe { LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(self.raw()), ty.0) }
     }

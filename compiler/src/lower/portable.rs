@@ -78,8 +78,8 @@ pub fn finish<'c>(
     let has_promises = super::loops::protect(module);
     restricted::expose(module);
     if is_checked {
-        late.clear();
-        checker::instrument(module, &mut kernels, &entries, inline_always, machine)?;
+        late.drain(..).for_each(inline_always);
+        checker::instrument(module, &mut kernels, &entries, machine)?;
     }
     checker::drop_built_ins(module);
     module.simplify(&format!("{INLINE},{SIMPLIFY}"), machine)?;

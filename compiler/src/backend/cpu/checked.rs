@@ -5,7 +5,7 @@ use super::{
     waits,
 };
 use crate::{
-    backend::hooks::Hook,
+    backend::{hooks::Hook, inlining::helper_of},
     ir::{Attribute, Linkage, Module, Slot, Value, Visibility},
 };
 use attrrt_abi::{
@@ -18,10 +18,17 @@ impl Compiler<'_, '_> {
     pub(super) fn run_checked(&self, batch: &Batch) -> Result<Output, Error> {
         let (module, &Batch { program, kernels, first }) = (self.module, batch);
         let functions = functions(module, kernels)?;
-        prepare::module(module, &functions);
+        self.prepare(&functions)?;
         let mut output =
             Output { functions: vec![format!("__attrcc_constants_{}_{first}", program.tag)], ..Output::default() };
         list_constants(module, &output.functions[0]);
+        // Only one checked kernel runs at a time, so the functions that it calls can find its context here.
+        let current = module.add_variable("context", module.pointer(), 0);
+        current.set_initializer(module.pointer().zero());
+        export(current, &format!("__attrcc_context_{}_{first}", program.tag));
+        for helper in module.functions().into_iter().filter(|each| !each.is_declaration() && each.is_internal()) {
+            call_hooks(module, helper, |code| code.load(module.pointer(), current));
+        }
 
         for (index, (kernel, &function)) in (first..).zip(kernels.iter().zip(&functions)) {
             let unsupported = |message| Error::Unsupported { kernel: index, message };
@@ -37,7 +44,11 @@ impl Compiler<'_, '_> {
             self.optimise(turn, "sroa,early-cse")?;
             atomics::unlock(module, turn);
             let frame = waits::split(module, turn, layout).map_err(unsupported)?;
-            call_hooks(module, turn);
+            let context = gang::Params::of(turn).context;
+            call_hooks(module, turn, |_| context);
+            for call in turn.instructions().into_iter().filter(|&call| helper_of(call).is_some()) {
+                Code::before(module, call).store(context, current);
+            }
             self.optimise(turn, FINISH)?;
 
             let symbol = super::symbol(program, index, "checked");
@@ -83,11 +94,11 @@ fn list_constants(module: &Module, symbol: &str) {
 }
 
 /// Has each call of a hook go through the context.
-fn call_hooks<'c>(module: &Module<'c>, turn: Value<'c>) {
-    let context = gang::Params::of(turn).context;
-    for call in turn.instructions() {
+fn call_hooks<'c>(module: &Module<'c>, function: Value<'c>, context: impl Fn(&Code<'_, 'c>) -> Value<'c>) {
+    for call in function.instructions() {
         let Some(Hook(offset)) = Hook::of(call) else { continue };
         let code = Code::before(module, call);
+        let context = context(&code);
         let field = |offset: usize| code.load(module.pointer(), code.offset(context, offset as u64));
         let args = [vec![field(offset_of!(Context, state))], call.args()].concat();
         let result = code.call_pointer(field(offset_of!(Context, hooks) + offset), call.ty(), &args);

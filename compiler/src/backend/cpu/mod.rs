@@ -181,14 +181,7 @@ impl<'c> Compiler<'_, 'c> {
     fn run(&self, batch: &Batch) -> Result<Output, Error> {
         let (module, &Batch { program, kernels, first }) = (self.module, batch);
         let functions = functions(module, kernels)?;
-        prepare::module(module, &functions);
-        self.inline()?;
-
-        for helper in module.functions().into_iter().filter(|each| !each.is_declaration() && each.is_internal()) {
-            prepare::helper(module, helper).map_err(Error::Llvm)?;
-            self.oldest.apply(helper);
-            self.optimise(helper, FINISH_LOOPS)?;
-        }
+        self.prepare(&functions)?;
 
         let unsupported = |kernel| move |message| Error::Unsupported { kernel, message };
         let mut jobs = Vec::new();
@@ -292,6 +285,18 @@ impl<'c> Compiler<'_, 'c> {
             }
         }
         Ok(output)
+    }
+
+    /// Inlines into the kernels, and finishes the functions that stay.
+    fn prepare(&self, kernels: &[Value<'c>]) -> Result<(), Error> {
+        prepare::module(self.module, kernels);
+        self.inline()?;
+        for helper in self.module.functions().into_iter().filter(|each| !each.is_declaration() && each.is_internal()) {
+            prepare::helper(self.module, helper).map_err(Error::Llvm)?;
+            self.oldest.apply(helper);
+            self.optimise(helper, FINISH_LOOPS)?;
+        }
+        Ok(())
     }
 
     fn inline(&self) -> Result<(), Error> {

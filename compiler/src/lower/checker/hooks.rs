@@ -16,22 +16,24 @@ const MOST_PLACES: usize = 4;
 /// The value of `sycl::memory_scope::system`, which C++'s own atomics have.
 const SYSTEM_SCOPE: u64 = 4;
 
-/// `kernel` has everything inlined into it.
-pub fn add<'c>(module: &Module<'c>, kernel: Value<'c>, files: &Files) -> Checked {
-    let mut writer = Writer { module, files, checked: Checked::default(), positions: HashMap::new() };
-    kernel.instructions().into_iter().for_each(|instruction| writer.visit(instruction));
-    writer.checked
-}
-
-struct Writer<'a, 'c> {
+#[derive(Clone)]
+pub struct Writer<'a, 'c> {
     module: &'a Module<'c>,
     files: &'a Files,
-    checked: Checked,
+    pub checked: Checked,
     /// The position of each of its places.
     positions: HashMap<String, u32>,
 }
 
-impl<'c> Writer<'_, 'c> {
+impl<'a, 'c> Writer<'a, 'c> {
+    pub fn new(module: &'a Module<'c>, files: &'a Files) -> Self {
+        Writer { module, files, checked: Checked::default(), positions: HashMap::new() }
+    }
+
+    pub fn add(&mut self, function: Value<'c>) {
+        function.instructions().into_iter().for_each(|instruction| self.visit(instruction));
+    }
+
     fn number(&self, value: u64) -> Value<'c> {
         self.module.int(64).int(value)
     }

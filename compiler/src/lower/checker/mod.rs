@@ -24,25 +24,20 @@ use places::Files;
 /// Turns variables into values, and moves or removes no access.
 const SIMPLIFY: &str = "function(lower-expect,sroa,instsimplify,simplifycfg)";
 
-/// Inlines everything into the kernels, and adds the checker's calls. `inline` is called with each other function.
+/// Inlines the functions that are marked for that, and adds the checker's calls.
 pub fn instrument<'c>(
     module: &Module<'c>,
     kernels: &mut [Kernel],
     entries: &[Value<'c>],
-    inline: impl Fn(Value<'c>),
     machine: &Machine,
 ) -> Result<(), String> {
     let files = Files::of(module);
     // This much is safe before the marks. `sroa` would split the copy of a struct, and read its padding apart.
     module.run_passes("function(mem2reg)", machine)?;
     share_group_scope(module, &files);
-    for function in module.functions().into_iter().filter(|function| !function.is_declaration()) {
-        // An entry only unpacks the argument block.
-        if !entries.contains(&function) {
-            marks::add(module, function);
-            inline(function);
-        }
-    }
+    // An entry only unpacks the argument block.
+    let others = || module.functions().into_iter().filter(|each| !each.is_declaration() && !entries.contains(each));
+    others().for_each(|function| marks::add(module, function));
     module.run_passes("always-inline,globaldce", machine)?;
     // A mark keeps its variable in memory. Without it the variable becomes a value, which may be the address of another.
     marks::drop_private(module);
@@ -52,8 +47,13 @@ pub fn instrument<'c>(
             break;
         }
     }
+    // The sites of the functions that remain come first in every kernel's list.
+    let mut shared = hooks::Writer::new(module, &files);
+    others().for_each(|function| shared.add(function));
     for (kernel, &entry) in kernels.iter_mut().zip(entries) {
-        kernel.checked = Some(hooks::add(module, entry, &files));
+        let mut writer = shared.clone();
+        writer.add(entry);
+        kernel.checked = Some(writer.checked);
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::{Run, memory::Used};
 use crate::checker::{
-    Kind,
+    Area, Kind,
     area::noun,
     commands::UNORDERED_COMMANDS,
     report::{Fault, Report},
@@ -113,6 +113,11 @@ impl Run {
         let Access { site, base, address, bytes, how, .. } = access;
         if let Some(recent) = self.recent.get(site as usize).filter(|it| it.offset(base, address, bytes).is_some()) {
             return Some(recent.index);
+        }
+        // The variables of a function that was not inlined are on the stack, between the checker's two parts.
+        let stack = std::ptr::from_ref(&access).addr()..self.stack;
+        if stack.contains(&address) && self.memory.at(address).is_none() {
+            self.memory.add(Arc::new(Area::new(stack.start, stack.len(), Kind::Private, None)));
         }
         let target = self.memory.target(base, address, bytes);
         let area = target.map(|index| self.memory.used[index].area.clone());

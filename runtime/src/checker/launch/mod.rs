@@ -73,6 +73,8 @@ pub struct Run {
     rivals: Vec<Arc<History>>,
     sub_group_size: u64,
     is_range: bool,
+    /// An address on the stack, above all that the kernel uses.
+    stack: usize,
     /// The site of the running work-item's latest wait.
     waits_at: u64,
     /// Whether the running group's work-items have failed to meet.
@@ -181,6 +183,7 @@ impl Run {
             rivals: notes.command.iter().flat_map(|command| command.rivals()).collect(),
             sub_group_size: launch.sub_group_size.max(1).into(),
             is_range: shape.local.is_none(),
+            stack: std::ptr::from_ref(launch).addr(),
             waits_at: 0,
             has_diverged: false,
             unwritten: Vec::new(),
