@@ -1,5 +1,5 @@
 // The kernel names that Clang or DPC++ rejects draw -Wnon-portable-sycl, and the near misses do not.
-// checked: DPC++ 2025.3, and Clang 22 for the name that is no class
+// checked: DPC++ 2025.3, Clang 22 for the name that is no class, and by reading for std::pair
 // modes: 2020
 // flags: -Wnon-portable-sycl
 #include <sycl/sycl.hpp>

@@ -77,10 +77,10 @@ pub fn of_launches<'c>(kernels: &[Kernel<'c>], graph: &Graph<'c, '_>, file: &Fil
             let Some(ty) = bare(ty).filter(|&ty| seen.insert(ty)) else { continue };
             if let Some(fault) = fault(ty, file) {
                 let what = format!("the kernel name '{}', since {fault}", kernel.ids.name);
+                // Of a template, DPC++ checks only the arguments.
+                let who = if is_tagged(ty) && ty.name().contains('<') { "SYCL 2020" } else { "DPC++" };
                 let declared = is_tagged(ty).then(|| graph.if_users(ty.place()?.into())).flatten();
-                found.push(
-                    rejects("DPC++", &what, kernel.place.clone()).notes(note_at(declared, "it is declared here")),
-                );
+                found.push(rejects(who, &what, kernel.place.clone()).notes(note_at(declared, "it is declared here")));
                 break;
             }
             pending.extend(ty.template_types().into_iter().chain(ty.template_value_types()));
