@@ -40,7 +40,8 @@ fn warn_of_this(kernel: &Kernel, file: &File) {
     }
 }
 
-/// What a kernel writes through a reference parameter goes to its own copy. A function object is not there to be written.
+/// What a kernel writes through a reference parameter goes to its own copy. A function object is not there to be
+/// written.
 fn warn_of_references(kernel: &Kernel, file: &File) {
     let is_callable = |ty: Node| {
         is_class(ty) && (ty.name().is_empty() || ty.members().iter().any(|each| each.name().starts_with("operator()")))

@@ -169,8 +169,8 @@ impl<'a> Definition<'a> {
     ///
     /// That would change `decltype(k)` in the body from `K` to `K &`. So if the body uses `decltype`, each parameter's
     /// name is declared as a structured binding, `auto &[k] = as_array(__attrcc_k);`, for which `decltype` gives `K`. A
-    /// pack cannot be bound in that way, so `decltype(pack)` becomes `__remove_reference_t(decltype(pack))`. A parameter
-    /// that is written as a reference needs neither.
+    /// pack cannot be bound in that way, so `decltype(pack)` becomes `__remove_reference_t(decltype(pack))`. A
+    /// parameter that is written as a reference needs neither.
     fn open_lambda(&self, editor: &mut Editor) {
         let Self { tokens, kernel, .. } = self;
         for param in &self.params {

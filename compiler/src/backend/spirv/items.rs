@@ -61,7 +61,8 @@ impl<'c> Position<'_, 'c> {
             GlobalOffset => return self.calls.parameter(Parameter::GlobalOffset(axis), long),
             GroupId => return self.native("WorkgroupId", axis),
             GroupCount => return self.native("NumWorkgroups", axis),
-            // PoCL gives a group's first work-item a wrong id where a barrier is under a condition and a path returns early.
+            // PoCL gives a group's first work-item a wrong id where a barrier is under a condition and a path returns
+            // early.
             GlobalId if self.has_barrier => {
                 let [group, size, id] = [GroupId, LocalSize, LocalId].map(|part| self.answer(part, axis));
                 return at.add_nuw(at.mul_nuw(group, size), id);

@@ -1,7 +1,7 @@
 //! Carries the pragmas about attrcc's own warnings through the preprocessor.
 //!
-//! Clang drops a `#pragma clang diagnostic` whose warning it does not know, but prints a pragma that it does not know at
-//! all. So the word `diagnostic` is replaced.
+//! Clang drops a `#pragma clang diagnostic` whose warning it does not know, but prints a pragma that it does not know
+//! at all. So the word `diagnostic` is replaced.
 
 use crate::{
     diagnostic,

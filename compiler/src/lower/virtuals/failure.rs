@@ -38,8 +38,8 @@ pub fn report_hosts_objects(module: &Module, reporter: &Reporter) {
     }
 }
 
-/// Whether a value is loaded from a kernel's argument block, or compares such a value for equality with a tag. A test of
-/// some bits is none: that is how code finds out that it can read the host's table.
+/// Whether a value is loaded from a kernel's argument block, or compares such a value for equality with a tag. A test
+/// of some bits is none: that is how code finds out that it can read the host's table.
 fn tests_argument<'c>(module: &Module<'c>, value: Value<'c>) -> bool {
     match value.opcode() {
         Some(Opcode::LLVMICmp) => is_constant_tag(value.operand(1)) && tests_argument(module, value.operand(0)),

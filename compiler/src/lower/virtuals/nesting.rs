@@ -1,8 +1,8 @@
 //! Removes the cycles that the choices among overriders have put into the call graph.
 //!
-//! A list's `hit` calls that of its members, which for all we know may be lists. Such a program is seldom recursive, so it
-//! is no error. Each function of a cycle gets a copy for each set of overriders that can be running when it is called,
-//! and there a call of one of those fails the launch.
+//! A list's `hit` calls that of its members, which for all we know may be lists. Such a program is seldom recursive, so
+//! it is no error. Each function of a cycle gets a copy for each set of overriders that can be running when it is
+//! called, and there a call of one of those fails the launch.
 
 use super::failure::fail;
 use crate::{

@@ -137,7 +137,8 @@ impl Tags {
         reached.into_iter().for_each(|function| graph.forget(function));
     }
 
-    /// Has a load from a table give the entry `index` of the point whose tag it finds. With an address it loads as before.
+    /// Has a load from a table give the entry `index` of the point whose tag it finds. With an address it loads as
+    /// before.
     fn answer<'c>(&self, module: &Module<'c>, load: Value<'c>, index: i64, points: &[Point<'c>]) {
         let (rest, pointer) = (load.block(), load.operand(0).operand(0));
         let at = Builder::at_end(rest.split_before(load));
