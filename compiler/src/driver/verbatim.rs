@@ -21,7 +21,12 @@ pub fn compile(clang: &Clang, tools: &Tools, bitcode: &[u8]) -> Result<Vec<u8>> 
     flags.extend(tools.counts_arcs.then_some("--coverage"));
     let scratch = Scratch::new()?;
     let object = scratch.path("verbatim.o");
-    clang.compile_bitcode(bitcode, |flag| !flags::is_gcov(flag), &flags, &object)?;
+    clang.compile_bitcode(
+        bitcode,
+        |flag| !flags::is_gcov(flag) && !flags::records_optimisations(flag),
+        &flags,
+        &object,
+    )?;
     Ok(std::fs::read(object).map_err(|error| format!("cannot read what Clang wrote: {error}"))?)
 }
 

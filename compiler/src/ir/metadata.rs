@@ -73,20 +73,22 @@ impl<'c> Module<'c> {
     pub fn start_body_like(&self, function: Value<'c>, model: Value<'c>) -> Builder<'c> {
         let builder = Builder::at_end(function.append_block("entry"));
         let Some(model) = model.subprogram() else { return builder };
-        let name = function.name();
+        let symbol = function.name();
+        let brief = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
+        let name = cpp_demangle::Symbol::new(&symbol).ok().and_then(|each| each.demangle_with_options(&brief).ok());
+        let name = name.as_ref().unwrap_or(&symbol);
         unsafe {
             let unit = model.operand(SUBPROGRAM_UNIT).map_or(std::ptr::null_mut(), Node::raw);
             let (file, line) = (LLVMDIScopeGetFile(model.raw()), LLVMDISubprogramGetLine(model.raw()));
             let debug = LLVMCreateDIBuilder(self.raw());
             let ty = LLVMDIBuilderCreateSubroutineType(debug, file, std::ptr::null_mut(), 0, LLVMDIFlagZero);
-            let (name, length) = (name.as_ptr().cast(), name.len());
             let described = LLVMDIBuilderCreateFunction(
                 debug,
                 file,
-                name,
-                length,
-                name,
-                length,
+                name.as_ptr().cast(),
+                name.len(),
+                symbol.as_ptr().cast(),
+                symbol.len(),
                 file,
                 line,
                 ty,

@@ -53,7 +53,7 @@ pub fn finish(
         });
         let Some((program, names)) = finished? else { continue };
         let mut build = Build { program, names, targets };
-        let verbatim = copy.map(|copy| verbatim::finish(&copy, &build, machine)).transpose()?;
+        let verbatim = copy.map(|copy| verbatim::finish(context, &copy, &build, machine)).transpose()?;
         build.targets = targets.without(verbatim.as_ref().map_or(Targets::NONE, |own| own.targets));
         for build in [build].into_iter().chain(verbatim) {
             latest.extend(build.program.kernels.iter().map(|kernel| (kernel.entry.ids.symbol.clone(), kernel.clone())));

@@ -9,13 +9,7 @@ use generated::{BuiltinSees, MathFunctionShape};
 
 /// Defines the helpers that a module calls, and tells the optimiser what the other functions do.
 pub fn link<'c>(context: &'c Context, module: &Module<'c>) -> Result<(), String> {
-    if module.functions().iter().any(|each| each.is_declaration() && SUPPORT_NAMES.contains(&each.name())) {
-        let support = Module::parse(context, SUPPORT)?;
-        for function in support.functions().into_iter().filter(|each| SUPPORT_NAMES.contains(&each.name())) {
-            function.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
-        }
-        module.link(support)?;
-    }
+    define(context, module, |_| true)?;
     if let Some(fortified) = module.function("__printf_chk") {
         let printf = module.declare("printf", module.int(32).variadic_function(&[module.pointer()]));
         fortified
@@ -24,6 +18,26 @@ pub fn link<'c>(context: &'c Context, module: &Module<'c>) -> Result<(), String>
             .for_each(|call| call.replace_with(Builder::before(call).call(printf, &call.args()[1..])));
     }
     module.functions().into_iter().filter(|function| function.is_declaration()).for_each(describe);
+    Ok(())
+}
+
+/// Defines the helpers that only compute, so that they give what they give on every device. Those that touch memory are
+/// left to the C library, where a sanitizer checks them.
+pub fn link_arithmetic<'c>(context: &'c Context, module: &Module<'c>) -> Result<(), String> {
+    define(context, module, |helper| !helper.params().iter().any(|param| param.ty().is_pointer()))
+}
+
+fn define<'c>(context: &'c Context, module: &Module<'c>, is_wanted: impl Fn(Value) -> bool) -> Result<(), String> {
+    if module.functions().iter().any(|each| each.is_declaration() && SUPPORT_NAMES.contains(&each.name())) {
+        let support = Module::parse(context, SUPPORT)?;
+        for function in support.functions().into_iter().filter(|each| SUPPORT_NAMES.contains(&each.name())) {
+            match is_wanted(function) {
+                true => function.set_linkage(Linkage::LLVMLinkOnceODRLinkage),
+                false => function.delete_body(),
+            }
+        }
+        module.link(support)?;
+    }
     Ok(())
 }
 

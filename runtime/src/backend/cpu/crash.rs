@@ -157,10 +157,11 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c
     let Some(former) = FORMER.get().map(|all| &all[index]) else { return };
     // SAFETY: the system passed `info`, and `former` is what the program had installed.
     unsafe {
-        // A handler that the program installed later may call this one without it.
-        let (code, address) = info.as_ref().map_or((libc::SI_USER, 0), |info| (info.si_code, info.si_addr().addr()));
+        // A handler that the program installed later may call this one, or put it back, in a way that gives it none.
+        let known = info.as_ref().filter(|info| info.si_signo == signal);
+        let (code, address) = known.map_or((libc::SI_TKILL, 0), |info| (info.si_code, info.si_addr().addr()));
         let (is_fault, is_fatal) = (code > 0, former.sa_sigaction == libc::SIG_DFL);
-        // Such a handler may also put this one back, and raise the signal again.
+        // Such a handler may also raise the signal again.
         if let Some(thread) = this_thread().filter(|_| is_fault || code == libc::SI_TKILL) {
             let has_address = is_fault && code != libc::SI_KERNEL && matches!(signal, libc::SIGSEGV | libc::SIGBUS);
             report(thread, SIGNALS[index].1, has_address.then_some(address), is_fatal);
