@@ -1,6 +1,6 @@
 //! One case in one language mode.
 
-use crate::support::{ATTRCC, OPENCL, Project, Ran, run, run_on, validate_spirv};
+use crate::support::{ATTRCC, CPU, OPENCL, Project, Ran, run, run_on, validate_spirv};
 use libtest_mimic::{Completion, Failed};
 use std::{
     collections::BTreeSet,
@@ -151,6 +151,21 @@ impl Case {
         }
         self.expect_printed(&ran.ok());
         Ok(Completion::Completed)
+    }
+
+    pub fn suits_checker(&self) -> bool {
+        self.checks_itself && self.directives("not checked").is_empty()
+    }
+
+    /// Builds the program with `-fsanitize=sycl`, which must find nothing.
+    pub fn check_with_checker(&self) -> Result<(), Failed> {
+        let scratch = Project::new(&[]);
+        let program = scratch.path("program");
+        run(self.attrcc().arg("-fsanitize=sycl").args(self.files()).arg("-o").arg(&program)).ok();
+        let ran = self.run(CPU, &program);
+        assert!(!ran.stderr.contains("-fsanitize=sycl"), "{}", ran.stderr);
+        self.expect_printed(&ran.ok());
+        Ok(())
     }
 
     fn expect_printed(&self, printed: &str) {

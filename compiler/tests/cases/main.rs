@@ -26,6 +26,11 @@ fn main() {
                     let trial = Trial::ignorable_test(format!("{name} on OpenCL"), move || case.check_on_opencl());
                     trials.push(trial.with_ignored_flag(!is_always || OPENCL_DRIVERS.is_none()));
                 }
+                if case.suits_checker() {
+                    let case = case.clone();
+                    let trial = Trial::test(format!("{name} under the checker"), move || case.check_with_checker());
+                    trials.push(trial.with_ignored_flag(true));
+                }
                 trials.push(Trial::test(name, move || case.check(CPU)));
             }
         }

@@ -145,5 +145,6 @@ pub fn era() -> u32 {
 /// Forgets every access, so that time can start again.
 pub fn clear_shadows() {
     ERA.fetch_add(1, Relaxed);
+    super::shadow::drop_spare();
     TABLE.lock().areas.values().for_each(|area| *area.shadow.lock() = None);
 }

@@ -78,5 +78,11 @@ unsafe fn place_at(text: *const c_char) -> Place {
 }
 
 pub fn lock_for_fork() -> impl Sized {
-    (launch::lock_for_fork(), commands::lock_for_fork(), allocations::lock_for_fork(), report::lock_for_fork())
+    (
+        launch::lock_for_fork(),
+        commands::lock_for_fork(),
+        allocations::lock_for_fork(),
+        shadow::lock_for_fork(),
+        report::lock_for_fork(),
+    )
 }

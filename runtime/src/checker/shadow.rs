@@ -3,6 +3,7 @@
 //! One read is enough because of the order in which work-items run. While a read is not ordered before the running
 //! work-item, it is kept in place of that one's: whatever could race with the newer read races with the older too.
 
+use crate::sync::Lock;
 use attrrt_abi::checker::{READS, WRITES};
 use std::sync::{
     Arc,
@@ -121,7 +122,23 @@ pub struct Shadow {
     pub atomic: Option<Arc<[Cell]>>,
 }
 
-fn cells(count: usize) -> Arc<[Cell]> {
+/// The cells that earlier launches had for their own areas. Their stamps are too old to matter, and new pages are slow.
+static SPARE: Lock<Vec<Arc<[Cell]>>> = Lock::new(Vec::new());
+const MOST_SPARE: usize = 16;
+
+pub fn lock_for_fork() -> impl Sized {
+    SPARE.lock()
+}
+
+pub fn drop_spare() {
+    SPARE.lock().clear();
+}
+
+fn cells(count: usize, must_be_empty: bool) -> Arc<[Cell]> {
+    let spare = (!must_be_empty).then(|| SPARE.lock().extract_if(.., |cells| cells.len() == count).next());
+    if let Some(cells) = spare.flatten() {
+        return cells;
+    }
     // SAFETY: a cell of zeros is an empty one. Pages that are never touched cost nothing.
     let cells = unsafe { Arc::<[Cell]>::new_zeroed_slice(count).assume_init() };
     let (start, bytes) = (cells.as_ptr().addr(), size_of_val(&*cells));
@@ -135,7 +152,16 @@ fn cells(count: usize) -> Arc<[Cell]> {
 
 impl Shadow {
     /// Gives an area of `size` bytes a shadow that suits an access. Returns whether that took new cells.
-    pub fn fit(shadow: &mut Option<Shadow>, size: usize, offset: usize, bytes: usize, is_atomic: bool) -> bool {
+    /// Unless the shadow `lasts` beyond the launch, they may hold old stamps.
+    pub fn fit(
+        shadow: &mut Option<Shadow>,
+        size: usize,
+        offset: usize,
+        bytes: usize,
+        is_atomic: bool,
+        lasts: bool,
+    ) -> bool {
+        let cells = |count| cells(count, lasts);
         if shadow.as_ref().is_some_and(|shadow| shadow.suits(offset, bytes, is_atomic)) {
             return false;
         }
@@ -159,8 +185,15 @@ impl Shadow {
         true
     }
 
+    /// Offers the cells to later launches.
+    pub fn give_back(self) {
+        let mut spare = SPARE.lock();
+        spare.splice(..0, [self.plain].into_iter().chain(self.atomic));
+        spare.truncate(MOST_SPARE);
+    }
+
     #[inline]
-    pub fn suits(&self, offset: usize, bytes: usize, is_atomic: bool) -> bool {
+    fn suits(&self, offset: usize, bytes: usize, is_atomic: bool) -> bool {
         (offset | bytes).trailing_zeros() >= self.shift && (!is_atomic || self.atomic.is_some())
     }
 

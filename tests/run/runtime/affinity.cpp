@@ -30,8 +30,8 @@ int main() {
   CHECK(units() % 256 == WEXITSTATUS(status));
 
   sycl::queue q;
-  std::vector<float> data(1 << 22);
-  q.parallel_for(data.size(), [out = data.data()](std::size_t i) { out[i] = i; }).wait();
+  std::vector<float, sycl::usm_allocator<float, sycl::usm::alloc::host>> data(1 << 22, q);
+  q.parallel_for(data.size(), q.fill(data.data(), -1.f, data.size()), [out = data.data()](std::size_t i) { out[i] = i; }).wait();
   q.submit([&](sycl::handler &h) {
      h.host_task([&] {
        const cpu_set_t own = mask_of(0);

@@ -2,6 +2,7 @@
 // the driver: it has the driver's name, so the runtime finds it already loaded. Its work is done at once.
 // flags: -rdynamic -Wl,-soname,libcuda.so.1
 // not on OpenCL: it stands in for NVIDIA's driver
+// not checked: the checker lists no GPU
 #include "../check.hpp"
 #include <sycl/sycl.hpp>
 

@@ -67,7 +67,6 @@ impl Compiler<'_, '_> {
                 }],
                 sub_group: layout.sub_group,
                 variable_bytes: scalar::variable_bytes(layout),
-                turned_axis: layout.needs.turned_axis,
                 packed: layout.is_packed(),
                 checked: Some(Checked { constants: 0, ..kernel.checked.clone().unwrap_or_default() }),
                 ..cpu::Code::default()

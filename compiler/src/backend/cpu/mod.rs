@@ -186,7 +186,9 @@ impl<'c> Compiler<'_, 'c> {
         let unsupported = |kernel| move |message| Error::Unsupported { kernel, message };
         let mut jobs = Vec::new();
         for (index, (kernel, &function)) in (first..).zip(kernels.iter().zip(&functions)) {
+            let turned_axis = gang::turn(function);
             let needs = prepare::kernel(module, function, kernel.entry.uses_groups).map_err(unsupported(index))?;
+            let needs = prepare::Needs { turned_axis, ..needs };
             jobs.push(self.start(kernel, function, needs, Allowance::of(batch, kernel, self.options))?);
         }
         self.inline()?;

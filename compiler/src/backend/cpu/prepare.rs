@@ -3,7 +3,7 @@
 use super::{
     atomics,
     code::{Code, FAIL, calls, intrinsic_of, origins},
-    gang::{self, AWAITS_FIRST},
+    gang::AWAITS_FIRST,
     math::{self, reciprocal_root},
 };
 use crate::{
@@ -93,7 +93,7 @@ fn describe(function: Value) {
 
 /// Lowers what it can in a kernel into which everything has been inlined.
 pub fn kernel<'c>(module: &Module<'c>, kernel: Value<'c>, uses_groups: bool) -> Result<Needs, String> {
-    let mut needs = Needs { turned_axis: gang::turn(kernel), ..Needs::default() };
+    let mut needs = Needs::default();
     for instruction in kernel.instructions() {
         if instruction.is(Opcode::LLVMUnreachable) {
             // The vectoriser needs every path to end in a return, where the lanes of a gang meet again.

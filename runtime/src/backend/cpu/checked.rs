@@ -2,6 +2,7 @@
 
 use super::{
     Fault,
+    crash::Running,
     environment::Environment,
     launch::{describe, is_runnable},
 };
@@ -14,7 +15,7 @@ use crate::{
 };
 use attrrt_abi::{
     checker::{Checked, Context, Turn},
-    cpu::{self, Code, Failure, MEMORY_ALIGN, turned},
+    cpu::{self, Code, Failure, MEMORY_ALIGN},
 };
 use std::{ffi::c_void, ptr, sync::Arc};
 
@@ -62,12 +63,11 @@ pub unsafe fn run(
     // SAFETY: the block's copy lies within the memory.
     unsafe { own_block.copy_from(block.as_ptr(), block.len()) };
 
-    let turn_axes = |values| turned(values, code.turned_axis);
     let cpu = cpu::Context {
-        global_size: turn_axes(shape.global),
-        global_offset: turn_axes(shape.offset),
-        local_size: turn_axes(local),
-        group_count: turn_axes([0, 1, 2].map(|axis| shape.global[axis] / local[axis])),
+        global_size: shape.global,
+        global_offset: shape.offset,
+        local_size: local,
+        group_count: [0, 1, 2].map(|axis| shape.global[axis] / local[axis]),
         local_memory,
         frames,
         frames_end: frames.wrapping_add(sizes[2] as usize),
@@ -76,13 +76,16 @@ pub unsafe fn run(
     let mut context = Context { cpu, state: ptr::null_mut(), hooks: HOOKS };
     let mut failure = Failure { expression: ptr::null(), file: ptr::null(), line: 0, function: ptr::null() };
     let stride = if version.waits { version.frame_bytes as usize } else { 0 };
+    let (uses_groups, is_packed) = (kernel.uses_groups, code.packed);
+    let running = Running::start(kernel, shape, 0, shape.local.is_some());
     let give_turn = |run: &mut Run, lane: usize, id: [u64; 3], group: [u64; 3], resume: u32| {
         let [x, y, z] = match () {
-            () if !kernel.uses_groups => turn_axes([0, 1, 2].map(|axis| group[axis] * local[axis] + id[axis])),
-            () if code.packed => [lane as u64, 0, 0],
-            () => turn_axes(id),
+            () if !uses_groups => [0, 1, 2].map(|axis| group[axis] * local[axis] + id[axis]),
+            () if is_packed => [lane as u64, 0, 0],
+            () => id,
         };
-        let (frame, [gx, gy, gz]) = (frames.wrapping_add(lane * stride), turn_axes(group));
+        let (frame, [gx, gy, gz]) = (frames.wrapping_add(lane * stride), group);
+        running.at(group, 1);
         context.state = ptr::from_mut(run).cast();
         // SAFETY: the work-item lies within the launch, and has its frame. The caller vouches for the rest.
         unsafe { turn(own_block, &context, &mut failure, frame, frame, resume, 1, x, y, z, gx, gy, gz) }

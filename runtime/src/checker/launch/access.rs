@@ -1,12 +1,12 @@
 //! Checks one access of a kernel.
 
-use super::{Run, memory::Used};
+use super::{Run, memory::Used, recent::Recent};
 use crate::checker::{
     Area, Kind,
     area::noun,
     commands::UNORDERED_COMMANDS,
     report::{Fault, Report},
-    shadow::{Cell, Scope, Shadow, Stamp},
+    shadow::{Scope, Shadow, Stamp},
 };
 use attrrt_abi::checker::{READS, WRITES};
 use std::sync::Arc;
@@ -22,55 +22,7 @@ pub struct Access {
     pub atomic: Option<(u64, Scope)>,
 }
 
-/// Where a site's latest access went. The next nearly always goes to the same area.
-#[derive(Clone, Default)]
-pub struct Recent {
-    start: usize,
-    bytes: usize,
-    /// The area's position among those of the launch.
-    index: usize,
-    /// Its plain cells, if they are all that a plain access needs.
-    cells: Option<Arc<[Cell]>>,
-    shift: u32,
-    is_local: bool,
-    is_private: bool,
-}
-
-impl Recent {
-    /// The offset of an access that is meant for this area and lies within it.
-    #[inline]
-    fn offset(&self, base: usize, address: usize, bytes: usize) -> Option<usize> {
-        let offset = address.wrapping_sub(self.start);
-        (base.wrapping_sub(self.start) <= self.bytes && offset < self.bytes && bytes <= self.bytes - offset)
-            .then_some(offset)
-    }
-}
-
 impl Run {
-    /// Deals with the usual plain access, which is valid and ordered by barriers. Otherwise it returns false.
-    #[inline(always)]
-    pub(super) fn pass(&self, site: u64, base: usize, address: usize, bytes: usize, how: u64) -> bool {
-        let Some(recent) = self.recent.get(site as usize) else { return false };
-        let Some(offset) = recent.offset(base, address, bytes) else { return false };
-        let Some(cells) = &recent.cells else { return recent.is_private };
-        let (clock, first) = (&self.clock, offset >> recent.shift);
-        let (floor, least) = if recent.is_local { (clock.group, clock.group) } else { (clock.launch, Stamp(0)) };
-        let pass = |cell: &Cell| {
-            let (write, has_no_reader) = (cell.write.get(), clock.follows(cell.read.get(), floor));
-            let is_fine = clock.follows(write, floor) & if how == READS { write >= least } else { has_no_reader };
-            if is_fine & has_no_reader {
-                if how == READS { &cell.read } else { &cell.write }.set(clock.own.at(site));
-            }
-            is_fine
-        };
-        let element = 1 << recent.shift;
-        match (offset | bytes) & (element - 1) {
-            0 if bytes == element => cells.get(first).is_some_and(pass),
-            0 => cells.get(first..first + (bytes >> recent.shift)).is_some_and(|cells| cells.iter().all(pass)),
-            _ => false,
-        }
-    }
-
     /// Checks any access, and returns whether it may go ahead.
     #[inline(never)]
     pub(super) fn check(&mut self, access: Access) -> bool {
@@ -91,19 +43,9 @@ impl Run {
             let has_released = self.sync.write(&mut self.clock, address, how, order, scope, self.sub_group_size);
             self.history.synchronises |= kind.is_usm() && scope == Scope::Device && (has_released || order != 0);
         }
-        let Used { area, shadow, is_contended } = &self.memory.used[index];
-        if let Some(recent) =
-            self.recent.get_mut(site as usize).filter(|it| (it.start, it.bytes) != (area.start, area.bytes))
-        {
-            *recent = Recent {
-                start: area.start,
-                bytes: area.bytes,
-                index,
-                cells: shadow.as_ref().filter(|_| !is_contended).map(|shadow| shadow.plain.clone()),
-                shift: shadow.as_ref().map_or(0, |shadow| shadow.shift),
-                is_local: kind.is_local(),
-                is_private: kind == Kind::Private,
-            };
+        let used = &self.memory.used[index];
+        if let Some(recent) = self.recent.get_mut(site as usize).filter(|it| it.bytes == 0 || it.index != index) {
+            *recent = Recent::new(site, index, used);
         }
         true
     }
@@ -154,16 +96,13 @@ impl Run {
     }
 
     fn fit_shadow(&mut self, index: usize, Access { address, bytes, atomic, .. }: Access) {
-        let Used { area, shadow, is_contended } = &mut self.memory.used[index];
-        let offset = address - area.start;
-        let is_contested = || self.rivals.iter().any(|rival| rival.allocations.contains(&area.start));
-        let becomes_contended = !*is_contended && (atomic.is_some() || is_contested());
-        *is_contended |= becomes_contended;
-        let is_new = Shadow::fit(shadow, area.bytes, offset, bytes, atomic.is_some());
-        if is_new {
+        let Used { area, shadow, has_atomics, .. } = &mut self.memory.used[index];
+        let is_first_atomic = atomic.is_some() && !std::mem::replace(has_atomics, true);
+        let is_new = Shadow::fit(shadow, area.bytes, address - area.start, bytes, atomic.is_some(), area.kind.is_usm());
+        if is_new && area.kind.is_usm() {
             area.shadow.lock().clone_from(shadow);
         }
-        if is_new || becomes_contended {
+        if is_new || is_first_atomic {
             self.recent
                 .iter_mut()
                 .filter(|recent| recent.index == index)
@@ -174,11 +113,15 @@ impl Run {
     /// Holds an access against the earlier ones to its bytes, and notes it.
     fn compare(&mut self, index: usize, access: Access) {
         let Access { address, bytes, how, atomic, .. } = access;
-        let Used { area, shadow: Some(shadow), .. } = &self.memory.used[index] else { return };
+        let Used { area, shadow: Some(shadow), has_rivals, .. } = &self.memory.used[index] else { return };
         let (is_local, offset, own) = (area.kind.is_local(), address - area.start, self.stamp(access));
         let floor = if is_local { self.clock.group } else { self.clock.launch };
         let follows = |stamp: Stamp| match stamp < self.clock.launch {
-            true => self.history.synchronises || !self.rivals.iter().any(|rival| rival.times.contains(&stamp)),
+            true => {
+                !has_rivals
+                    || self.history.synchronises
+                    || !self.rivals.iter().any(|rival| rival.times.contains(&stamp))
+            }
             false => self.clock.follows(stamp, floor) || self.sync.has_acquired(stamp),
         };
         let are_atomic_together = |stamp: Stamp| {
@@ -204,7 +147,7 @@ impl Run {
                 slot.set(own);
             }
         }
-        if self.has_diverged {
+        if self.skips_group {
             return;
         }
         if let Some((offset, stamp, how)) = rival {
@@ -219,7 +162,7 @@ impl Run {
     pub(super) fn report_unwritten(&mut self) {
         for (index, Access { site, address, bytes, how, .. }, stamp) in std::mem::take(&mut self.unwritten) {
             let has_raced = |&(fault, one, other): &_| fault == Fault::Race && (one == site || other == Some(site));
-            if !self.told.iter().any(has_raced) && !self.has_diverged {
+            if !self.told.iter().any(has_raced) && !self.skips_group {
                 let title = "uninitialised local memory: a read of what no work-item of the group has written".into();
                 let notes = vec![self.memory.used[index].area.locate(address)];
                 self.report(Fault::Unwritten, title, vec![self.history.deed(stamp, how, Some(bytes))], notes);

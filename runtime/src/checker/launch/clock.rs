@@ -29,11 +29,18 @@ impl Clock {
         Clock { launch: now, group: now, phase: now, sub_group: now, round: now, turn: now, now, own: now }
     }
 
-    /// Whether barriers, or the order of launches, put an access before the present.
-    #[inline]
+    /// Whether an access is before `floor`, or barriers put it before the present.
+    #[inline(always)]
     pub fn follows(&self, stamp: Stamp, floor: Stamp) -> bool {
-        let within = |start: Stamp, end: Stamp| stamp.0.wrapping_sub(start.0) < end.0.wrapping_sub(start.0);
-        !within(floor, self.turn) | within(self.group, self.phase) | within(self.sub_group, self.round)
+        stamp < floor || self.follows_in_launch(stamp)
+    }
+
+    #[inline(always)]
+    pub fn follows_in_launch(&self, stamp: Stamp) -> bool {
+        if stamp < self.phase {
+            return stamp >= self.group;
+        }
+        stamp >= self.turn || stamp >= self.sub_group && stamp < self.round
     }
 
     /// The times of this launch that [`Clock::follows`] accepts.

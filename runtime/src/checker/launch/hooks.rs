@@ -45,9 +45,12 @@ impl Run {
             bytes: usize,
             how: u64,
         ) -> usize {
-            run.redirect(Access { site, base, address, bytes, how, atomic: None })
+            match run.pass_run(site, base, address, bytes, how) {
+                true => address,
+                false => run.redirect(Access { site, base, address, bytes, how, atomic: None }),
+            }
         }
-        if self.pass(site, base, address, bytes, how) {
+        if self.pass_element(site, base, address, bytes, how) {
             address
         } else {
             otherwise(self, site, base, address, bytes, how)
@@ -80,7 +83,10 @@ unsafe extern "C" fn atomic(
     order: u64,
     scope: u64,
 ) -> usize {
-    unsafe { run(state) }.redirect(Access { site, base, address, bytes, how, atomic: Some((order, Scope::of(scope))) })
+    let (run, atomic) = (unsafe { run(state) }, Some((order, Scope::of(scope))));
+    let access = Access { site, base, address, bytes, how, atomic };
+    run.give_way_if_polling();
+    if run.pass_atomic(access).is_some() { address } else { run.redirect(access) }
 }
 
 unsafe extern "C" fn fence(state: State, order: u64, scope: u64) {

@@ -8,13 +8,16 @@ pub struct Used {
     pub area: Arc<Area>,
     /// The area's own, which is here too to save its lock.
     pub shadow: Option<Shadow>,
-    /// Whether plain accesses have more to be held against than this launch's plain ones.
-    pub is_contended: bool,
+    /// Whether this launch has accessed it atomically, and whether a launch that is not ordered with this one has at all.
+    pub has_atomics: bool,
+    pub has_rivals: bool,
 }
 
 #[derive(Default)]
 pub struct Memory {
     pub used: Vec<Used>,
+    /// The starts of the allocations that those launches have accessed.
+    pub contested: Vec<usize>,
     /// The position of each in that, by its start.
     starts: BTreeMap<usize, usize>,
 }
@@ -32,7 +35,8 @@ impl Memory {
         }
         self.starts.insert(area.start, self.used.len());
         let shadow = area.shadow.lock().clone();
-        self.used.push(Used { area, shadow, is_contended: false });
+        let has_rivals = area.kind.is_usm() && self.contested.contains(&area.start);
+        self.used.push(Used { area, shadow, has_atomics: false, has_rivals });
         self.used.len() - 1
     }
 

@@ -6,29 +6,25 @@ mod access;
 mod clock;
 mod hooks;
 mod memory;
+mod recent;
 mod sync;
 mod turns;
+mod turnstile;
 
 pub use hooks::HOOKS;
 pub use turns::Kernel;
+pub use turnstile::lock_for_fork;
 
 use super::{
     Area, Kind, Place, allocations,
     commands::Command,
     history::{History, Lanes},
     report::{Deed, Fault, Report},
-    shadow::Stamp,
-};
-use crate::{
-    process,
-    sync::{Lock, sleep_on},
+    shadow::{Shadow, Stamp},
 };
 use attrrt_abi::{Identifiers, Shape, checker::Checked};
 use clock::Clock;
-use std::{
-    collections::HashSet,
-    sync::{Arc, Condvar},
-};
+use std::{collections::HashSet, sync::Arc};
 
 /// What the checker knows of a launch from its submission.
 #[derive(Clone, Default)]
@@ -63,7 +59,7 @@ pub struct Launch<'a> {
 pub struct Run {
     clock: Clock,
     /// For each site.
-    recent: Vec<access::Recent>,
+    recent: Vec<recent::Recent>,
     /// For each site, whether it has told of its variable.
     variables: Vec<bool>,
     memory: memory::Memory,
@@ -75,10 +71,12 @@ pub struct Run {
     is_range: bool,
     /// An address on the stack, above all that the kernel uses.
     stack: usize,
+    /// The turn that has made the latest atomic access, and how many it has made.
+    polls: (Stamp, u32),
     /// The site of the running work-item's latest wait.
     waits_at: u64,
-    /// Whether the running group's work-items have failed to meet.
-    has_diverged: bool,
+    /// Whether the running group's races and unwritten reads go unreported, as after its work-items have failed to meet.
+    skips_group: bool,
     /// The reads of unwritten memory that are yet to be reported, each with its area.
     unwritten: Vec<(usize, access::Access, Stamp)>,
     /// The sites that were reported, so that a report need not be written to learn that it is a repeat.
@@ -86,37 +84,12 @@ pub struct Run {
     spare: Box<hooks::Spare>,
 }
 
-struct Turnstile {
-    /// The first time that no launch has used.
-    time: Stamp,
-    /// The generation of the process in which a launch is running.
-    running: Option<u32>,
-}
-
-static TURNSTILE: Lock<Turnstile> = Lock::new(Turnstile { time: Stamp::FIRST, running: None });
-static FINISHED: Condvar = Condvar::new();
-
-pub fn lock_for_fork() -> impl Sized {
-    TURNSTILE.lock()
-}
-
-/// Waits for any other launch, and gives the time.
-fn enter() -> Stamp {
-    let mut turnstile = TURNSTILE.lock();
-    while turnstile.running == Some(process::generation()) {
-        turnstile = sleep_on(&FINISHED, turnstile);
-    }
-    // A launch that `fork` cut short has used times that it never gave back.
-    if turnstile.running.replace(process::generation()).is_some() {
-        allocations::clear_shadows();
-    }
-    turnstile.time
-}
-
 impl Drop for Run {
     fn drop(&mut self) {
-        *TURNSTILE.lock() = Turnstile { time: self.clock.now.later(), running: None };
-        FINISHED.notify_one();
+        self.recent.clear();
+        let own = self.memory.used.drain(..).filter(|used| !used.area.kind.is_usm());
+        own.filter_map(|used| used.shadow).for_each(Shadow::give_back);
+        turnstile::leave(self.clock.now.later());
     }
 }
 
@@ -147,8 +120,10 @@ pub fn run(launch: Launch, kernel: impl Kernel) -> bool {
 impl Run {
     fn new(launch: &Launch) -> Run {
         let &Launch { ids, checked, notes, shape, block, local_memory, .. } = launch;
-        let now = enter();
+        let now = turnstile::enter();
+        let rivals: Vec<Arc<History>> = notes.command.iter().flat_map(|command| command.rivals()).collect();
         let mut memory = memory::Memory::default();
+        memory.contested = rivals.iter().flat_map(|rival| rival.allocations.iter().copied()).collect();
         let mut add = |start, bytes, kind, place: &Place| {
             (bytes > 0).then(|| memory.add(Arc::new(Area::new(start, bytes, kind, place.clone()))));
         };
@@ -180,12 +155,13 @@ impl Run {
             memory,
             sync: Default::default(),
             history,
-            rivals: notes.command.iter().flat_map(|command| command.rivals()).collect(),
+            rivals,
             sub_group_size: launch.sub_group_size.max(1).into(),
             is_range: shape.local.is_none(),
             stack: std::ptr::from_ref(launch).addr(),
+            polls: Default::default(),
             waits_at: 0,
-            has_diverged: false,
+            skips_group: false,
             unwritten: Vec::new(),
             told: HashSet::new(),
             spare: Box::default(),
@@ -204,16 +180,35 @@ impl Run {
     fn wind_back_if_late(&mut self) {
         if self.clock.now >= Stamp::LATE {
             allocations::clear_shadows();
-            self.memory.used.iter_mut().for_each(|used| used.shadow = None);
-            self.recent.fill(Default::default());
-            self.rivals.clear();
             self.history.lanes.clear();
-            (self.clock, self.sync) = (Clock::starting(Stamp::FIRST), Default::default());
+            self.start_again(Stamp::FIRST);
+        }
+    }
+
+    fn start_again(&mut self, now: Stamp) {
+        self.memory.used.iter_mut().for_each(|used| used.shadow = used.area.shadow.lock().clone());
+        self.recent.fill(Default::default());
+        self.rivals.clear();
+        let own = now.in_lane(self.clock.own.lane());
+        (self.clock, self.sync) = (Clock { own, ..Clock::starting(now) }, Default::default());
+    }
+
+    /// Lets other launches run if a work-item seems to be waiting for one. Its own launch then begins anew as far as races
+    /// go, since the times in between are the others'.
+    #[inline]
+    fn give_way_if_polling(&mut self) {
+        const MOST_POLLS: u32 = 1 << 20;
+        let (turn, count) = self.polls;
+        self.polls = (self.clock.turn, if turn == self.clock.turn { count.wrapping_add(1) } else { 1 });
+        if self.polls.1.is_multiple_of(MOST_POLLS) && turnstile::is_awaited() {
+            turnstile::leave(self.clock.now.later());
+            self.start_again(turnstile::enter());
+            (self.history.synchronises, self.skips_group) = (true, true);
         }
     }
 
     fn has_usm_atomics(&self) -> bool {
-        self.memory.used.iter().any(|used| used.area.kind.is_usm() && used.is_contended)
+        self.memory.used.iter().any(|used| used.area.kind.is_usm() && used.has_atomics)
     }
 
     /// Whether a fault at one site, or at two, is the launch's first there.

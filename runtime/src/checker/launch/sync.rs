@@ -77,8 +77,17 @@ fn owner(clock: &Clock, scope: usize, sub_group_size: u64) -> Owner {
 }
 
 impl Sync {
+    #[inline]
     pub fn begin_group(&mut self) {
-        self.items.clear();
+        if !self.items.is_empty() {
+            self.items.clear();
+        }
+    }
+
+    /// Whether relaxed atomics have nothing to pass on.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.items.is_empty() && self.released.is_empty()
     }
 
     fn own(&mut self) -> &mut Knowledge {

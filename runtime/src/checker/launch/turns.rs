@@ -42,18 +42,24 @@ fn points([columns, rows, planes]: [u64; 3]) -> impl Iterator<Item = [u64; 3]> {
 impl Run {
     /// Runs a kernel that has no work-groups. Returns false if it failed.
     pub(super) fn run_items(&mut self, mut kernel: impl Kernel) -> bool {
-        points(self.history.shape.global).zip(0_u64..).all(|(id, linear)| {
-            let lane = linear % Stamp::LANES;
-            if lane == 0 {
-                self.wind_back_if_late();
+        let ([columns, rows, planes], mut linear) = (self.history.shape.global, 0);
+        for [_, y, z] in points([1, rows, planes]) {
+            for x in 0..columns {
+                let lane = linear % Stamp::LANES;
+                if lane == 0 {
+                    self.wind_back_if_late();
+                    self.skips_group = false;
+                    self.history.lanes.push((self.clock.now.later(), Lanes::Items(linear)));
+                }
+                self.clock.begin(Beginning::Group, lane);
+                self.sync.begin_group();
+                if kernel(self, 0, [0; 3], [x, y, z], 0) == FAILED {
+                    return false;
+                }
+                linear += 1;
             }
-            self.clock.begin(Beginning::Group, lane);
-            if lane == 0 {
-                self.count_lanes(Lanes::Items(linear));
-            }
-            self.sync.begin_group();
-            kernel(self, 0, [0; 3], id, 0) != FAILED
-        })
+        }
+        true
     }
 
     /// Runs a kernel in work-groups of a size. Returns false if it failed.
@@ -66,7 +72,7 @@ impl Run {
             items.clone_from(&first);
             self.wind_back_if_late();
             self.sync.begin_group();
-            self.has_diverged = false;
+            self.skips_group = false;
             self.clock.begin(Beginning::Group, 0);
             self.run_group(&mut items, (group, linear), &mut kernel)
         })
@@ -144,7 +150,7 @@ impl Run {
         let Some((lane, site)) = lanes.clone().find_map(|lane| Some((lane, wait(&items[lane])?))) else { return };
         let Some(other) = lanes.clone().find(|&lane| wait(&items[lane]) != Some(site)) else { return };
         // What follows in the group would only be reported as a result of this.
-        if std::mem::replace(&mut self.has_diverged, true) || !self.is_news(Fault::Divergence, site, None) {
+        if std::mem::replace(&mut self.skips_group, true) || !self.is_news(Fault::Divergence, site, None) {
             return;
         }
         let deed = |lane: usize, what: &str| Deed {
