@@ -19,6 +19,8 @@ pub struct Checked {
     pub sites: Vec<Vec<u32>>,
     /// Whether the kernel is written for each group's first work-item alone.
     pub is_hierarchical: bool,
+    /// Whether one call may run several work-items of a row. It then moves the [`Clock`] on from each to the next.
+    pub runs_rows: bool,
     /// The position in the image's `addresses` of the constants that the code can point to: the address and the size of
     /// each, and then a null.
     pub constants: u32,
@@ -26,7 +28,8 @@ pub struct Checked {
 
 /// Runs one work-item from `resume`, which is 0 at first. Returns [`cpu::DONE`], [`cpu::FAILED`] or the next `resume`.
 ///
-/// `saved` and `private` are both the work-item's frame, and `count` is 1. `x`, `y` and `z` are its place in the group
+/// `saved` and `private` are both the work-item's frame, and `count` is 1 unless it [runs rows](Checked::runs_rows).
+/// `x`, `y` and `z` are its place in the group
 /// if the kernel uses groups, and otherwise in the launch. In [packed](cpu::Code::packed) code, `x` counts through the
 /// whole group.
 pub type Turn = unsafe extern "C" fn(
@@ -51,6 +54,55 @@ pub struct Context {
     /// The first argument of every hook.
     pub state: State,
     pub hooks: Hooks,
+    pub clock: *mut Clock,
+    /// One for each site.
+    pub quick: *const Quick,
+}
+
+/// A *stamp* stands for one access. From the top, its bits are the time, the work-item's lane and the site. These are
+/// the steps of the first two.
+pub const TICK: u64 = 1 << 29;
+pub const LANE: u64 = 1 << 19;
+
+/// An element of memory has a *cell*: the stamp of its latest write, and then that of a read.
+pub const CELL_BYTES: usize = 16;
+
+/// Work-groups run one after another. Between two barriers, so do a group's sub-groups, and between two waits of a
+/// sub-group, so do its work-items. Time counts these turns. So an access of this launch happens before the running
+/// work-item's if its stamp is within `group..phase`, `sub_group..round` or `turn..`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Clock<Stamp = u64> {
+    /// When the launch and the work-group began.
+    pub launch: Stamp,
+    pub group: Stamp,
+    /// When the group passed its last barrier.
+    pub phase: Stamp,
+    /// When the sub-group first ran after that, and when it passed its own last wait.
+    pub sub_group: Stamp,
+    pub round: Stamp,
+    /// When the work-item began its turn.
+    pub turn: Stamp,
+    /// The time, and the same with the work-item's lane.
+    pub now: Stamp,
+    pub own: Stamp,
+}
+
+/// Lets the code check a site's plain access itself, if that has this `base` and is to one of these elements.
+///
+/// It needs no hook if the cell's write happens before it and, for a read of local memory, is the group's own. The access
+/// then puts its stamp in the cell if the read there happens before it too. Otherwise a read leaves the cell as it is.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Quick {
+    pub base: usize,
+    pub start: usize,
+    /// How many elements of the access's size lie from `start` on: first if they are global memory, then if local.
+    pub elements: [usize; 2],
+    /// The address of their cells.
+    pub cells: usize,
+    /// The site's bits of a stamp.
+    pub site: u64,
 }
 
 pub type State = *mut c_void;

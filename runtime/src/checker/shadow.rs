@@ -4,7 +4,7 @@
 //! work-item, it is kept in place of that one's: whatever could race with the newer read races with the older too.
 
 use crate::sync::Lock;
-use attrrt_abi::checker::{READS, WRITES};
+use attrrt_abi::checker::{LANE, READS, TICK, WRITES};
 use std::sync::{
     Arc,
     atomic::{AtomicU64, Ordering::Relaxed},
@@ -20,12 +20,13 @@ const HUGE_PAGE: usize = 2 << 20;
 ///
 /// Time counts up through the whole process, so stamps compare as their times do. A *time* is a stamp with no other part.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(transparent)]
 pub struct Stamp(pub u64);
 
 impl Stamp {
     const SITE: u32 = 3;
-    const LANE: u32 = Self::SITE + 16;
-    const TIME: u32 = Self::LANE + 10;
+    const LANE: u32 = LANE.ilog2();
+    const TIME: u32 = TICK.ilog2();
 
     /// The number of lanes. A lane is a work-item's place in its group, or in a run of so many.
     pub const LANES: u64 = 1 << (Self::TIME - Self::LANE);
@@ -36,9 +37,10 @@ impl Stamp {
     /// The time after which it must soon start again, with empty shadows.
     pub const LATE: Stamp = Stamp(u64::MAX / 8 * 7);
 
-    /// The next time. It stands still at its very end.
+    /// The time after this one. It stands still at its very end.
+    #[inline]
     pub fn later(self) -> Stamp {
-        Stamp((self.0 >> Self::TIME << Self::TIME).checked_add(Self::FIRST.0).unwrap_or(self.0))
+        Stamp(self.0.checked_add(Self::FIRST.0).unwrap_or(self.0))
     }
 
     pub fn in_lane(self, lane: u64) -> Stamp {
@@ -92,7 +94,7 @@ impl Scope {
 }
 
 /// The host's threads read cells while a kernel writes them, so these are atomic.
-#[derive(Default)]
+#[repr(transparent)]
 pub struct Slot(AtomicU64);
 
 impl Slot {
@@ -107,7 +109,7 @@ impl Slot {
     }
 }
 
-#[derive(Default)]
+#[repr(C)]
 pub struct Cell {
     pub write: Slot,
     pub read: Slot,

@@ -27,7 +27,7 @@ pub struct Writer<'a, 'c> {
 
 impl<'a, 'c> Writer<'a, 'c> {
     pub fn new(module: &'a Module<'c>, files: &'a Files) -> Self {
-        Writer { module, files, checked: Checked::default(), positions: HashMap::new() }
+        Writer { module, files, checked: Checked { runs_rows: true, ..Checked::default() }, positions: HashMap::new() }
     }
 
     pub fn add(&mut self, function: Value<'c>) {
@@ -57,6 +57,9 @@ impl<'a, 'c> Writer<'a, 'c> {
 
     fn visit(&mut self, it: Value<'c>) {
         use Builtin::*;
+        let is_atomic =
+            matches!(builtin_of(it), Some(AtomicLoad | AtomicStore | AtomicUpdate | AtomicCompareExchange | Fence));
+        self.checked.runs_rows &= !is_atomic && !it.is_atomic();
         match builtin_of(it) {
             Some(Barrier | AwaitFirstSubGroup | SubGroupBarrier | SubGroupOrder | Shuffle | Ballot) => {
                 let site = self.site(it);

@@ -4,8 +4,10 @@ use super::pointers;
 use crate::{
     backend::hooks,
     ir::{Builder, Module, Opcode, Value},
+    symbols::builtin_of,
 };
 use attrrt_abi::checker::{READS, SPARE_BYTES, WRITES};
+use generated::Builtin;
 
 const MARK: &str = "attrcc.mark";
 
@@ -75,7 +77,8 @@ pub fn drop_private(module: &Module) -> bool {
 fn is_harmless<'c>(module: &Module<'c>, address: Value<'c>, bytes: Value<'c>) -> bool {
     let root = pointers::root(address);
     if !pointers::is_variable(root) {
-        return pointers::origins(root).into_iter().all(pointers::is_variable);
+        let is_constant = builtin_of(root) == Some(Builtin::SpecializationConstant);
+        return is_constant || pointers::origins(root).into_iter().all(pointers::is_variable);
     }
     let offset = module.constant_offset(root, address).and_then(|offset| u64::try_from(offset).ok());
     let end = offset.zip(bytes.as_unsigned()).and_then(|(offset, bytes)| offset.checked_add(bytes));

@@ -73,22 +73,22 @@ pub unsafe fn run(
         frames_end: frames.wrapping_add(sizes[2] as usize),
         streaming: false,
     };
-    let mut context = Context { cpu, state: ptr::null_mut(), hooks: HOOKS };
+    let mut context = Context { cpu, state: ptr::null_mut(), hooks: HOOKS, clock: ptr::null_mut(), quick: ptr::null() };
     let mut failure = Failure { expression: ptr::null(), file: ptr::null(), line: 0, function: ptr::null() };
     let stride = if version.waits { version.frame_bytes as usize } else { 0 };
     let (uses_groups, is_packed) = (kernel.uses_groups, code.packed);
     let running = Running::start(kernel, shape, 0, shape.local.is_some());
-    let give_turn = |run: &mut Run, lane: usize, id: [u64; 3], group: [u64; 3], resume: u32| {
+    let give_turn = |run: &mut Run, lane: usize, id: [u64; 3], group: [u64; 3], resume: u32, count: u32| {
         let [x, y, z] = match () {
             () if !uses_groups => [0, 1, 2].map(|axis| group[axis] * local[axis] + id[axis]),
             () if is_packed => [lane as u64, 0, 0],
             () => id,
         };
         let (frame, [gx, gy, gz]) = (frames.wrapping_add(lane * stride), group);
-        running.at(group, 1);
-        context.state = ptr::from_mut(run).cast();
+        running.at(group, count.into());
+        run.lend(&mut context);
         // SAFETY: the work-item lies within the launch, and has its frame. The caller vouches for the rest.
-        unsafe { turn(own_block, &context, &mut failure, frame, frame, resume, 1, x, y, z, gx, gy, gz) }
+        unsafe { turn(own_block, &context, &mut failure, frame, frame, resume, count, x, y, z, gx, gy, gz) }
     };
 
     let private = [constants, vec![(frames.addr(), sizes[2] as usize), (own_block.addr(), block.len())]].concat();

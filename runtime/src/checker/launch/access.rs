@@ -1,6 +1,6 @@
 //! Checks one access of a kernel.
 
-use super::{Run, memory::Used, recent::Recent};
+use super::{Run, memory::Used};
 use crate::checker::{
     Area, Kind,
     area::noun,
@@ -26,7 +26,7 @@ impl Run {
     /// Checks any access, and returns whether it may go ahead.
     #[inline(never)]
     pub(super) fn check(&mut self, access: Access) -> bool {
-        let Access { site, address, bytes, how, atomic, .. } = access;
+        let Access { address, bytes, how, atomic, .. } = access;
         if bytes == 0 {
             return true;
         }
@@ -43,10 +43,7 @@ impl Run {
             let has_released = self.sync.write(&mut self.clock, address, how, order, scope, self.sub_group_size);
             self.history.synchronises |= kind.is_usm() && scope == Scope::Device && (has_released || order != 0);
         }
-        let used = &self.memory.used[index];
-        if let Some(recent) = self.recent.get_mut(site as usize).filter(|it| it.bytes == 0 || it.index != index) {
-            *recent = Recent::new(site, index, used);
-        }
+        self.remember(index, access);
         true
     }
 
@@ -103,10 +100,7 @@ impl Run {
             area.shadow.lock().clone_from(shadow);
         }
         if is_new || is_first_atomic {
-            self.recent
-                .iter_mut()
-                .filter(|recent| recent.index == index)
-                .for_each(|recent| *recent = Recent::default());
+            self.forget_recent(|recent| recent.index == index);
         }
     }
 

@@ -1,32 +1,34 @@
 //! Which earlier accesses of a launch happen before the running work-item's.
-//!
-//! Work-groups run one after another. Between two barriers, so do a group's sub-groups, and between two waits of a
-//! sub-group, so do its work-items. Time counts these turns. So what barriers order is two stretches of time: the group's
-//! until its last barrier, and the sub-group's from there until its own last wait.
 
 use crate::checker::shadow::{Scope, Stamp};
-use std::ops::Range;
+use attrrt_abi::checker as abi;
+use std::ops::{Deref, DerefMut, Range};
 
+/// [`abi::Clock`] explains its times.
 #[derive(Clone, Copy)]
-pub struct Clock {
-    /// When the launch and the work-group began.
-    pub launch: Stamp,
-    pub group: Stamp,
-    /// When the group passed its last barrier.
-    pub phase: Stamp,
-    /// When the sub-group first ran after that, and when it passed its own last wait.
-    pub sub_group: Stamp,
-    pub round: Stamp,
-    /// When the work-item began its turn.
-    pub turn: Stamp,
-    /// The time, and the same with the work-item's lane.
-    pub now: Stamp,
-    pub own: Stamp,
+#[repr(transparent)]
+pub struct Clock(abi::Clock<Stamp>);
+
+impl Deref for Clock {
+    type Target = abi::Clock<Stamp>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Clock {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
 }
 
 impl Clock {
-    pub fn starting(now: Stamp) -> Clock {
-        Clock { launch: now, group: now, phase: now, sub_group: now, round: now, turn: now, now, own: now }
+    pub fn starting(now: Stamp, lane: u64) -> Clock {
+        let own = now.in_lane(lane);
+        Clock(abi::Clock { launch: now, group: now, phase: now, sub_group: now, round: now, turn: now, now, own })
     }
 
     /// Whether an access is before `floor`, or barriers put it before the present.
@@ -59,7 +61,7 @@ impl Clock {
     pub fn begin(&mut self, what: Beginning, lane: u64) {
         let now = self.now.later();
         (self.now, self.turn, self.own) = (now, now, now.in_lane(lane));
-        let starts = [&mut self.round, &mut self.sub_group, &mut self.phase, &mut self.group];
+        let starts = [&mut self.0.round, &mut self.0.sub_group, &mut self.0.phase, &mut self.0.group];
         starts.into_iter().take(what as usize).for_each(|start| *start = now);
     }
 

@@ -22,7 +22,10 @@ use super::{
     report::{Deed, Fault, Report},
     shadow::{Shadow, Stamp},
 };
-use attrrt_abi::{Identifiers, Shape, checker::Checked};
+use attrrt_abi::{
+    Identifiers, Shape,
+    checker::{self as abi, Checked, Quick},
+};
 use clock::Clock;
 use std::{collections::HashSet, sync::Arc};
 
@@ -60,6 +63,7 @@ pub struct Run {
     clock: Clock,
     /// For each site.
     recent: Vec<recent::Recent>,
+    quick: Vec<Quick>,
     /// For each site, whether it has told of its variable.
     variables: Vec<bool>,
     memory: memory::Memory,
@@ -149,7 +153,8 @@ impl Run {
             synchronises: false,
         };
         Run {
-            clock: Clock::starting(now),
+            clock: Clock::starting(now, 0),
+            quick: vec![Quick::default(); checked.sites.len()],
             recent: vec![Default::default(); checked.sites.len()],
             variables: vec![false; checked.sites.len()],
             memory,
@@ -166,6 +171,14 @@ impl Run {
             told: HashSet::new(),
             spare: Box::default(),
         }
+    }
+
+    /// Points a kernel's context at this run, for one call.
+    #[inline]
+    pub fn lend(&mut self, context: &mut abi::Context) {
+        context.quick = self.quick.as_ptr();
+        context.state = std::ptr::from_mut(self).cast();
+        context.clock = context.state.wrapping_byte_add(std::mem::offset_of!(Run, clock)).cast();
     }
 
     /// Says what lanes mean from now on.
@@ -187,10 +200,9 @@ impl Run {
 
     fn start_again(&mut self, now: Stamp) {
         self.memory.used.iter_mut().for_each(|used| used.shadow = used.area.shadow.lock().clone());
-        self.recent.fill(Default::default());
+        self.forget_recent(|_| true);
         self.rivals.clear();
-        let own = now.in_lane(self.clock.own.lane());
-        (self.clock, self.sync) = (Clock { own, ..Clock::starting(now) }, Default::default());
+        (self.clock, self.sync) = (Clock::starting(now, self.clock.own.lane()), Default::default());
     }
 
     /// Lets other launches run if a work-item seems to be waiting for one. Its own launch then begins anew as far as races

@@ -7,7 +7,7 @@ use crate::checker::{
     Kind,
     shadow::{Cell, Scope, Stamp},
 };
-use attrrt_abi::checker::{READS, WRITES};
+use attrrt_abi::checker::{Quick, READS, WRITES};
 use std::sync::Arc;
 
 /// Where a site's latest access went.
@@ -29,7 +29,7 @@ pub struct Recent {
 }
 
 impl Recent {
-    pub fn new(site: u64, index: usize, Used { area, shadow, has_atomics, has_rivals }: &Used) -> Recent {
+    fn new(site: u64, index: usize, Used { area, shadow, has_atomics, has_rivals }: &Used) -> Recent {
         let shift = shadow.as_ref().map_or(0, |shadow| shadow.shift);
         Recent {
             start: area.start,
@@ -68,29 +68,46 @@ impl Recent {
 
     #[inline(always)]
     fn pass(&self, cell: &Cell, clock: &Clock, how: u64) -> bool {
-        let (write, read) = (cell.write.get(), cell.read.get());
-        let is_fine = match self.is_local {
-            true if how == READS => clock.follows_in_launch(write),
-            true => clock.follows(write, clock.group),
-            false => clock.follows(write, clock.launch),
-        };
-        if !is_fine {
+        let floor = if self.is_local { &clock.group } else { &clock.launch };
+        let write = cell.write.get();
+        if !if write < *floor { how != READS || !self.is_local } else { clock.follows_in_launch(write) } {
             return false;
         }
-        let has_no_reader = clock.follows(read, if self.is_local { clock.group } else { clock.launch });
-        if has_no_reader {
-            if how == READS { &cell.read } else { &cell.write }.set(Stamp(clock.own.0 | self.site.0));
+        if !clock.follows(cell.read.get(), *floor) {
+            return how == READS;
         }
-        has_no_reader || how == READS
+        if how == READS { &cell.read } else { &cell.write }.set(Stamp(clock.own.0 | self.site.0));
+        true
     }
 }
 
 impl Run {
+    /// Notes the area that a valid access went to.
+    pub(super) fn remember(&mut self, index: usize, Access { site, base, bytes, .. }: Access) {
+        let Some((recent, quick)) = self.recent.get_mut(site as usize).zip(self.quick.get_mut(site as usize)) else {
+            return;
+        };
+        if recent.bytes == 0 || recent.index != index {
+            *recent = Recent::new(site, index, &self.memory.used[index]);
+            let mut elements = [0; 2];
+            elements[usize::from(recent.is_local)] = if recent.element == bytes { recent.cells.len() } else { 0 };
+            let cells = recent.cells.as_ptr().expose_provenance();
+            *quick = Quick { base, start: recent.start, elements, cells, site: recent.site.0 };
+        }
+    }
+
+    pub(super) fn forget_recent(&mut self, is_stale: impl Fn(&Recent) -> bool) {
+        for (recent, quick) in self.recent.iter_mut().zip(&mut self.quick).filter(|(recent, _)| is_stale(recent)) {
+            (*recent, *quick) = Default::default();
+        }
+    }
+
     /// For a plain access to one element.
     #[inline(always)]
     pub(super) fn pass_element(&self, site: u64, base: usize, address: usize, bytes: usize, how: u64) -> bool {
-        let recent = self.recent.get(site as usize).filter(|it| it.element == bytes && it.has_base(base));
-        recent.is_some_and(|it| it.cells.get(it.position(address)).is_some_and(|cell| it.pass(cell, &self.clock, how)))
+        let Some(recent) = self.recent.get(site as usize) else { return false };
+        let Some(cell) = recent.cells.get(recent.position(address)) else { return false };
+        recent.element == bytes && recent.has_base(base) && recent.pass(cell, &self.clock, how)
     }
 
     /// For a plain access to several elements, or to private memory.

@@ -12,10 +12,10 @@ use std::ops::Range;
 /// How many times a sub-group may wait before the next gets to run. It may be waiting for that one in a loop.
 const MOST_ROUNDS: usize = 1 << 14;
 
-/// Calls the kernel with the run as its state, a work-item's local linear id, its local id, its group's id and its resume
-/// point. In a launch without groups, each work-item is a group.
-pub trait Kernel: FnMut(&mut Run, usize, [u64; 3], [u64; 3], u32) -> u32 {}
-impl<F: FnMut(&mut Run, usize, [u64; 3], [u64; 3], u32) -> u32> Kernel for F {}
+/// Calls the kernel with the run as its state, a work-item's local linear id, its local id, its group's id, its resume
+/// point and a number of work-items. In a launch without groups, each work-item is a group.
+pub trait Kernel: FnMut(&mut Run, usize, [u64; 3], [u64; 3], u32, u32) -> u32 {}
+impl<F: FnMut(&mut Run, usize, [u64; 3], [u64; 3], u32, u32) -> u32> Kernel for F {}
 
 #[derive(Clone, Copy)]
 struct Item {
@@ -44,7 +44,8 @@ impl Run {
     pub(super) fn run_items(&mut self, mut kernel: impl Kernel) -> bool {
         let ([columns, rows, planes], mut linear) = (self.history.shape.global, 0);
         for [_, y, z] in points([1, rows, planes]) {
-            for x in 0..columns {
+            let mut x = 0;
+            while x < columns {
                 let lane = linear % Stamp::LANES;
                 if lane == 0 {
                     self.wind_back_if_late();
@@ -53,10 +54,11 @@ impl Run {
                 }
                 self.clock.begin(Beginning::Group, lane);
                 self.sync.begin_group();
-                if kernel(self, 0, [0; 3], [x, y, z], 0) == FAILED {
+                let count = if self.history.checked.runs_rows { (columns - x).min(Stamp::LANES - lane) } else { 1 };
+                if kernel(self, 0, [0; 3], [x, y, z], 0, count as u32) == FAILED {
                     return false;
                 }
-                linear += 1;
+                (x, linear) = (x + count, linear + count);
             }
         }
         true
@@ -116,7 +118,7 @@ impl Run {
                     self.clock.begin(Beginning::Turn, lane as u64);
                     self.count_lanes(Lanes::Group(linear));
                     self.sync.item = lane;
-                    item.resume = kernel(self, lane, item.id, group, item.resume);
+                    item.resume = kernel(self, lane, item.id, group, item.resume, 1);
                     item.site = self.waits_at;
                     if item.resume == FAILED {
                         return false;

@@ -1,5 +1,7 @@
 //! The code of `-fsanitize=sycl`: a gang function for one work-item, which the runtime's checker calls for each turn.
 
+mod quick;
+
 use super::{
     Batch, Compiler, Error, FINISH, Output, Remark, atomics, code::Code, functions, gang, prepare, scalar, vector,
     waits,
@@ -9,7 +11,7 @@ use crate::{
     ir::{Attribute, Linkage, Module, Slot, Value, Visibility},
 };
 use attrrt_abi::{
-    checker::{Checked, Context},
+    checker::Context,
     cpu::{self, Version},
 };
 use std::mem::offset_of;
@@ -33,6 +35,7 @@ impl Compiler<'_, '_> {
         for (index, (kernel, &function)) in (first..).zip(kernels.iter().zip(&functions)) {
             let unsupported = |message| Error::Unsupported { kernel: index, message };
             let needs = prepare::kernel(module, function, kernel.entry.uses_groups).map_err(unsupported)?;
+            quick::guess_spaces(module, function);
             // This puts every private variable in the frame, where the checker knows it for what it is.
             let needs = prepare::Needs { address_spaces: true, ..needs };
             let job = self.start(kernel, function, needs, vector::Allowance::of(batch, kernel, self.options))?;
@@ -45,10 +48,17 @@ impl Compiler<'_, '_> {
             atomics::unlock(module, turn);
             let frame = waits::split(module, turn, layout).map_err(unsupported)?;
             let context = gang::Params::of(turn).context;
+            quick::pass_accesses(module, turn);
             call_hooks(module, turn, |_| context);
             for call in turn.instructions().into_iter().filter(|&call| helper_of(call).is_some()) {
                 Code::before(module, call).store(context, current);
             }
+            let mut checked = kernel.checked.clone().unwrap_or_default();
+            checked.runs_rows &= !layout.uses_groups;
+            let turn = if checked.runs_rows { quick::run_row(module, turn) } else { turn };
+            self.oldest.apply(turn);
+            gang::describe_constants(turn, layout);
+            self.inline()?;
             self.optimise(turn, FINISH)?;
 
             let symbol = super::symbol(program, index, "checked");
@@ -68,7 +78,7 @@ impl Compiler<'_, '_> {
                 sub_group: layout.sub_group,
                 variable_bytes: scalar::variable_bytes(layout),
                 packed: layout.is_packed(),
-                checked: Some(Checked { constants: 0, ..kernel.checked.clone().unwrap_or_default() }),
+                checked: Some(checked),
                 ..cpu::Code::default()
             });
             let message = "not vectorised across work-items: the checker runs one at a time".to_owned();
@@ -84,7 +94,7 @@ fn export(global: Value, symbol: &str) {
     global.set_visibility(Visibility::LLVMHiddenVisibility);
 }
 
-/// Defines the list that [`Checked::constants`] describes.
+/// Defines the list that [`attrrt_abi::checker::Checked::constants`] describes.
 fn list_constants(module: &Module, symbol: &str) {
     let variables = module.variables().into_iter().filter(|variable| !variable.is_declaration());
     let words = variables.flat_map(|variable| [variable, module.int(64).int(module.size_of(variable.value_type()))]);
@@ -102,6 +112,9 @@ fn call_hooks<'c>(module: &Module<'c>, function: Value<'c>, context: impl Fn(&Co
         let args = [vec![field(offset_of!(Context, state))], call.args()].concat();
         let result = code.call_pointer(field(offset_of!(Context, hooks) + offset), call.ty(), &args);
         result.add_attribute(Slot::Function, Attribute::Flag("nounwind"));
+        if call.has_attribute(Slot::Function, "cold") || [Hook::INDEX, Hook::OUTSIDE].contains(&Hook(offset)) {
+            result.add_attribute(Slot::Function, Attribute::Flag("cold"));
+        }
         if call.ty().is_void() { call.erase() } else { call.replace_with(result) }
     }
 }
