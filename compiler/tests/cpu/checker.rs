@@ -54,9 +54,9 @@ fn remove_returns(statements: &mut Vec<Statement>) {
 }
 
 /// The points for a fault, in the order of the kernel's text.
-fn points(statements: &[Statement]) -> Vec<Fault<'_>> {
-    let of = |statement| match statement {
-        &Statement::If(_, ref then, ref otherwise) => [points(then), points(otherwise)].concat(),
+fn points<'a>(statements: &'a [Statement]) -> Vec<Fault<'a>> {
+    let of = |statement: &'a Statement| match statement {
+        Statement::If(_, then, otherwise) => [points(then), points(otherwise)].concat(),
         Statement::Loop(_, _, body) => points(body),
         Statement::Exchange(..) => (0..4).map(|point| (statement, point)).collect(),
         Statement::Output(..) | Statement::Count(..) => vec![(statement, 0)],

@@ -141,9 +141,8 @@ impl Command {
         match self.launch.as_ref().map(Lock::lock).as_deref_mut() {
             Some(Launch::Finished(history)) => span.check_against(history),
             Some(Launch::Unfinished { spans, .. }) => {
-                if !spans.iter_mut().rev().take(JOINED_SPANS).any(|it| it.join(span)) && spans.len() < MOST_SPANS {
-                    spans.push(span.clone());
-                }
+                let is_joined = spans.iter_mut().rev().take(JOINED_SPANS).any(|it| it.join(span));
+                spans.extend((!is_joined && spans.len() < MOST_SPANS).then(|| span.clone()));
             }
             None => {}
         }

@@ -155,7 +155,11 @@ extern "C" fn attrrt_event_state(event: &Event) -> c_int {
 unsafe extern "C" fn attrrt_event_time(event: &Event, state: c_int, out: *mut u64) -> Status {
     give(out, || {
         let state = choice(state, &[State::Submitted, State::Running, State::Complete], "state")?;
-        event.time(state).inspect(|_| (state != State::Submitted).then(|| commands::forget_event(event)).unwrap_or(()))
+        let time = event.time(state)?;
+        if state != State::Submitted {
+            commands::forget_event(event);
+        }
+        Ok(time)
     })
 }
 
