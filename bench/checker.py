@@ -28,7 +28,7 @@ def main() -> int:
     checked = Side(out / "checked", "sycl", [compiler, "SYCLFLAGS=-O3 -fsanitize=sycl"])
     if not (scalar.build(arguments.workloads) and checked.build(arguments.workloads)):
         return 2
-    if not all([side.run(workload) for workload in arguments.workloads for side in (scalar, checked)]):
+    if not all(side.run(workload) for workload in arguments.workloads for side in (scalar, checked)):
         return 1
 
     ratios = {name: checked.seconds[name] / scalar.seconds[name] for name in sorted(scalar.seconds)}
