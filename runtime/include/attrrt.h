@@ -465,8 +465,8 @@ ATTRRT_API(attrrt_status) attrrt_command_choose(attrrt_command *command, attrrt_
 /* ---- The checker ---- */
 
 /* The host's code of a file that is compiled with -fsanitize=sycl calls these. A place is "file:line:column", or null.
- * The first turns the checker on, and gives the start and the size of the addresses that USM lies in from then on. */
-ATTRRT_API(void) attrrt_checker_start(size_t *usm);
+ * The first turns the checker on. It gives the start and the size of two runs of addresses, which may change later. */
+ATTRRT_API(const size_t *) attrrt_checker_start(void);
 /* Says where the program makes this thread's next call into the runtime. */
 ATTRRT_API(void) attrrt_checker_place(const char *place);
 /* Checks an access within those addresses. `how` has 1 if it reads, 2 if it writes, and 4 if it is atomic or volatile. */

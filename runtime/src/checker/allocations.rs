@@ -16,7 +16,7 @@ use std::{
     ptr,
     sync::{
         Arc, LazyLock,
-        atomic::{AtomicU32, Ordering::Relaxed},
+        atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed},
     },
 };
 
@@ -34,7 +34,7 @@ static MEMORY_BYTES: LazyLock<usize> = LazyLock::new(|| {
 });
 
 /// The range is as large as the process's limits allow, up to [`ROOM`].
-pub static RANGE: LazyLock<Range<usize>> = LazyLock::new(|| {
+pub(super) static RANGE: LazyLock<Range<usize>> = LazyLock::new(|| {
     let sizes = std::iter::successors(Some(ROOM * *MEMORY_BYTES), |size| Some(size / 2 / PAGE * PAGE));
     let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
     let reserve = |size| {
@@ -44,6 +44,9 @@ pub static RANGE: LazyLock<Range<usize>> = LazyLock::new(|| {
     };
     sizes.take_while(|&size| size > 0).find_map(reserve).unwrap_or(0..0)
 });
+
+/// The start and the size of [`RANGE`], and of the addresses that [`super::buffers`] watches. The host's code reads them.
+pub static BOUNDS: [AtomicUsize; 4] = [const { AtomicUsize::new(0) }; 4];
 
 struct Table {
     /// The live and the freed, by their start.

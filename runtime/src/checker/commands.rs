@@ -237,14 +237,17 @@ pub fn add(Submission { queue, is_in_order, after, uses_buffers, is_launch, span
     command
 }
 
+/// Whether what the host does now may be part of a host task, or go through a host accessor.
+pub fn has_open_gate() -> bool {
+    STATE.lock().gates.iter().any(|gate| !gate.is_complete())
+}
+
 /// Holds an access of the host against the pending commands.
 #[inline]
 pub fn meet_host(span: impl FnOnce() -> Span) {
-    if HAS_PENDING.load(Relaxed) {
-        let (span, state) = (span(), STATE.lock());
-        if state.gates.iter().all(|gate| gate.is_complete()) {
-            state.pending.iter().for_each(|command| command.meet(&span));
-        }
+    if HAS_PENDING.load(Relaxed) && !has_open_gate() {
+        let span = span();
+        STATE.lock().pending.iter().for_each(|command| command.meet(&span));
     }
 }
 
@@ -272,6 +275,7 @@ pub fn forget_queue<Queue>(queue: &Queue) {
 
 pub fn forget_users_of_buffers() {
     forget(|command| command.uses_buffers);
+    super::buffers::forget_all();
 }
 
 pub fn forget_all() {

@@ -2,10 +2,11 @@
 
 use super::{
     Area, Kind, Place, allocations,
-    area::noun,
+    area::{noun, verb},
+    buffers,
     commands::{self, Doer, Span},
     place_at,
-    report::{Fault, Report},
+    report::{Deed, Fault, Report, count},
 };
 use crate::region::Region;
 use std::{cell::RefCell, ffi::c_char, sync::Arc};
@@ -46,11 +47,19 @@ fn report(title: String, span: &Span) {
     Report { fault: Fault::Address, title, deeds: vec![span.deed()], notes }.print();
 }
 
-/// Checks an access of the host's code within [`allocations::RANGE`].
+/// Checks an access of the host's code within [`allocations::BOUNDS`].
 ///
 /// # Safety
 /// `place` is null or a C string.
 pub unsafe fn access(address: usize, bytes: usize, how: u64, place: *const c_char) {
+    if !allocations::RANGE.contains(&address) {
+        // SAFETY: the caller vouches for the text.
+        let deed = || Deed::at(&unsafe { place_at(place) }, format!("the host {} {}", verb(how), count(bytes, "byte")));
+        if bytes > 0 && !commands::has_open_gate() {
+            buffers::note_host(address, deed);
+        }
+        return;
+    }
     let check = |recent: &mut Recent| {
         if !recent.areas.iter().any(|area| area.holds(address, bytes) && area.freed.get().is_none()) {
             let Some(area) = allocations::nearest(address) else { return };

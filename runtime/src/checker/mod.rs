@@ -7,6 +7,7 @@
 //! | [`area`], [`allocations`] | the runs of memory that may be accessed, and those of them that are USM |
 //! | [`history`] | what is kept of a launch, to name the work-item behind an access |
 //! | [`commands`] | which commands are ordered, and the races between those that are not |
+//! | [`buffers`] | the host's use of memory that belongs to a buffer |
 //! | [`host`] | the accesses of the host, of copies and of fills |
 //! | [`launch`] | runs a kernel one work-item at a time, and checks its accesses and waits |
 //!
@@ -15,6 +16,7 @@
 
 pub mod allocations;
 mod area;
+pub mod buffers;
 pub mod commands;
 mod history;
 pub mod host;
@@ -53,6 +55,8 @@ pub fn is_on() -> bool {
 pub fn start() -> bool {
     let is_first = !IS_ON.swap(true, Relaxed);
     if is_first {
+        allocations::BOUNDS[0].store(allocations::RANGE.start, Relaxed);
+        allocations::BOUNDS[1].store(allocations::RANGE.len(), Relaxed);
         report::fail_at_exit();
     }
     is_first
@@ -81,6 +85,7 @@ pub fn lock_for_fork() -> impl Sized {
     (
         launch::lock_for_fork(),
         commands::lock_for_fork(),
+        buffers::lock_for_fork(),
         allocations::lock_for_fork(),
         shadow::lock_for_fork(),
         report::lock_for_fork(),

@@ -44,6 +44,7 @@ fn with_keys<T>(act: impl FnOnce(&mut BTreeSet<(Fault, Vec<String>)>) -> T) -> T
 }
 
 /// What a work-item, a command or the host did.
+#[derive(Clone)]
 pub struct Deed {
     /// Where the program has it, and then the calls that led there.
     pub places: Vec<Arc<str>>,

@@ -5,6 +5,7 @@ use crate::{
     buffer::{Buffer, plan::Need},
     checker::{
         self,
+        buffers::{self, Watch},
         commands::{self, Doer, Submission},
         launch::Notes,
     },
@@ -24,13 +25,21 @@ impl commands::Progress for Event {
 }
 
 impl Command<'_> {
+    /// Where the program made the command's accessor to a buffer.
+    fn place_of(&self, buffer: &Buffer) -> checker::Place {
+        self.accessors.iter().find(|(each, _)| *each == ptr::from_ref(buffer).addr())?.1.clone()
+    }
+
+    fn watch(&self, Need { buffer, device, writes, .. }: &Need) -> Option<(usize, Arc<Watch>)> {
+        let storage = buffer.storage().filter(|_| *writes && buffer.mutex().is_none())?;
+        Some((buffer.address(device).ok()?, buffers::watch(storage..storage + buffer.size(), self.place_of(buffer))))
+    }
+
     /// Describes the memory of a launch whose argument block is complete.
     #[cold]
     pub(super) fn notes(&self, launch: &Launch) -> Result<Box<Notes>> {
-        let buffer = |Need { buffer, device, .. }: &Need| {
-            let place = self.accessors.iter().find(|(each, _)| *each == ptr::from_ref::<Buffer>(buffer).addr());
-            Ok((buffer.address(device)?, buffer.size(), place.and_then(|(_, place)| place.clone())))
-        };
+        let buffer =
+            |Need { buffer, device, .. }: &Need| Ok((buffer.address(device)?, buffer.size(), self.place_of(buffer)));
         let text = |&at: &usize| {
             let address = usize::from_ne_bytes(*launch.block[at..].first_chunk()?);
             Some((at, self.texts.iter().find(|text| text.block.address == address)?.bytes()))
@@ -41,7 +50,7 @@ impl Command<'_> {
             local: self.local.parts().collect(),
             group_scratch: self.group_scratch,
             texts: launch.kernel.global_pointers.iter().filter_map(text).collect(),
-            command: None,
+            ..Notes::default()
         }))
     }
 
@@ -51,6 +60,7 @@ impl Command<'_> {
         // What such a command orders is not followed. All before it counts as ordered before all after it.
         if self.is_rare() || self.barrier.is_some() || self.on_host || self.is_native {
             commands::forget_all();
+            buffers::forget_all();
             let event = self.submit_rare()?;
             if !event.is_recorded() {
                 commands::add_gate(event.clone());
@@ -77,7 +87,10 @@ impl Command<'_> {
             is_launch: notes.is_some(),
             spans: spans.concat(),
         });
-        notes.into_iter().for_each(|notes| notes.command = Some(command.clone()));
+        if let Some(notes) = notes {
+            notes.command = Some(command.clone());
+            notes.watches = self.needs_on_device().filter_map(|need| self.watch(need)).collect();
+        }
         self.submit_prepared(action, false).inspect(|event| command.set_event(event.clone()))
     }
 }

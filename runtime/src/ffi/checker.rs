@@ -5,14 +5,9 @@ use crate::{checker, usm};
 use std::ffi::{c_char, c_int};
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn attrrt_checker_start(usm: *mut usize) {
-    or_default(|| {
-        if checker::start() {
-            usm::tell_checker();
-        }
-        usm.write(checker::allocations::RANGE.start);
-        usm.add(1).write(checker::allocations::RANGE.len());
-    })
+extern "C" fn attrrt_checker_start() -> *const usize {
+    or_default(|| checker::start().then(usm::tell_checker));
+    checker::allocations::BOUNDS.as_ptr().cast()
 }
 
 #[unsafe(no_mangle)]

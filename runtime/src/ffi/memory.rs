@@ -105,8 +105,9 @@ unsafe extern "C" fn attrrt_buffer_retain(buffer: *const Buffer) {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn attrrt_buffer_release(buffer: *const Buffer) {
     or_default(|| {
-        drop(Claim::from_raw(buffer));
+        // The program's code that writes the buffer back runs within this.
         commands::forget_users_of_buffers();
+        drop(Claim::from_raw(buffer));
     })
 }
 
@@ -122,6 +123,7 @@ extern "C" fn attrrt_buffer_set_write_back(buffer: &Buffer, when: c_int) {
 
 #[unsafe(no_mangle)]
 extern "C" fn attrrt_buffer_leave_storage(buffer: &Buffer) -> Status {
+    checker::buffers::forget_all();
     status(|| buffer.leave_storage())
 }
 

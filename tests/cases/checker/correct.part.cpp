@@ -88,6 +88,15 @@ static void addresses(queue &q, int *data, int *flags) {
      });
    }).wait();
   CHECK(data[0] == 9 && bytes[0] == 'o' && bytes[1] == 'z');
+
+  // A buffer's memory is current if no kernel has written the buffer, and again after a host accessor.
+  for (const int value : {1, 2}) {
+    q.submit([&](handler &h) {
+      const accessor all(whole, h);
+      h.parallel_for(n, [=](id<1> i) { all[i] == value || (all[i] = value); });
+    });
+    CHECK(value == 1 ? cells[5] == 1 : host_accessor(whole)[5] == 2);
+  }
 }
 
 static void commands(queue &q, int *data, int *flags) {

@@ -45,6 +45,7 @@ expect hierarchical 'data race in local memory' 'a work-group variable of 4 byte
 expect two_kernels 'data race between two commands'
 expect copy_and_kernel 'data race between two commands' 'a copy writes 512 bytes'
 expect no_wait 'data race between the host and a command' 'work-item 5 writes'
+expect live_buffer "a buffer's memory on the host" 'at byte 28 of a buffer of 512 bytes'
 expect partial_barrier "40 of the work-group's 64" 'work-item 40 (local id 40 in work-group 0) has left the kernel'
 expect two_barriers 'waits here instead'
 expect partial_reduce 'only part of a work-group'

@@ -134,6 +134,14 @@ int main(int, char **arguments) {
     q.parallel_for(128, [=](int i) { shared[i] = i; }); // no_wait
     host[0] = shared[5]; // no_wait
   }
+  if (fault == "live_buffer") {
+    buffer<int> row(host);
+    q.submit([&](handler &h) {
+       const accessor cells(row, h);
+       h.parallel_for(128, [=](id<1> i) { cells[i] = 1; }); // live_buffer
+     }).wait();
+    shared[0] = host[7]; // live_buffer
+  }
 
   if (fault == "partial_barrier") with_tile([=](auto it, int i, auto, auto) { if (i < 40) group_barrier(it.get_group()); });
   if (fault == "two_barriers")

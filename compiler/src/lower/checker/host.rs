@@ -1,4 +1,4 @@
-//! Has the host's code tell the checker of its accesses to USM, and of the place of each call into the runtime.
+//! Has the host's code tell the checker of its accesses to USM and to buffers' memory, and of the place of each call into the runtime.
 
 use super::{
     marks::{self, Access},

@@ -35,6 +35,10 @@ impl Run {
         if let Some((order, scope)) = atomic {
             self.sync.read(&self.clock, address, how, order, scope, self.sub_group_size);
         }
+        if how & WRITES != 0 {
+            let stamp = self.stamp(access);
+            self.memory.used[index].first_write.get_or_insert(stamp);
+        }
         if kind != Kind::Private {
             self.fit_shadow(index, access);
             self.compare(index, access);

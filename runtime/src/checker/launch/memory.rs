@@ -1,6 +1,9 @@
 //! The areas that one launch may access, and which of them an access is meant for.
 
-use crate::checker::{Area, Kind, allocations, shadow::Shadow};
+use crate::checker::{
+    Area, Kind, allocations,
+    shadow::{Shadow, Stamp},
+};
 use std::{collections::BTreeMap, sync::Arc};
 
 /// An area as one launch uses it.
@@ -11,6 +14,7 @@ pub struct Used {
     /// Whether this launch has accessed it atomically, and whether a launch that is not ordered with this one has at all.
     pub has_atomics: bool,
     pub has_rivals: bool,
+    pub first_write: Option<Stamp>,
 }
 
 #[derive(Default)]
@@ -36,7 +40,7 @@ impl Memory {
         self.starts.insert(area.start, self.used.len());
         let shadow = area.shadow.lock().clone();
         let has_rivals = area.kind.is_usm() && self.contested.contains(&area.start);
-        self.used.push(Used { area, shadow, has_atomics: false, has_rivals });
+        self.used.push(Used { area, shadow, has_atomics: false, has_rivals, first_write: None });
         self.used.len() - 1
     }
 

@@ -17,6 +17,7 @@ pub use turnstile::lock_for_fork;
 
 use super::{
     Area, Kind, Place, allocations,
+    buffers::Watch,
     commands::Command,
     history::{History, Lanes},
     report::{Deed, Fault, Report},
@@ -40,6 +41,8 @@ pub struct Notes {
     pub group_scratch: usize,
     /// For each stream, the offset in the argument block of its address, and the size of its memory.
     pub texts: Vec<(usize, usize)>,
+    /// The buffers that it may write and that were made with the program's memory, by their addresses.
+    pub watches: Vec<(usize, Arc<Watch>)>,
     /// There is none for a launch in a graph.
     pub command: Option<Arc<Command>>,
 }
@@ -105,6 +108,12 @@ pub fn run(launch: Launch, kernel: impl Kernel) -> bool {
         None => run.run_items(kernel),
     };
     run.report_unwritten();
+    for (address, watch) in &launch.notes.watches {
+        let write = run.memory.at(*address).and_then(|index| run.memory.used[index].first_write);
+        let deed =
+            |stamp| Deed { text: "a kernel writes the buffer".into(), ..run.history.deed(stamp, abi::WRITES, None) };
+        watch.finish(write.map(|stamp| (deed(stamp), run.history.kernel.clone())));
+    }
     if let Some(command) = &launch.notes.command {
         let usm = run.memory.used.iter().filter(|used| used.area.kind.is_usm());
         let History { kernel, checked, lanes, .. } = &mut run.history;

@@ -29,7 +29,7 @@ pub struct Recent {
 }
 
 impl Recent {
-    fn new(site: u64, index: usize, Used { area, shadow, has_atomics, has_rivals }: &Used) -> Recent {
+    fn new(site: u64, index: usize, Used { area, shadow, has_atomics, has_rivals, .. }: &Used) -> Recent {
         let shift = shadow.as_ref().map_or(0, |shadow| shadow.shift);
         Recent {
             start: area.start,
