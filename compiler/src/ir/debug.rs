@@ -1,7 +1,8 @@
 //! Changes to a module's debug information as a whole.
 
-use super::{Context, Module, Node, Value, c_text};
+use super::{Context, Module, Node, Value};
 use llvm_sys::{core::*, debuginfo::*};
+use std::collections::HashSet;
 
 /// The position of a compile unit's list of variables among its operands, from llvm/IR/DebugInfoMetadata.h.
 const UNIT_VARIABLES: usize = 6;
@@ -9,6 +10,9 @@ const UNIT_VARIABLES: usize = 6;
 /// The same of a function's name, and of its declaration in a class.
 const NAME: usize = 2;
 const DECLARATION: usize = 6;
+
+/// The same of what a type was declared in.
+const SCOPE: usize = 1;
 
 const UNITS: &str = "llvm.dbg.cu";
 
@@ -19,14 +23,6 @@ const DW_OP_DEREF: u64 = 0x06;
 const DW_OP_PLUS_UCONST: u64 = 0x23;
 
 impl<'c> Module<'c> {
-    fn named_nodes(&self, name: &str) -> Vec<Node<'c>> {
-        let name = c_text(name);
-        let count = unsafe { LLVMGetNamedMetadataNumOperands(self.raw(), name.as_ptr()) };
-        let mut nodes = vec![std::ptr::null_mut(); count as usize];
-        unsafe { LLVMGetNamedMetadataOperands(self.raw(), name.as_ptr(), nodes.as_mut_ptr()) };
-        nodes.into_iter().map(Node::new).collect()
-    }
-
     /// Stops describing the variables that are no longer in the module. A debugger would take each for one that was
     /// optimised out, and not look for another object's.
     pub fn forget_dropped_variables(&self) {
@@ -36,10 +32,33 @@ impl<'c> Module<'c> {
             let expression = unsafe { LLVMDIGlobalVariableExpressionGetExpression(each.raw()) };
             expression != self.expression(&[])
         };
-        for unit in self.named_nodes(UNITS) {
+        for unit in self.notes(UNITS) {
             let mut variables = unit.list(UNIT_VARIABLES);
             variables.retain(|each| present.contains(each) || is_constant(each));
             unit.set_operand(UNIT_VARIABLES, self.node(&variables));
+        }
+    }
+
+    /// Moves each class that is local to a function of another module, such as a kernel's closure type, out to the
+    /// compile unit. gdb skips the members of a class within a function that has no code.
+    pub fn lift_local_classes(&self) {
+        use LLVMMetadataKind::*;
+        let Some(&unit) = self.notes(UNITS).first() else { return };
+        let kind = |node: &Node| unsafe { LLVMGetMetadataKind(node.raw()) };
+        let is_block =
+            |node: &Node| matches!(kind(node), LLVMDILexicalBlockMetadataKind | LLVMDILexicalBlockFileMetadataKind);
+        let present: HashSet<Node> = self.functions().into_iter().filter_map(Value::subprogram).collect();
+        let (mut seen, mut left) = (present.clone(), Vec::from_iter(present.iter().copied()));
+        let mut classes = Vec::new();
+        while let Some(node) = left.pop() {
+            classes.extend(node.is_composite().then_some(node));
+            left.extend(node.operands().into_iter().flatten().filter(|&operand| seen.insert(operand)));
+        }
+        for class in classes {
+            let owner = std::iter::successors(class.scope(), |scope| scope.scope()).find(|scope| !is_block(scope));
+            if owner.is_some_and(|it| matches!(kind(&it), LLVMDISubprogramMetadataKind) && !present.contains(&it)) {
+                class.set_operand(SCOPE, unit);
+            }
         }
     }
 
@@ -54,7 +73,7 @@ impl<'c> Module<'c> {
 
     /// Tells a debugger that a class's static member lies `offset` bytes after where the variable `pointer` points.
     pub fn place_static_member(&self, member: Node<'c>, pointer: Value<'c>, offset: u64) {
-        let (Some(&unit), Some(ty)) = (self.named_nodes(UNITS).first(), member.base_type()) else { return };
+        let (Some(&unit), Some(ty)) = (self.notes(UNITS).first(), member.base_type()) else { return };
         let (name, place) = (member.name(), self.expression(&[DW_OP_DEREF, DW_OP_PLUS_UCONST, offset]));
         let described = unsafe {
             let debug = LLVMCreateDIBuilder(self.raw());
@@ -88,19 +107,17 @@ impl<'c> Module<'c> {
 
     /// Has gcov's files for the first compile unit named `base.gcno` and `base.gcda`.
     pub fn name_gcov_files(&self, base: &str) {
-        let Some(&unit) = self.named_nodes(UNITS).first() else { return };
+        let Some(&unit) = self.notes(UNITS).first() else { return };
         let [notes, data] = ["gcno", "gcda"].map(|extension| self.text_node(&format!("{base}.{extension}")));
-        match self.named_nodes(GCOV_FILES).first() {
+        match self.notes(GCOV_FILES).first() {
             Some(files) => [notes, data, unit].into_iter().enumerate().for_each(|(at, it)| files.set_operand(at, it)),
-            None => unsafe {
-                LLVMAddNamedMetadataOperand(self.raw(), c_text(GCOV_FILES).as_ptr(), self.node(&[notes, data, unit]).0)
-            },
+            None => self.add_note(GCOV_FILES, self.node(&[notes, data, unit])),
         }
     }
 
     /// The module with all its code in the first compile unit. The C API cannot remove a unit, so this edits the text.
     pub fn into_one_unit(self, context: &'c Context) -> Result<Self, String> {
-        let units = self.named_nodes(UNITS);
+        let units = self.notes(UNITS);
         if units.len() < 2 {
             return Ok(self);
         }

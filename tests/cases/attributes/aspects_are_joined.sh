@@ -29,7 +29,7 @@ test "$(attrcc --emit=kernels-json main.cpp -o - | grep -c '"attributes": \[\]')
 
 attrcc --emit=llvm main.cpp -o main.ll
 recorded() {
-  node=$(sed -n "s/^define.*@kernel_$1_.*!sycl_used_aspects \(![0-9]*\).*/\1/p" main.ll)
+  node=$(sed -n "s/^define.*@_Z.*[0-9]$1P19id_.*!sycl_used_aspects \(![0-9]*\).*/\1/p" main.ll)
   sed -n "s/^$node = //p" main.ll | grep -o i32 | wc -l
 }
 test "$(recorded joined) $(recorded plain) $(recorded own)" = '2 0 1'

@@ -27,6 +27,6 @@ int main() {
 END
 attrcc -O1 -fsycl-targets=spir64_x86_64 main.cpp -o program
 ./program
-longest=$(nm -S -t d --size-sort program | awk '/__attrcc_cpu_/ { size = $2 + 0 } END { print size }')
+longest=$(nm -S -t d --size-sort program | awk '/id_[0-9a-f]+.*cpu_/ { size = $2 + 0 } END { print size }')
 test "$longest" -lt 8000 || { echo "$longest bytes of code"; exit 1; }
 echo ok

@@ -70,7 +70,7 @@ END
 
 # Prints each kernel's name, and the properties of each of its loops in parentheses.
 hints() {
-  awk '/^define/ { split($0, part, /@kernel_|_[0-9a-f]+\(/); sub(/.*_/, "", part[2]); names[++kernels] = part[2] }
+  awk '/^define/ { sub(/P19id_.*/, ""); sub(/.*E[0-9]+/, ""); names[++kernels] = $0 }
     /!llvm.loop !/ { loops[kernels] = loops[kernels] " " $NF }
     /^![0-9]+ = / { id = $1; sub(/^[^{]*[{]/, ""); sub(/[}]$/, ""); nodes[id] = $0 }
     END {

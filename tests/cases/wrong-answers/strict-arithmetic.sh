@@ -23,8 +23,12 @@ int main(int count, char **) {
 }
 H
 for flags in "-ffp-model=strict -DROUNDS" "-frounding-math -DROUNDS" \
-  "-fsanitize=undefined,float-divide-by-zero -fsanitize-trap=all"; do
+  "-fsanitize=undefined -fsanitize-trap=all"; do
   attrcc -O2 $flags main.cpp -o app
   ./app
 done
+# A GPU's code goes without the check that would stop the CPU's.
+attrcc -O2 -fsanitize=float-divide-by-zero -fsanitize-trap=all --emit=ptx main.cpp >main.ptx
+attrcc -O2 --emit=ptx main.cpp >plain.ptx
+test "$(grep -c 'div\.\|rcp\.\|trap' main.ptx)" = "$(grep -c 'div\.\|rcp\.\|trap' plain.ptx)"
 echo ok

@@ -47,6 +47,7 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Error> {
     item.set_linkage(Linkage::LLVMInternalLinkage);
     item.make_thread_local();
     module.forget_dropped_variables();
+    module.lift_local_classes();
     members::place(&module, &definitions, item);
     members::name_subscripts(&module, &definitions);
     builtins::lower(&module, &definitions, item).map_err(Error::Llvm)?;
