@@ -19,8 +19,15 @@ const MOST_WATCHES: usize = 16;
 /// One launch's permission to write one buffer. Accessors are often writable for no reason, so only a real write counts.
 pub struct Watch {
     storage: Area,
-    /// The first access of the host, with its address; and that of the kernel, with the kernel's name.
-    accesses: Lock<(Option<(Deed, usize)>, Option<(Deed, String)>)>,
+    accesses: Lock<Accesses>,
+}
+
+#[derive(Default)]
+struct Accesses {
+    /// The host's first, with its address.
+    host: Option<(Deed, usize)>,
+    /// The kernel's first write, with the kernel's name.
+    kernel: Option<(Deed, String)>,
 }
 
 static WATCHES: Lock<Vec<Arc<Watch>>> = Lock::new(Vec::new());
@@ -59,9 +66,9 @@ pub fn forget_all() {
 pub fn note_host(address: usize, deed: impl Fn() -> Deed) {
     for watch in WATCHES.lock().iter().filter(|watch| watch.storage.holds(address, 1)) {
         let mut accesses = watch.accesses.lock();
-        if accesses.0.is_none() {
-            accesses.0 = Some((deed(), address));
-            watch.report(&accesses.0, &accesses.1);
+        if accesses.host.is_none() {
+            accesses.host = Some((deed(), address));
+            watch.report(&accesses);
         }
     }
 }
@@ -73,11 +80,11 @@ impl Watch {
             return change(|watches| watches.retain(|watch| !Arc::ptr_eq(watch, self)));
         }
         let mut accesses = self.accesses.lock();
-        accesses.1 = write;
-        self.report(&accesses.0, &accesses.1);
+        accesses.kernel = write;
+        self.report(&accesses);
     }
 
-    fn report(&self, host: &Option<(Deed, usize)>, kernel: &Option<(Deed, String)>) {
+    fn report(&self, Accesses { host, kernel }: &Accesses) {
         let (Some((access, address)), Some((write, kernel))) = (host, kernel) else { return };
         let advice = "the memory is the buffer's until that is destroyed; use a host accessor";
         let notes = vec![self.storage.locate(*address), format!("in {kernel}"), advice.into()];

@@ -20,6 +20,8 @@ pub enum Lanes {
 pub struct History {
     /// Such as "kernel 'add', launched at main.cpp:9:5".
     pub kernel: String,
+    /// That place alone.
+    pub launch: String,
     pub checked: Arc<Checked>,
     pub shape: Shape,
     pub dimensions: usize,
@@ -71,9 +73,11 @@ impl History {
         }
     }
 
+    /// A site that lies wholly in system headers, as a reduction's does, has the place of the launch.
     pub fn places(&self, site: Option<usize>) -> Vec<Arc<str>> {
-        let site = site.and_then(|site| self.checked.sites.get(site)).into_iter().flatten();
-        site.filter_map(|&place| self.checked.places.get(place as usize)).map(|place| place.as_str().into()).collect()
+        let Some(site) = site.and_then(|site| self.checked.sites.get(site)) else { return Vec::new() };
+        let places = site.iter().filter_map(|&place| self.checked.places.get(place as usize));
+        places.chain(site.is_empty().then_some(&self.launch)).map(|place| place.as_str().into()).collect()
     }
 
     /// Says who made an access, and where. Only the running access has its size.

@@ -23,7 +23,7 @@ int main(int, char **arguments) {
   return std::atoi(arguments[2]);
 }
 H
-attrcc -fPIC -c -fsanitize=sycl,unreachable -fsanitize-trap=all -fsycl-targets=nvptx64-nvidia-cuda 'my café/store.cpp' launch.cpp
+attrcc -fPIC -c -fsanitize=sycl,undefined -fsanitize-trap=all -fsycl-targets=nvptx64-nvidia-cuda 'my café/store.cpp' launch.cpp
 attrcc -shared -fsanitize=sycl store.o launch.o -o checked.so
 attrcc -fsanitize=sycl -fno-sanitize=all main.cpp -o app
 

@@ -35,6 +35,7 @@ int main(int, char **arguments) {
   if (fault == "in_helper") q.parallel_for(129, [=](int i) { put(shared, i); });
   if (int *null = nullptr; fault == "null") q.single_task([=] { null[3] = 1; });
   if (int *plain = host.data(); fault == "host_pointer") q.parallel_for(128, [=](int i) { shared[i] = plain[i]; });
+  if (fault == "host_sum") q.parallel_for(128, reduction(host.data(), plus<>()), [](id<1>, auto &sum) { ++sum; });
   if (fault == "freed") {
     free(other, q);
     q.parallel_for(128, [=](int i) { shared[i] = other[i]; }); // freed

@@ -47,7 +47,7 @@ impl<'a, 'c> Writer<'a, 'c> {
                 places.len() as u32 - 1
             })
         };
-        sites.push(self.files.places(instruction).into_iter().take(MOST_PLACES).map(position).collect());
+        sites.push(self.files.programs_places(instruction).into_iter().take(MOST_PLACES).map(position).collect());
         self.module.int(64).int(sites.len() as u64 - 1)
     }
 

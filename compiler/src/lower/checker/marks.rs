@@ -25,6 +25,8 @@ pub fn accesses<'c>(module: &Module<'c>, instruction: Value<'c>) -> Vec<Access<'
         vec![Access { operand, bytes: module.int(64).int(module.stored_size_of(value.ty())), how }]
     };
     match instruction.opcode() {
+        // Another sanitizer's own access is none of the program's.
+        _ if instruction.metadata("nosanitize").is_some() => Vec::new(),
         Some(Opcode::LLVMLoad) => of(0, instruction, READS),
         Some(Opcode::LLVMStore) => of(1, instruction.operand(0), WRITES),
         Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => of(0, instruction.operand(1), READS | WRITES),
@@ -77,7 +79,7 @@ pub fn drop_private(module: &Module) -> bool {
 fn is_harmless<'c>(module: &Module<'c>, address: Value<'c>, bytes: Value<'c>) -> bool {
     let root = pointers::root(address);
     if !pointers::is_variable(root) {
-        let is_constant = builtin_of(root) == Some(Builtin::SpecializationConstant);
+        let is_constant = root.is_function() || builtin_of(root) == Some(Builtin::SpecializationConstant);
         return is_constant || pointers::origins(root).into_iter().all(pointers::is_variable);
     }
     let offset = module.constant_offset(root, address).and_then(|offset| u64::try_from(offset).ok());

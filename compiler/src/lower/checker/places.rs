@@ -45,13 +45,4 @@ impl Files {
     pub fn programs_places(&self, instruction: Value) -> Vec<String> {
         instruction.inlined_places().iter().filter_map(|place| self.spell(place)).collect()
     }
-
-    /// The same or, in a kernel that a system header wrote, the instruction's own place.
-    pub fn places(&self, instruction: Value) -> Vec<String> {
-        let mut places = self.programs_places(instruction);
-        if places.is_empty() {
-            places.extend(instruction.place().map(|place| format!("{}:{}:{}", place.file, place.line, place.column)));
-        }
-        places
-    }
 }

@@ -116,9 +116,10 @@ pub fn run(launch: Launch, kernel: impl Kernel) -> bool {
     }
     if let Some(command) = &launch.notes.command {
         let usm = run.memory.used.iter().filter(|used| used.area.kind.is_usm());
-        let History { kernel, checked, lanes, .. } = &mut run.history;
+        let History { kernel, launch, checked, lanes, .. } = &mut run.history;
         command.finish(Arc::new(History {
             kernel: std::mem::take(kernel),
+            launch: std::mem::take(launch),
             checked: checked.clone(),
             lanes: std::mem::take(lanes),
             times: run.clock.launch..run.clock.now.later(),
@@ -151,6 +152,7 @@ impl Run {
 
         let history = History {
             kernel: format!("kernel '{}', launched at {}", ids.name, ids.location),
+            launch: ids.location.clone(),
             checked: checked.clone(),
             shape: *shape,
             dimensions: notes.dimensions,
