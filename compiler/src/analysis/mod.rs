@@ -63,3 +63,18 @@ fn reverse_postorder_by<'c>(function: Value<'c>, successors: impl Fn(Block<'c>) 
     order.reverse();
     order
 }
+
+/// The values that a pointer may have been derived from by indexing and choosing.
+pub fn origins(pointer: Value<'_>) -> Vec<Value<'_>> {
+    let (mut seen, mut left, mut found) = (std::collections::HashSet::new(), vec![pointer], Vec::new());
+    while let Some(pointer) = left.pop() {
+        match pointer.opcode() {
+            _ if !seen.insert(pointer) => {}
+            Some(crate::ir::Opcode::LLVMGetElementPtr) => left.push(pointer.operand(0)),
+            Some(crate::ir::Opcode::LLVMSelect) => left.extend(&pointer.operands()[1..]),
+            Some(crate::ir::Opcode::LLVMPHI) => left.extend(pointer.operands()),
+            _ => found.push(pointer),
+        }
+    }
+    found
+}

@@ -1,5 +1,6 @@
 //! A builder with the idioms that this back end's passes share, and questions that they all ask of a value.
 
+pub use crate::analysis::origins;
 use crate::ir::{Block, Builder, IntPredicate, Module, Opcode, Type, Value};
 use std::ops::Deref;
 
@@ -254,21 +255,6 @@ pub fn reads_constant<'c>(instruction: Value<'c>, sources: &[Value<'c>]) -> bool
         pointer = pointer.operand(0);
     }
     sources.contains(&pointer)
-}
-
-/// The values that a pointer may have been derived from by indexing and choosing.
-pub fn origins(pointer: Value<'_>) -> Vec<Value<'_>> {
-    let (mut seen, mut left, mut found) = (std::collections::HashSet::new(), vec![pointer], Vec::new());
-    while let Some(pointer) = left.pop() {
-        match pointer.opcode() {
-            _ if !seen.insert(pointer) => {}
-            Some(Opcode::LLVMGetElementPtr) => left.push(pointer.operand(0)),
-            Some(Opcode::LLVMSelect) => left.extend(&pointer.operands()[1..]),
-            Some(Opcode::LLVMPHI) => left.extend(pointer.operands()),
-            _ => found.push(pointer),
-        }
-    }
-    found
 }
 
 /// The size of what an `alloca` reserves.

@@ -2,7 +2,8 @@
 
 use super::{atomic, ordering};
 use crate::{
-    ir::{Builder, Module, Value},
+    analysis::origins,
+    ir::{Builder, Module, Opcode, Value},
     symbols::{builtin_of, constant_argument},
 };
 use generated::Builtin;
@@ -49,6 +50,11 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> Result<bool, String> {
         Shuffle => nvvm("shfl.sync.idx.i32", &[whole_warp, args[0], args[1], word.int(WARP - 1)]),
         Ballot => nvvm("vote.ballot.sync", &[whole_warp, args[0]]),
         AddressSpace => {
+            // LLVM would read an unchanged copy of a capture from the parameter itself, which is in no thread's own
+            // memory. It leaves a variable alone whose address it has lost sight of.
+            if origins(args[0]).into_iter().any(|origin| origin.is(Opcode::LLVMAlloca)) {
+                at.assembly("", "l", module.void(), &args);
+            }
             let is_in =
                 |space: &str| at.call_named(module, &format!("llvm.nvvm.isspacep.{space}"), module.int(1), &args);
             at.select(is_in("shared"), word.int(1), at.select(is_in("local"), word.int(2), word.zero()))
