@@ -21,6 +21,7 @@ mod kernel;
 mod kernel_bundle;
 mod memory;
 mod memory_pool;
+mod pages;
 mod printing;
 mod process;
 mod queue;

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs, path::Path};
 
 /// A module may use those of earlier layers, and no other of its own layer. `ARCHITECTURE.md` says what each holds.
 const LAYERS: &[&[&str]] = &[
-    &["foreign", "printing", "process", "region", "sync"],
+    &["foreign", "pages", "printing", "process", "region", "sync"],
     &["error"],
     &["checker", "trace"],
     &["driver", "host"],

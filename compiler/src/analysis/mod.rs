@@ -5,9 +5,11 @@
 
 mod flow;
 mod loops;
+mod pointers;
 
 pub use flow::{Flow, Parent};
 pub use loops::{Loop, UnrolledSizes, is_reducible, loops, unrolled_size};
+pub use pointers::{allocation_bytes, origins, origins_by};
 
 use crate::ir::{Block, Value};
 use std::{collections::HashSet, hash::Hash};
@@ -62,19 +64,4 @@ fn reverse_postorder_by<'c>(function: Value<'c>, successors: impl Fn(Block<'c>) 
     }
     order.reverse();
     order
-}
-
-/// The values that a pointer may have been derived from by indexing and choosing.
-pub fn origins(pointer: Value<'_>) -> Vec<Value<'_>> {
-    let (mut seen, mut left, mut found) = (std::collections::HashSet::new(), vec![pointer], Vec::new());
-    while let Some(pointer) = left.pop() {
-        match pointer.opcode() {
-            _ if !seen.insert(pointer) => {}
-            Some(crate::ir::Opcode::LLVMGetElementPtr) => left.push(pointer.operand(0)),
-            Some(crate::ir::Opcode::LLVMSelect) => left.extend(&pointer.operands()[1..]),
-            Some(crate::ir::Opcode::LLVMPHI) => left.extend(pointer.operands()),
-            _ => found.push(pointer),
-        }
-    }
-    found
 }

@@ -1,13 +1,10 @@
 //! The calls through which a program that is built with `-fsanitize=sycl` reaches the checker.
 
-use crate::ir::{Attribute, Builder, Module, Slot, Value};
+use crate::ir::{Attribute, Builder, HIDDEN_MEMORY, Module, Slot, Value};
 use attrrt_abi::checker::Hooks;
 use std::mem::offset_of;
 
 const PREFIX: &str = "attrcc.hook.";
-
-/// LLVM's encoding of `memory(inaccessiblemem: readwrite)`.
-const HIDDEN_MEMORY: u64 = 0b1100;
 
 /// One of [`Hooks`], as its offset there.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -149,6 +149,9 @@ impl<'c> Value<'c> {
     }
 }
 
+/// The value of the attribute `memory` for `inaccessiblemem: readwrite`.
+pub const HIDDEN_MEMORY: u64 = 0b1100;
+
 impl<'c> Block<'c> {
     pub fn function(self) -> Value<'c> {
         Value::new(unsafe { LLVMGetBasicBlockParent(self.0) })

@@ -31,7 +31,7 @@ mod value;
 pub mod worker;
 
 pub use builder::Builder;
-pub use function::{Attribute, Block, Slot};
+pub use function::{Attribute, Block, HIDDEN_MEMORY, Slot};
 pub use inkwell::context::Context;
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as AtomicOp, LLVMIntPredicate as IntPredicate,

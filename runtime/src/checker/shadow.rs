@@ -3,7 +3,7 @@
 //! One read is enough because of the order in which work-items run. While a read is not ordered before the running
 //! work-item, it is kept in place of that one's: whatever could race with the newer read races with the older too.
 
-use crate::sync::Lock;
+use crate::{pages, sync::Lock};
 use attrrt_abi::checker::{LANE, READS, TICK, WRITES};
 use std::sync::{
     Arc,
@@ -12,9 +12,6 @@ use std::sync::{
 
 /// The largest element, as a power of two.
 const MOST_SHIFT: u32 = 4;
-
-/// The size from which cells are worth huge pages, and the size of one.
-const HUGE_PAGE: usize = 2 << 20;
 
 /// One access: from the top, its time, its work-item's lane, its site, and its scope. 0 stands for none.
 ///
@@ -143,12 +140,7 @@ fn cells(count: usize, must_be_empty: bool) -> Arc<[Cell]> {
     }
     // SAFETY: a cell of zeros is an empty one. Pages that are never touched cost nothing.
     let cells = unsafe { Arc::<[Cell]>::new_zeroed_slice(count).assume_init() };
-    let (start, bytes) = (cells.as_ptr().addr(), size_of_val(&*cells));
-    if bytes >= 2 * HUGE_PAGE {
-        let first = start.next_multiple_of(HUGE_PAGE);
-        // SAFETY: this is advice about whole pages of the allocation; it does no harm if it is refused.
-        unsafe { libc::madvise(first as _, (start + bytes - first) / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE) };
-    }
+    pages::prefer_huge(cells.as_ptr().addr(), size_of_val(&*cells));
     cells
 }
 

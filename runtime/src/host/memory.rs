@@ -3,6 +3,7 @@
 use super::{pool, tools};
 use crate::{
     error::{Error, Result},
+    pages,
     region::{Region, paired_runs},
 };
 use generated::ErrorCode;
@@ -16,9 +17,6 @@ const GRAIN_BYTES: usize = 128 << 10;
 
 /// How many bytes of a repeated pattern are built before they are copied as a whole. They stay in the first cache.
 const TILE_BYTES: usize = 8 << 10;
-
-/// The size of x86-64's transparent huge pages.
-const HUGE_PAGE: usize = 2 << 20;
 
 /// A load waits for an earlier store whose address differs by a multiple of this, since the processor at first compares
 /// only the low bits. A stencil whose input and output start at the same place in a page meets that in every gang.
@@ -48,12 +46,7 @@ pub fn allocate(bytes: usize, align: usize) -> Result<usize> {
         // SAFETY: `lead` is a multiple of a pointer's size.
         unsafe { (start as *mut *mut libc::c_void).sub(1).write(block) };
     }
-    // An allocation of this size holds a whole huge page wherever it starts.
-    if bytes >= 2 * HUGE_PAGE {
-        let first = start.next_multiple_of(HUGE_PAGE);
-        // SAFETY: this is advice about whole pages of the allocation; it does no harm if it is refused.
-        unsafe { libc::madvise(first as _, (start + bytes - first) / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE) };
-    }
+    pages::prefer_huge(start, bytes);
     Ok(start)
 }
 
@@ -142,6 +135,7 @@ fn share(length: usize, grain: usize, part: impl Fn(usize, usize) + Sync) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::pages::HUGE_PAGE;
 
     #[test]
     fn large_allocations_are_aligned_and_start_at_different_places_in_a_page() {

@@ -1,6 +1,6 @@
 //! A builder with the idioms that this back end's passes share, and questions that they all ask of a value.
 
-pub use crate::analysis::origins;
+pub use crate::analysis::{allocation_bytes, origins};
 use crate::ir::{Block, Builder, IntPredicate, Module, Opcode, Type, Value};
 use std::ops::Deref;
 
@@ -255,9 +255,4 @@ pub fn reads_constant<'c>(instruction: Value<'c>, sources: &[Value<'c>]) -> bool
         pointer = pointer.operand(0);
     }
     sources.contains(&pointer)
-}
-
-/// The size of what an `alloca` reserves.
-pub fn allocation_bytes<'c>(module: &Module<'c>, alloca: Value<'c>) -> u64 {
-    module.size_of(alloca.allocated_type()).saturating_mul(alloca.operand(0).as_unsigned().unwrap_or(1))
 }

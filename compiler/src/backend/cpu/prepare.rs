@@ -8,14 +8,11 @@ use super::{
 };
 use crate::{
     backend::inlining,
-    ir::{Attribute, Builder, Linkage, Module, Opcode, Slot, Type, Value},
+    ir::{Attribute, Builder, HIDDEN_MEMORY, Linkage, Module, Opcode, Slot, Type, Value},
     symbols::{builtin, builtin_of, builtin_symbol, math_function},
 };
 use attrrt_abi::cpu::MEMORY_ALIGN;
 use generated::Builtin;
-
-/// LLVM's encoding of `memory(inaccessiblemem: readwrite)`.
-const HIDDEN_MEMORY: u64 = 0b1100;
 
 /// What a kernel asks of the back end.
 #[derive(Clone, Debug, Default)]

@@ -1,11 +1,11 @@
 //! What an access's address was computed from.
 
 use crate::{
+    analysis::{allocation_bytes, origins_by},
     ir::{Module, Opcode, Value},
     symbols::builtin_of,
 };
 use generated::Builtin;
-use std::collections::HashSet;
 
 /// The pointer that another is a step away from. Local memory's start is no such pointer, since each local accessor
 /// is a step from that and counts as an allocation.
@@ -28,16 +28,7 @@ pub fn root(pointer: Value<'_>) -> Value<'_> {
 
 /// The roots that a pointer may have, whichever way its branches went.
 pub fn origins(pointer: Value<'_>) -> Vec<Value<'_>> {
-    let (mut seen, mut left, mut found) = (HashSet::new(), vec![pointer], Vec::new());
-    while let Some(pointer) = left.pop().map(root) {
-        match pointer.opcode() {
-            _ if !seen.insert(pointer) => {}
-            Some(Opcode::LLVMSelect) => left.extend(&pointer.operands()[1..]),
-            Some(Opcode::LLVMPHI) => left.extend(pointer.operands()),
-            _ => found.push(pointer),
-        }
-    }
-    found
+    origins_by(pointer, step_back)
 }
 
 /// The earliest pointer that the address is known to come from. The allocation that holds it must hold the address.
@@ -57,5 +48,5 @@ pub fn size_of<'c>(module: &Module<'c>, variable: Value<'c>) -> u64 {
     if variable.is_variable() {
         return module.size_of(variable.value_type());
     }
-    module.size_of(variable.allocated_type()).saturating_mul(variable.operand(0).as_unsigned().unwrap_or(1))
+    allocation_bytes(module, variable)
 }

@@ -9,16 +9,13 @@
 //! inlined. Its accesses are still known to be apart from those through other pointers.
 
 use crate::{
-    ir::{Attribute, Builder, Module, Slot, Value},
+    ir::{Attribute, Builder, HIDDEN_MEMORY, Module, Slot, Value},
     symbols::builtin_of,
 };
 use generated::Builtin;
 use std::collections::HashSet;
 
 const ESCAPE: &str = "attrcc.escape";
-
-/// LLVM's encoding of `memory(inaccessiblemem: readwrite)`.
-const HIDDEN_MEMORY: u64 = 0b1100;
 
 fn synchronises(instruction: Value) -> bool {
     use Builtin::*;

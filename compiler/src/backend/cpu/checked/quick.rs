@@ -5,6 +5,7 @@
 
 use super::super::{code::Code, gang::Params};
 use crate::{
+    analysis::origins,
     backend::hooks::Hook,
     ir::{Attribute, Builder, Linkage, Module, Slot, Value},
     symbols::builtin_of,
@@ -26,7 +27,7 @@ const IN_LOCAL: &str = "attrcc.local";
 pub fn guess_spaces<'c>(module: &Module<'c>, function: Value<'c>) {
     let is_local = |origin| builtin_of(origin) == Some(Builtin::LocalMemory);
     for call in plain_accesses(function) {
-        if super::super::code::origins(call.operand(1)).into_iter().all(is_local) {
+        if origins(call.operand(1)).into_iter().all(is_local) {
             call.set_metadata(IN_LOCAL, Some(module.node(&[])));
         }
     }
