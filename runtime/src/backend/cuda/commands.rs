@@ -9,9 +9,49 @@ use crate::{
     host,
     region::{BRIEF_BYTES, Piece, Region, pieces},
 };
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
+
+/// How many copies and fills of [`Stream::write_on_host`], in any stream, have yet to write their memory.
+static HOST_WRITES: AtomicUsize = AtomicUsize::new(0);
+
+/// One of those.
+struct HostWrite;
+
+impl HostWrite {
+    fn new() -> HostWrite {
+        HOST_WRITES.fetch_add(1, Ordering::Relaxed);
+        HostWrite
+    }
+}
+
+impl Drop for HostWrite {
+    fn drop(&mut self) {
+        HOST_WRITES.fetch_sub(1, Ordering::Release);
+    }
+}
 
 impl Stream {
+    /// Has a thread of the driver write some host memory when its turn in the stream comes.
+    fn write_on_host(&self, to: Region, write: impl FnOnce() + Send + 'static) -> Result<()> {
+        let pending = (self.device().side(to.address)? == Side::Ordinary).then(HostWrite::new);
+        Ok(self.call(move || {
+            write();
+            drop(pending);
+        })?)
+    }
+
+    /// CUDA may read a copy's source in ordinary memory during the call, whatever is ahead of it in the stream. So this
+    /// waits for the stream if something there may yet write such memory.
+    fn await_source(&self, from: Region) -> Result<()> {
+        if HOST_WRITES.load(Ordering::Acquire) > 0 && self.device().side(from.address)? == Side::Ordinary {
+            Stream::synchronize(self)?;
+        }
+        Ok(())
+    }
+
     /// Whether a thread of the driver should do a copy when its turn in the stream comes. CUDA itself copies from host
     /// memory to host memory only by making the caller wait for the stream.
     fn copies_on_host(&self, to: Region, from: Region) -> Result<bool> {
@@ -41,7 +81,9 @@ impl Stream {
     }
 
     unsafe fn copy_pieces(&self, to: Region, from: Region) -> Result<()> {
+        self.await_source(from)?;
         Ok(pieces(to, from).try_for_each(|Piece { to, from, bytes, rows }| match rows {
+            1 if unsafe { self.try_relay(to.0, from.0, bytes) }? => Ok(()),
             1 => unsafe { self.copy_run(to.0 as _, from.0 as _, bytes) },
             _ => unsafe { self.copy_rows((to.0 as _, to.1), (from.0 as _, from.1), bytes, rows) },
         })?)
@@ -57,7 +99,7 @@ impl driver::Stream for Stream {
         let on_host = self.copies_on_host(to, from)?;
         starting()?;
         match on_host {
-            true => Ok(self.call(move || unsafe { host::copy_region(to, from) })?),
+            true => self.write_on_host(to, move || unsafe { host::copy_region(to, from) }),
             false if unsafe { self.reads_back(to, from) }? => Ok(()),
             false => unsafe { self.copy_pieces(to, from) },
         }
@@ -68,7 +110,7 @@ impl driver::Stream for Stream {
         starting()?;
         if on_host {
             let pattern = pattern.to_vec();
-            return Ok(self.call(move || unsafe { host::fill_region(to, &pattern) })?);
+            return self.write_on_host(to, move || unsafe { host::fill_region(to, &pattern) });
         }
         Ok(to.runs().try_for_each(|(at, bytes)| unsafe { self.fill_run(at as _, pattern, bytes / pattern.len()) })?)
     }
@@ -82,7 +124,10 @@ impl driver::Stream for Stream {
     }
 
     unsafe fn download(&self, to: usize, from: usize, bytes: usize) -> Result<()> {
-        Ok(unsafe { self.read_back(to as _, from as _, bytes) }?)
+        if !unsafe { self.try_relay(to, from, bytes) }? {
+            unsafe { self.read_back(to as _, from as _, bytes) }?;
+        }
+        Ok(())
     }
 
     fn prefetch(&self, address: usize, bytes: usize) -> Result<()> {

@@ -68,7 +68,11 @@ impl driver::Device for Device {
     }
 
     fn allocate(&self, kind: Memory, bytes: usize, align: usize, ends: Ends) -> Result<usize> {
-        Ok(Device::allocate(self, kind, bytes, align, ends)? as usize)
+        let address = Device::allocate(self, kind, bytes, align, ends)?;
+        if kind == Memory::Device {
+            self.relay.note_allocation(&super::device::devices()?[self.ordinal], bytes);
+        }
+        Ok(address as usize)
     }
 
     unsafe fn free(&self, address: usize) -> Result<()> {

@@ -25,6 +25,7 @@ pub mod owner;
 mod placement;
 mod plan;
 mod readback;
+mod relay;
 mod source;
 mod specialize;
 mod stream;
