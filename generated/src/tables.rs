@@ -453,6 +453,10 @@ pub enum Builtin {
     Shuffle,
     /// The sub-group's votes, with lane 0 in the lowest bit. It orders memory as `sub_group_barrier` does.
     Ballot,
+    /// The sub-group's values, joined by a constant `atomic_operation` on integers whose order does not
+    /// matter. It orders memory as `sub_group_barrier` does, and may be reached only where `architecture`
+    /// is at least 80.
+    CombineLanes,
     /// The work-group memory that the launch asked for, aligned to 128 bytes.
     LocalMemory,
     /// Uninitialised work-group memory of constant size, distinct for each call that remains after
@@ -550,6 +554,7 @@ impl Builtin {
         Self::SubGroupOrder,
         Self::Shuffle,
         Self::Ballot,
+        Self::CombineLanes,
         Self::LocalMemory,
         Self::LocalVariable,
         Self::AddressSpace,
@@ -608,6 +613,7 @@ impl Builtin {
             Self::SubGroupOrder => "sub_group_order",
             Self::Shuffle => "shuffle",
             Self::Ballot => "ballot",
+            Self::CombineLanes => "combine_lanes",
             Self::LocalMemory => "local_memory",
             Self::LocalVariable => "local_variable",
             Self::AddressSpace => "address_space",
@@ -674,6 +680,7 @@ impl Builtin {
             Self::SubGroupOrder => "void",
             Self::Shuffle => "uint32_t",
             Self::Ballot => "uint32_t",
+            Self::CombineLanes => "uint32_t",
             Self::LocalMemory => "void *",
             Self::LocalVariable => "void *",
             Self::AddressSpace => "int",
@@ -733,6 +740,7 @@ impl Builtin {
             Self::SubGroupOrder => "",
             Self::Shuffle => "uint32_t value, uint32_t lane",
             Self::Ballot => "bool vote",
+            Self::CombineLanes => "uint32_t value, int operation",
             Self::LocalMemory => "",
             Self::LocalVariable => "size_t size, size_t align",
             Self::AddressSpace => "const void *pointer",
@@ -792,6 +800,7 @@ impl Builtin {
             Self::SubGroupOrder => BuiltinSees::Group,
             Self::Shuffle => BuiltinSees::Group,
             Self::Ballot => BuiltinSees::Group,
+            Self::CombineLanes => BuiltinSees::Group,
             Self::LocalMemory => BuiltinSees::Group,
             Self::LocalVariable => BuiltinSees::Group,
             Self::AddressSpace => BuiltinSees::Item,
@@ -851,6 +860,7 @@ impl Builtin {
             Self::SubGroupOrder => false,
             Self::Shuffle => false,
             Self::Ballot => false,
+            Self::CombineLanes => false,
             Self::LocalMemory => true,
             Self::LocalVariable => false,
             Self::AddressSpace => true,
@@ -912,7 +922,8 @@ impl BuiltinSees {
     }
 }
 
-/// What the `atomic_update` built-in does. C++ passes the row's position. (builtins.toml:92)
+/// What the `atomic_update` and `combine_lanes` built-ins do. C++ passes the row's position.
+/// (builtins.toml:93)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AtomicOperation {
     /// Replaces the value.

@@ -155,7 +155,7 @@ pub fn lower_builtin<'c>(
     let result = match builtin {
         OnDevice | ItemStep => call.ty().int(1),
         OnGpu | Architecture | FirstItem => call.ty().zero(),
-        DotBytes | MatrixLoad | MatrixStore | MatrixMultiply => call.ty().zero(),
+        CombineLanes | DotBytes | MatrixLoad | MatrixStore | MatrixMultiply => call.ty().zero(),
         SubGroupOrder | AwaitFirstSubGroup => {
             needs.sub_groups = true;
             let plain = if builtin == SubGroupOrder { SubGroupBarrier } else { Barrier };

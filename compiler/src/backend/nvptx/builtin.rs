@@ -6,7 +6,7 @@ use crate::{
     ir::{Builder, Module, Opcode, Value},
     symbols::{builtin_of, constant_argument},
 };
-use generated::Builtin;
+use generated::{AtomicOperation, Builtin};
 
 /// The threads in a warp, which is this target's only sub-group size.
 const WARP: u64 = 32;
@@ -19,7 +19,7 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> Result<bool, String> {
     let nvvm = |name: &str, args: &[Value<'c>]| at.call_named(module, &format!("llvm.nvvm.{name}"), call.ty(), args);
     // A group's last warp may have fewer lanes. PTX treats the missing ones as having exited, so the mask can name all.
     let whole_warp = word.ones();
-    if matches!(builtin, Shuffle | Ballot | SubGroupOrder) {
+    if matches!(builtin, Shuffle | Ballot | CombineLanes | SubGroupOrder) {
         ordering::imply_barrier(module, &at);
     }
     let value = match builtin {
@@ -49,6 +49,7 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> Result<bool, String> {
         SubGroupBarrier => nvvm("bar.warp.sync", &[whole_warp]),
         Shuffle => nvvm("shfl.sync.idx.i32", &[whole_warp, args[0], args[1], word.int(WARP - 1)]),
         Ballot => nvvm("vote.ballot.sync", &[whole_warp, args[0]]),
+        CombineLanes => nvvm(&format!("redux.sync.{}", combination(call)?), &[args[0], whole_warp]),
         AddressSpace => {
             // LLVM would read an unchanged copy of a capture from the parameter itself, which is in no thread's own
             // memory. It leaves a variable alone whose address it has lost sight of.
@@ -85,4 +86,20 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> Result<bool, String> {
         call.replace_with(value)
     }
     Ok(true)
+}
+
+/// What LLVM calls the operation of a call of `combine_lanes`.
+fn combination(call: Value) -> Result<&'static str, String> {
+    use AtomicOperation::*;
+    Ok(match AtomicOperation::ALL.get(constant_argument(call, 1)? as usize) {
+        Some(Add) => "add",
+        Some(BitAnd) => "and",
+        Some(BitOr) => "or",
+        Some(BitXor) => "xor",
+        Some(SignedMin) => "min",
+        Some(SignedMax) => "max",
+        Some(UnsignedMin) => "umin",
+        Some(UnsignedMax) => "umax",
+        _ => return Err("'combine_lanes' has no such operation".into()),
+    })
 }

@@ -36,7 +36,7 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>, lanes: u32) -> Result<boo
         | CheckGroupScope
         | UnresolvedCall => return Err(format!("'{}' was not resolved", builtin.name())),
         OnDevice | OnGpu | ItemStep => call.ty().int(1),
-        FirstItem | DotBytes | MatrixLoad | MatrixStore | MatrixMultiply => call.ty().zero(),
+        FirstItem | CombineLanes | DotBytes | MatrixLoad | MatrixStore | MatrixMultiply => call.ty().zero(),
         Architecture => call.ty().ones(),
         MarkGroupScope => call,
         Barrier | AwaitFirstSubGroup => barrier(&calls, Scope::WorkGroup),

@@ -82,6 +82,9 @@ uint32_t __attrcc_shuffle(uint32_t value, uint32_t lane) noexcept;
 // The sub-group's votes, with lane 0 in the lowest bit. It orders memory as `sub_group_barrier` does.
 uint32_t __attrcc_ballot(bool vote) noexcept;
 
+// The sub-group's values, joined by a constant `atomic_operation` on integers whose order does not matter. It orders memory as `sub_group_barrier` does, and may be reached only where `architecture` is at least 80.
+uint32_t __attrcc_combine_lanes(uint32_t value, int operation) noexcept;
+
 // The work-group memory that the launch asked for, aligned to 128 bytes.
 void * __attrcc_local_memory() noexcept;
 
@@ -172,7 +175,7 @@ bool __attrcc_matrix_multiply(void *sum, const void *left, const void *right, in
 
 namespace __attrcc {
 
-// What the `atomic_update` built-in does. C++ passes the row's position.
+// What the `atomic_update` and `combine_lanes` built-ins do. C++ passes the row's position.
 enum class atomic_operation : int {
   exchange, // Replaces the value.
   add, // Integer sum.

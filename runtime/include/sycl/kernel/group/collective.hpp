@@ -2,6 +2,7 @@
 // two barriers. A call may directly follow another: whatever it writes before its first barrier, the previous call has
 // finished reading by its second. Where only the first sub-group reads that, the second barrier waits for no other.
 #pragma once
+#include <sycl/kernel/functional.hpp>
 #include <sycl/kernel/group/group.hpp>
 
 #include <new>
@@ -56,9 +57,35 @@ template <int Dimensions, class T> T broadcast(const group<Dimensions> &g, const
   return result;
 }
 
+using __attrcc::atomic_operation;
+
+// Whether an operation is a known one on integers of up to 32 bits, and converts them to no other type.
+template <class Op, class T> inline constexpr bool joins_words = false;
+template <template <class> class Op, class U, class T>
+inline constexpr bool joins_words<Op<U>, T> = std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 4 &&
+                                              (std::is_void_v<U> || std::is_same_v<U, T>);
+
+// What `__attrcc_combine_lanes` calls an operation, or `exchange` if it lacks it.
+template <class Op, class T> constexpr atomic_operation combination() {
+  switch (joins_words<Op, T> ? operation_of<Op> : operation::other) {
+  case operation::plus: return atomic_operation::add;
+  case operation::bit_and: return atomic_operation::bit_and;
+  case operation::bit_or: return atomic_operation::bit_or;
+  case operation::bit_xor: return atomic_operation::bit_xor;
+  case operation::minimum: return std::is_signed_v<T> ? atomic_operation::signed_min : atomic_operation::unsigned_min;
+  case operation::maximum: return std::is_signed_v<T> ? atomic_operation::signed_max : atomic_operation::unsigned_max;
+  default: return atomic_operation::exchange;
+  }
+}
+
 // Combines the values of the first `count` lanes. Only lane 0 gets the result.
 template <class T, class Op> T reduce_lanes(T x, const Op &op, std::uint32_t count) {
   const std::uint32_t lane = __attrcc_sub_group_lane();
+  if constexpr (constexpr atomic_operation known = combination<Op, T>(); known != atomic_operation::exchange)
+    if (__attrcc_architecture() >= 80) {
+      const T own = lane < count ? x : identity_member<operation_of<Op>, T>::value;
+      return static_cast<T>(__attrcc_combine_lanes(static_cast<std::uint32_t>(own), static_cast<int>(known)));
+    }
 #pragma unroll
   for (std::uint32_t distance = 1; distance < widest_sub_group; distance *= 2) {
     if (distance >= __attrcc_sub_group_width()) break;
@@ -122,7 +149,7 @@ inline bool any(const sub_group &, bool vote) { return __attrcc_ballot(vote) != 
 
 template <int Dimensions> bool any(const group<Dimensions> &, bool vote) {
   const sub_group own = detail::this_sub_group<Dimensions>();
-  const auto either = [](std::uint32_t x, std::uint32_t y) { return x | y; };
+  const bit_or<std::uint32_t> either;
   return collective::reduce_sub_groups(own, __attrcc_ballot(vote), either, own.get_group_linear_range()) != 0;
 }
 
