@@ -22,6 +22,8 @@ const wide pi = 3.14159265358979323846264338327950288L;
   F(hypot, 4, -1e9, 1e9, hypot(x, y), hypotl(x, y))                                                                    \
   F(log, 3, 0, 1e3, log(x), logl(x))                                                                                   \
   F(pown, 16, -9, 9, pown(x, -7), powl(x, -7))                                                                         \
+  F(pown, 16, -1.000004, -0.999996, pown(x, (1 << 24) + 127), powl(x, (1 << 24) + 127))                                \
+  F(pown, 16, 0.9999995, 1.0000005, pown(x, -99999998), powl(x, -99999998))                                            \
   F(powr, 16, 0, 20, powr(x, y), powl(x, y))                                                                           \
   F(rootn, 16, -1e37, 1e37, rootn(x, 3), cbrtl(x))                                                                     \
   F(rsqrt, 2, 0, 1e6, rsqrt(x), 1 / sqrtl(x))                                                                          \
@@ -90,6 +92,8 @@ void exact_cases(int one, int *failed) {
   EXPECT(all(step<float2>(2, float2(x, 3)) == float2(0, 1)) &&
          all(smoothstep(0.f, 2.f, float2(x, 3)) == float2(0.5f, 1)));
   EXPECT(sycl::ldexp(std::cref(x), 2) == 4 && sycl::sincos<float *>(x - 1, &whole) == 0 && whole == 1);
+  EXPECT(pown(-x, INT_MAX) == -1 && pown(-x, INT_MIN) == 1 && pown(-3 * x, INT_MAX) == -INFINITY);
+  EXPECT(pown(3 * x, INT_MIN + 1) == 0 && pown(-0.f * x, INT_MIN + 1) == -INFINITY && pown(NAN * x, 0) == 1);
   EXPECT(add_sat(std::int8_t(100 * one), std::int8_t(100)) == 127 && sub_sat(unsigned(one), 2u) == 0);
   EXPECT(mad_sat(LONG_MAX * one, -2L, 5L) == LONG_MIN && mul_hi(ULONG_MAX * one, 4UL) == 3);
   EXPECT(hadd(INT_MAX * one, INT_MAX) == INT_MAX && rhadd(-3 * one, 0) == -1 && abs_diff(-5 * one, 7) == 12);

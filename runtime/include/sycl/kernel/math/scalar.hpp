@@ -85,9 +85,13 @@ template <class T> T powr(T x, T y) {
 }
 
 template <class T> T pown(T x, int n) {
+  if constexpr (!single<T>) return math::pow(x, static_cast<T>(n));
+  // A `float` holds a long exponent only without its low bits. Such a power is 0 or infinite unless `x` is very near 1 or
+  // -1, and there the rest of it is `1 + rest * step`. A branch would keep a loop from sharing the logarithm of `x`.
   constexpr int exact_in_float = 1 << 24;
-  if (n < -exact_in_float || n > exact_in_float) return static_cast<T>(__builtin_pow(x, n));
-  return math::pow(x, static_cast<T>(n));
+  const int rest = n < -exact_in_float || n > exact_in_float ? n % 128 : 0;
+  const T step = math::fabs(x) - 1, factor = 1 + static_cast<T>(rest) * (math::fabs(step) < T(1e-4f) ? step : 0);
+  return math::pow(x, static_cast<T>(n - rest)) * (rest % 2 && __builtin_signbit(x) ? -factor : factor);
 }
 
 template <class T> T rootn(T x, int n) {
