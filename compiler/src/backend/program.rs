@@ -12,8 +12,8 @@ use std::collections::BTreeMap;
 /// not unrolled or vectorised. There is no recursion, exception handling, indirect call, mutable global, `long double`
 /// or dynamic `alloca`. The only inline assembly is PTX, in a program for a target that takes it.
 ///
-/// A function that remains besides the kernels was marked `noinline`, and calls no built-in that sees an item or a
-/// group. What is declared but not defined is one of:
+/// A function that remains besides the kernels has `noinline`, and calls no built-in that sees an item or a group.
+/// What is declared but not defined is one of:
 ///
 /// - a built-in of `specs/builtins.toml`, other than `on_device`, `specialization_constant`, the marks of
 ///   sub-groups and threads, and those that the compiler calls for variables and function pointers;

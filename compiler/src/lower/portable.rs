@@ -1,5 +1,6 @@
 //! From kernel entries to the portable program that the back ends take.
 
+mod growth;
 mod independent;
 mod null_local;
 mod restricted;
@@ -57,6 +58,11 @@ pub fn finish<'c>(
         with_callers(functions.into_iter().chain(callers_of(module, |builtin| builtin.sees() == sees)))
     };
     let (sees_items, sees_groups) = (seeing(BuiltinSees::Item), seeing(BuiltinSees::Group));
+    let is_inlined = |function: Value<'c>| function.is_internal() && function.text_attribute(INLINE_LATE).is_none();
+    let needs_kernel = |function: Value<'c>| sees_items.contains(&function) || sees_groups.contains(&function);
+    let is_marked = |function: Value<'c>| function.has_attribute(Slot::Function, "noinline");
+    let may_stay = |each| is_inlined(each) && !needs_kernel(each) && !is_marked(each) && !is_checked;
+    let suspects = growth::suspects(&entries, may_stay);
     let mut late = Vec::new();
     for function in module.functions().into_iter().filter(|function| !function.is_declaration()) {
         extract::neutralise(function);
@@ -67,10 +73,9 @@ pub fn finish<'c>(
             late.push(function);
         } else if !function.is_internal() {
             function.set_linkage(Linkage::LLVMExternalLinkage);
-        } else if sees_items.contains(&function)
-            || sees_groups.contains(&function)
-            || !function.has_attribute(Slot::Function, "noinline")
-        {
+        } else if suspects.contains(&function) {
+            growth::hold_back(function);
+        } else if needs_kernel(function) || !is_marked(function) {
             inline_always(function);
         }
     }
@@ -84,6 +89,7 @@ pub fn finish<'c>(
     checker::drop_built_ins(module);
     module.simplify(&format!("{INLINE},{SIMPLIFY}"), machine)?;
 
+    late.extend(growth::settle(module, &entries, machine)?);
     let mut changed = !late.is_empty();
     if changed {
         late.into_iter().for_each(inline_always);

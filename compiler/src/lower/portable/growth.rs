@@ -1,0 +1,99 @@
+//! Keeps some calls in a kernel that inlining them all would make huge.
+//!
+//! A cipher may call a round seven times, which calls a product a hundred times. Inlined, a few hundred lines become a
+//! million instructions, which take minutes to compile and fit no instruction cache. There the long functions stay
+//! functions, as if they were marked `noinline`.
+//!
+//! Sizes mean little until code has been simplified. So the functions that might stay are held back from the first
+//! round of inlining, and judged after it.
+
+use super::INLINE_LATE;
+use crate::{
+    analysis::{unrolled_size, with_callees},
+    backend::inlining::helper_of,
+    ir::{Attribute, Machine, Module, Slot, Value},
+};
+use std::collections::{HashMap, HashSet};
+
+/// The instructions above which a kernel is huge, and those from which a function is long enough for a call to cost little.
+const HUGE: u64 = 50_000;
+const LONG: u64 = 1000;
+
+/// Code that has not been simplified is at least this many times as long, as a rule.
+const UNSIMPLIFIED: u64 = 4;
+
+/// Turns the short arrays of a function that stays, such as the elements of a `vec`, into values. A back end would inline
+/// a function with many variables all the same.
+const FLATTEN: &str = "loop(loop-rotate,loop-unroll-full),sroa,early-cse,simplifycfg";
+
+const HELD_BACK: &str = "attrcc-held-back";
+
+/// The functions to hold back, among those that `may_stay`.
+pub fn suspects<'c>(kernels: &[Value<'c>], may_stay: impl Fn(Value<'c>) -> bool) -> HashSet<Value<'c>> {
+    let mut sizes = Sizes::new(|function| function.instructions().len() as u64, |_, _| false);
+    let mut functions = with_callees(kernels.iter().copied().filter(|&kernel| sizes.of(kernel) > HUGE * UNSIMPLIFIED));
+    functions.retain(|&each| may_stay(each) && is_repeated(each) && sizes.of(each) >= LONG * UNSIMPLIFIED);
+    functions
+}
+
+pub fn hold_back(function: Value) {
+    function.calls().into_iter().chain([function]).for_each(|it| it.remove_attribute(Slot::Function, "alwaysinline"));
+    function.add_attribute(Slot::Function, Attribute::Flag("noinline"));
+    function.add_attribute(Slot::Function, Attribute::Text(HELD_BACK, ""));
+}
+
+/// Judges the functions that were held back, now that they are simplified. Returns those to inline after all.
+pub fn settle<'c>(module: &Module<'c>, kernels: &[Value<'c>], machine: &Machine) -> Result<Vec<Value<'c>>, String> {
+    let is_held = |function: Value| function.text_attribute(HELD_BACK).is_some();
+    let held: Vec<Value> = module.functions().into_iter().filter(|&function| is_held(function)).collect();
+    if held.is_empty() {
+        return Ok(held);
+    }
+    let mut inlined = Sizes::new(unrolled_size, |function, _| is_marked(function) && !is_held(function));
+    let in_huge = with_callees(kernels.iter().copied().filter(|&kernel| inlined.of(kernel) > HUGE));
+    let stays = |function: Value<'c>, size| match is_held(function) {
+        true => size >= LONG && is_repeated(function) && in_huge.contains(&function),
+        false => is_marked(function),
+    };
+    let mut sizes = Sizes::new(unrolled_size, stays);
+    let (staying, released): (Vec<_>, _) = held.into_iter().partition(|&function| stays(function, sizes.of(function)));
+    staying.into_iter().try_for_each(|function| module.run_passes_on(function, FLATTEN, machine))?;
+    Ok(released)
+}
+
+/// Whether a function has `noinline`, and not just for now.
+fn is_marked(function: Value) -> bool {
+    function.has_attribute(Slot::Function, "noinline") && function.text_attribute(INLINE_LATE).is_none()
+}
+
+fn is_repeated(function: Value) -> bool {
+    function.calls().len() > 1
+}
+
+/// The sizes of functions, once each callee is inlined unless it `stays` at its size.
+struct Sizes<'c, F> {
+    own: fn(Value<'c>) -> u64,
+    stays: F,
+    known: HashMap<Value<'c>, u64>,
+}
+
+impl<'c, F: Fn(Value<'c>, u64) -> bool> Sizes<'c, F> {
+    fn new(own: fn(Value<'c>) -> u64, stays: F) -> Self {
+        Sizes { own, stays, known: HashMap::new() }
+    }
+
+    fn of(&mut self, function: Value<'c>) -> u64 {
+        if let Some(&size) = self.known.get(&function) {
+            return size;
+        }
+        let mut size = (self.own)(function);
+        // A cycle that the optimiser has yet to remove counts once.
+        self.known.insert(function, size);
+        for callee in function.instructions().into_iter().filter_map(helper_of) {
+            let added = self.of(callee);
+            size = size.saturating_add(if (self.stays)(callee, added) { 0 } else { added });
+        }
+        self.known.insert(function, size);
+        size
+    }
+}
