@@ -79,7 +79,8 @@ impl Area {
             _ => "made",
         };
         let made = self.place.as_ref().map(|place| format!(", {made} at {place}")).unwrap_or_default();
-        let freed = self.freed.get().and_then(Option::as_ref).map(|place| format!(" and freed at {place}"));
+        let joint = if made.is_empty() { "," } else { " and" };
+        let freed = self.freed.get().and_then(Option::as_ref).map(|place| format!("{joint} freed at {place}"));
         format!("{} of {}{made}{}", self.kind.noun(), count(self.bytes, "byte"), freed.unwrap_or_default())
     }
 

@@ -8,6 +8,7 @@ mod arena;
 mod cache;
 
 use crate::{
+    checker,
     device::Device,
     driver::Memory,
     error::{Error, Result},
@@ -79,6 +80,8 @@ struct Piece {
 pub struct Loan {
     pool: Arc<Pool>,
     piece: Piece,
+    /// What the program gets in place of the piece under the checker, which must see each allocation begin and end.
+    stand_in: Option<Block>,
     listing: Option<Listing>,
 }
 
@@ -237,8 +240,20 @@ impl Pool {
             return Err(lack_of_memory(format!("cannot allocate {bytes} bytes")));
         }
         let is_ready = |piece: &Piece| piece.freed_by.iter().all(|event| event.is_known_complete() || follows(event));
+        // The checker gives the place of the program's call to the first block that is made.
+        let is_watched = checker::is_on() && self.with_cache(|_| ()).is_some();
+        let stand_in = if is_watched { self.grow(bytes)?.block } else { None };
+        let mut piece = self.take(bytes, is_ready)?;
+        piece.asked = bytes;
+        *self.used.lock() += bytes;
+        let block = stand_in.as_ref().or(piece.block.as_ref());
+        let listing = block.map(|block| usm::list(self.device, self.context, self.kind, block.address, bytes));
+        Ok(Loan { pool: self.clone(), piece, stand_in, listing })
+    }
+
+    fn take(&self, bytes: usize, is_ready: impl Fn(&Piece) -> bool) -> Result<Piece> {
         let mut store = self.store.lock();
-        let mut piece = match &mut *store {
+        Ok(match &mut *store {
             Store::Given(arena) => arena.take(bytes, is_ready)?,
             Store::Own(cache) => match cache.take(bytes, is_ready) {
                 Some(piece) => piece,
@@ -250,12 +265,7 @@ impl Pool {
                         .or_else(|error| self.with_cache(|cache| cache.cancel(size)).flatten().ok_or(error))?
                 }
             },
-        };
-        piece.asked = bytes;
-        *self.used.lock() += bytes;
-        let listing =
-            piece.block.as_ref().map(|_| usm::list(self.device, self.context, self.kind, piece.address, bytes));
-        Ok(Loan { pool: self.clone(), piece, listing })
+        })
     }
 
     fn grow(&self, bytes: usize) -> Result<Piece> {
@@ -276,7 +286,7 @@ impl Drop for Pool {
 
 impl Loan {
     pub fn address(&self) -> usize {
-        self.piece.address
+        self.stand_in.as_ref().map_or(self.piece.address, |block| block.address)
     }
 
     /// The commands that must be complete before the memory is used.
@@ -300,6 +310,9 @@ impl Drop for Loan {
     fn drop(&mut self) {
         // The next loan of the piece lists it again, so this one's listing must be gone first.
         self.listing = None;
+        if let Some(block) = self.stand_in.take() {
+            job::drop_after(self.piece.freed_by.clone(), block);
+        }
         let piece = Piece { idle_since: now(), ..mem::take(&mut self.piece) };
         *self.pool.used.lock() -= piece.asked;
         let due = piece.idle_since + PATIENCE;

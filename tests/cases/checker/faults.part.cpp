@@ -165,5 +165,16 @@ int main(int, char **arguments) {
     q.parallel_for(two_groups, [=](nd_item<1> it) {
       shared[it.get_global_id(0)] = *ext::oneapi::group_local_memory_for_overwrite<int>(it.get_group()); // unwritten_variable
     });
+  if (fault == "past_pooled" || fault == "freed_pooled") {
+    namespace ex = ext::oneapi::experimental;
+    queue ordered(property::queue::in_order{});
+    int *const pooled = static_cast<int *>(ex::async_malloc(ordered, usm::alloc::device, 12));
+    if (fault[0] == 'p') ordered.single_task([=] { pooled[3] = 1; }); // past_pooled
+    ex::async_free(ordered, pooled);
+    // A pool would lend the same memory again here.
+    ex::async_malloc(ordered, usm::alloc::device, 12);
+    if (fault[0] == 'f') ordered.single_task([=] { pooled[0] = 1; }); // freed_pooled
+    ordered.wait();
+  }
   q.wait();
 }

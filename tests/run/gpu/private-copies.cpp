@@ -21,4 +21,14 @@ int main() {
      out[2 + i] = chosen ? chosen->b : -1;
    }).wait();
   CHECK(out[0] == 5 && out[1] == 5 && out[2] == 2 && out[3] == -1);
+
+  // So is the capture itself, which is read where the launch put it.
+  const int table[4] = {10, 11, 12, 13};
+  q.parallel_for(2, [=, in = in.get(), out = out.get()](int i) {
+     const auto element = sycl::address_space_cast<space, sycl::access::decorated::no>(table + i);
+     out[i] = element ? *element : -1;
+     const auto chosen = sycl::address_space_cast<space, sycl::access::decorated::no>(i ? &in->b : table + 3);
+     out[2 + i] = chosen ? *chosen : -1;
+   }).wait();
+  CHECK(out[0] == 10 && out[1] == 11 && out[2] == 13 && out[3] == -1);
 }
