@@ -20,7 +20,7 @@ mod tools;
 pub use program::{Build, Effects, Kernel, KernelName, Program};
 pub use settings::{Options, Settings};
 pub use targets::{Target, Targets};
-pub use tools::Tools;
+pub use tools::{Tools, is_gcov};
 
 use generated::{Attr, Problem};
 use std::path::Path;

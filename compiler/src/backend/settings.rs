@@ -1,6 +1,6 @@
 //! What the command line says about device code.
 
-use super::{Request, Target, Targets, Tools};
+use super::{Request, Target, Targets, Tools, tools::DebugLevel};
 use crate::{diagnostic::Diagnostic, source::Place};
 use attrrt_abi::cpu::SUB_GROUP_SIZES;
 use generated::{Problem, Severity};
@@ -224,9 +224,7 @@ impl Settings {
             ("-fno-fast-math" | "-ffp-model", _) => self.backend.fast_math = false,
             ("-Rpass", _) => self.remarks = true,
             ("-Rpass-missed" | "-Rpass-analysis", _) => self.missed_remarks = true,
-            ("-g0" | "-ggdb0", _) => self.backend.debug = false,
-            ("-g" | "-g1" | "-g2" | "-g3" | "-gline-tables-only" | "-gmlt" | "-glldb", _) => self.backend.debug = true,
-            (name, _) if name.starts_with("-ggdb") || name.starts_with("-gdwarf") => self.backend.debug = true,
+            _ if let Some(debug) = DebugLevel::of(flag) => self.backend.debug = debug != DebugLevel::Nothing,
             _ => {}
         }
     }

@@ -25,6 +25,30 @@ const OTHER_SANITIZERS: [&str; 15] = [
     "fuzzer-no-link",
 ];
 
+/// How much debug information a flag asks for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DebugLevel {
+    Nothing,
+    Lines,
+    Variables,
+}
+
+impl DebugLevel {
+    pub fn of(flag: &str) -> Option<DebugLevel> {
+        match flag {
+            "-g0" | "-ggdb0" => Some(DebugLevel::Nothing),
+            "-g1" | "-ggdb1" | "-gline-tables-only" | "-gmlt" => Some(DebugLevel::Lines),
+            "-g" | "-g2" | "-g3" | "-glldb" => Some(DebugLevel::Variables),
+            _ => (flag.starts_with("-ggdb") || flag.starts_with("-gdwarf")).then_some(DebugLevel::Variables),
+        }
+    }
+}
+
+/// Whether a flag asks for gcov's counters, which are placed by debug information.
+pub fn is_gcov(flag: &str) -> bool {
+    matches!(flag, "--coverage" | "-coverage" | "-fprofile-arcs" | "-ftest-coverage")
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tools {
@@ -51,12 +75,8 @@ impl Tools {
                 self.sanitizers.retain(|kept| names.split(',').all(|name| name != kept && name != "all"));
             }
             ("-fcoverage-mapping" | "-fno-coverage-mapping", _) => self.counts_regions = !flag.starts_with("-fno-"),
-            ("--coverage" | "-coverage" | "-fprofile-arcs" | "-ftest-coverage", _) => self.counts_arcs = true,
-            ("-g0" | "-ggdb0" | "-g1" | "-ggdb1" | "-gline-tables-only" | "-gmlt", _) => {
-                self.describes_variables = false;
-            }
-            ("-g" | "-g2" | "-g3" | "-glldb", _) => self.describes_variables = true,
-            _ if flag.starts_with("-ggdb") || flag.starts_with("-gdwarf") => self.describes_variables = true,
+            _ if is_gcov(flag) => self.counts_arcs = true,
+            _ if let Some(debug) = DebugLevel::of(flag) => self.describes_variables = debug == DebugLevel::Variables,
             _ if let Some(level) = flag.strip_prefix("-O") => self.level = Some(level.to_owned()),
             _ => {}
         }

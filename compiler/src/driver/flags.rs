@@ -53,11 +53,6 @@ pub fn time_trace(flag: &str) -> Option<&str> {
     flag.strip_prefix("-ftime-trace=").or((flag == "-ftime-trace").then_some(""))
 }
 
-/// Whether a flag asks for gcov's counters, which are placed by debug information.
-pub fn is_gcov(flag: &str) -> bool {
-    matches!(flag, "--coverage" | "-coverage" | "-fprofile-arcs" | "-ftest-coverage")
-}
-
 /// Whether a flag only changes what `-E` prints.
 pub fn shapes_printed_text(flag: &str) -> bool {
     matches!(flag, "-P" | "-C" | "-CC" | "-dM" | "-dD" | "-dI" | "-frewrite-includes" | "-fdirectives-only")

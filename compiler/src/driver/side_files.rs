@@ -73,7 +73,7 @@ impl<'a> SideFiles<'a> {
     /// The flags that tell the parse where its files go.
     pub fn parse_flags(&self) -> Vec<String> {
         let mut all = Vec::from_iter(self.trace().map(|path| format!("-ftime-trace={}", path.display())));
-        if self.line.common.iter().any(|flag| flags::is_gcov(flag)) {
+        if self.line.settings.tools.counts_arcs {
             let base = std::path::absolute(&self.base).unwrap_or_else(|_| self.base.clone());
             for (kind, extension) in [("notes", "gcno"), ("data", "gcda")] {
                 all.extend(["-Xclang".to_owned(), format!("-coverage-{kind}-file={}.{extension}", base.display())]);

@@ -23,7 +23,7 @@ pub fn compile(clang: &Clang, tools: &Tools, bitcode: &[u8]) -> Result<Vec<u8>> 
     let object = scratch.path("verbatim.o");
     clang.compile_bitcode(
         bitcode,
-        |flag| !flags::is_gcov(flag) && !flags::records_optimisations(flag),
+        |flag| !crate::backend::is_gcov(flag) && !flags::records_optimisations(flag),
         &flags,
         &object,
     )?;
