@@ -53,6 +53,14 @@ impl<'c> Loop<'c> {
         Self::trips_by(self.repeat)
     }
 
+    /// The same for a loop that need not be rotated.
+    pub fn written_trips(&self) -> Option<(Value<'c>, u64)> {
+        // A test at the start runs once more than the body.
+        let before_body =
+            || Self::trips_by(self.start.terminator()?).map(|(counter, tests)| (counter, tests.max(2) - 1));
+        self.constant_trips().or_else(before_body)
+    }
+
     fn trips_by(branch: Value<'c>) -> Option<(Value<'c>, u64)> {
         let test = branch.condition().filter(|test| test.is(LLVMICmp))?;
         let (tested, end) = (test.operand(0), test.operand(1).as_signed()?);
@@ -75,10 +83,7 @@ pub fn unrolled_size(function: Value) -> u64 {
     const MOST_ASKED: u64 = 1 << 20;
     let (mut sizes, mut constant) = (UnrolledSizes::default(), HashSet::new());
     for each in loops(function) {
-        // A test at the start runs once more than the body.
-        let before_body =
-            || Loop::trips_by(each.start.terminator()?).map(|(counter, tests)| (counter, tests.max(2) - 1));
-        let Some((counter, trips)) = each.constant_trips().or_else(before_body) else { continue };
+        let Some((counter, trips)) = each.written_trips() else { continue };
         let size = trips.saturating_mul(sizes.of(each.blocks.iter().copied()));
         if size <= MOST_ASKED && each.asks_for_all() || size <= MOST_UNASKED && trips <= MOST_TRIPS {
             sizes.unroll(&each, trips);

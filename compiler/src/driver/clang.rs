@@ -52,6 +52,9 @@ const PARSE: &[&str] = &[
     "-Wno-builtin-macro-redefined",
 ];
 
+/// The variable that sets options of the C library.
+const TUNABLES: &str = "GLIBC_TUNABLES";
+
 /// Clang, set up for one command line.
 pub struct Clang<'a> {
     pub line: &'a CommandLine,
@@ -73,6 +76,10 @@ impl Clang<'_> {
 
     fn command_after(&self, defaults: &[&str], keep: impl Fn(&str) -> bool) -> Command {
         let mut command = Command::new(CLANG);
+        // With huge pages for its heap, Clang parses a large file in a tenth less time.
+        if std::env::var_os(TUNABLES).is_none() {
+            command.env(TUNABLES, "glibc.malloc.hugetlb=1");
+        }
         let is_kept = |flag: &&[String]| keep(flag.get(usize::from(flag[0] == "-Xclang")).unwrap_or(&flag[0]));
         command.args(DEFAULTS).args(defaults).args(self.line.flags().filter(is_kept).flatten());
         command

@@ -1,9 +1,11 @@
 //! From kernel entries to the portable program that the back ends take.
 
+mod elements;
 mod growth;
 mod independent;
 mod null_local;
 mod restricted;
+mod sizes;
 
 use super::{checker, constants, copies, entry::INLINE_LATE, extract, ptx, support, variables};
 use crate::{
@@ -22,9 +24,11 @@ use std::collections::{HashMap, HashSet};
 const SIMPLIFY: &str = "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,sroa,\
                         correlated-propagation,simplifycfg,memcpyopt,dse,adce)";
 
+/// Turns variables into values.
+const PREPARE: &str = "function(lower-expect,lower-constant-intrinsics,sroa,early-cse,simplifycfg)";
+
 /// Inlines from the leaves up, simplifying on the way, so that each function is simplified once.
-const INLINE: &str = "function(lower-expect,lower-constant-intrinsics,sroa,early-cse,simplifycfg),\
-                      cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce";
+const INLINE: &str = "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce";
 
 #[derive(Clone, Copy)]
 pub struct Style {
@@ -87,6 +91,12 @@ pub fn finish<'c>(
         checker::instrument(module, &mut kernels, &entries, machine)?;
     }
     checker::drop_built_ins(module);
+    module.simplify(PREPARE, machine)?;
+    if !is_checked {
+        let mut helpers = module.functions();
+        helpers.retain(|&each| each.has_attribute(Slot::Function, "alwaysinline") && !needs_kernel(each));
+        elements::unroll(module, &helpers, machine)?;
+    }
     module.simplify(&format!("{INLINE},{SIMPLIFY}"), machine)?;
 
     late.extend(growth::settle(module, &entries, machine)?);

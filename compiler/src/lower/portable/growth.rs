@@ -7,13 +7,15 @@
 //! Sizes mean little until code has been simplified. So the functions that might stay are held back from the first
 //! round of inlining, and judged after it.
 
-use super::INLINE_LATE;
+use super::{
+    INLINE_LATE,
+    sizes::{Sizes, instructions},
+};
 use crate::{
     analysis::{unrolled_size, with_callees},
-    backend::inlining::helper_of,
     ir::{Attribute, Machine, Module, Slot, Value},
 };
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 /// The instructions above which a kernel is huge, and those from which a function is long enough for a call to cost little.
 const HUGE: u64 = 50_000;
@@ -22,7 +24,7 @@ const LONG: u64 = 1000;
 /// Code that has not been simplified is at least this many times as long, as a rule.
 const UNSIMPLIFIED: u64 = 4;
 
-/// Turns the short arrays of a function that stays, such as the elements of a `vec`, into values. A back end would inline
+/// Turns the short arrays of a function that stays into values. A back end would inline
 /// a function with many variables all the same.
 const FLATTEN: &str = "loop(loop-rotate,loop-unroll-full),sroa,early-cse,simplifycfg";
 
@@ -30,7 +32,7 @@ const HELD_BACK: &str = "attrcc-held-back";
 
 /// The functions to hold back, among those that `may_stay`.
 pub fn suspects<'c>(kernels: &[Value<'c>], may_stay: impl Fn(Value<'c>) -> bool) -> HashSet<Value<'c>> {
-    let mut sizes = Sizes::new(|function| function.instructions().len() as u64, |_, _| false);
+    let mut sizes = Sizes::new(instructions, |_, _| false);
     let mut functions = with_callees(kernels.iter().copied().filter(|&kernel| sizes.of(kernel) > HUGE * UNSIMPLIFIED));
     functions.retain(|&each| may_stay(each) && is_repeated(each) && sizes.of(each) >= LONG * UNSIMPLIFIED);
     functions
@@ -68,32 +70,4 @@ fn is_marked(function: Value) -> bool {
 
 fn is_repeated(function: Value) -> bool {
     function.calls().len() > 1
-}
-
-/// The sizes of functions, once each callee is inlined unless it `stays` at its size.
-struct Sizes<'c, F> {
-    own: fn(Value<'c>) -> u64,
-    stays: F,
-    known: HashMap<Value<'c>, u64>,
-}
-
-impl<'c, F: Fn(Value<'c>, u64) -> bool> Sizes<'c, F> {
-    fn new(own: fn(Value<'c>) -> u64, stays: F) -> Self {
-        Sizes { own, stays, known: HashMap::new() }
-    }
-
-    fn of(&mut self, function: Value<'c>) -> u64 {
-        if let Some(&size) = self.known.get(&function) {
-            return size;
-        }
-        let mut size = (self.own)(function);
-        // A cycle that the optimiser has yet to remove counts once.
-        self.known.insert(function, size);
-        for callee in function.instructions().into_iter().filter_map(helper_of) {
-            let added = self.of(callee);
-            size = size.saturating_add(if (self.stays)(callee, added) { 0 } else { added });
-        }
-        self.known.insert(function, size);
-        size
-    }
 }

@@ -1,4 +1,5 @@
-//! The threads that compile and load kernels while the program goes on. They exist only while there is such work.
+//! The threads that compile and load kernels while the program goes on. They end when there is no such work, but for one:
+//! a kernel's first launch may add a job, and starting a thread takes as long as twenty launches.
 //!
 //! No launch depends on them: one that needs what a job has not begun does that itself. So jobs may be dropped.
 
@@ -29,10 +30,14 @@ const SPARE_NICENESS: i32 = 10;
 struct Lane {
     jobs: VecDeque<Box<dyn FnOnce() + Send>>,
     threads: usize,
+    /// Whether one of those is waiting for a job, and has not been woken.
+    has_sleeper: bool,
 }
 
 /// The second lane is for spare work.
-static LANES: Lock<[Lane; 2]> = Lock::new([const { Lane { jobs: VecDeque::new(), threads: 0 } }; 2]);
+static LANES: Lock<[Lane; 2]> =
+    Lock::new([const { Lane { jobs: VecDeque::new(), threads: 0, has_sleeper: false } }; 2]);
+static SLEEPER_WANTED: Condvar = Condvar::new();
 static THREAD_ENDED: Condvar = Condvar::new();
 static STOPPED: AtomicBool = AtomicBool::new(false);
 
@@ -58,7 +63,9 @@ pub fn run(turn: Turn, job: impl FnOnce() + Send + 'static) {
         Turn::Next => lane.jobs.push_front(Box::new(job)),
         Turn::Last | Turn::Spare => lane.jobs.push_back(Box::new(job)),
     }
-    if lane.threads < *MOST_THREADS {
+    if std::mem::take(&mut lane.has_sleeper) {
+        SLEEPER_WANTED.notify_one();
+    } else if lane.threads < *MOST_THREADS {
         let builder = thread::Builder::new().name("attrrt-compile".into()).stack_size(STACK_BYTES);
         lane.threads += usize::from(builder.spawn(move || serve(is_spare)).is_ok());
     }
@@ -73,10 +80,18 @@ fn serve(is_spare: bool) {
     // Otherwise loading a module would break a graph that another thread is capturing.
     unsafe { sys::cuThreadExchangeStreamCaptureMode(&mut sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED) };
     let (mut lanes, own) = (LANES.lock(), usize::from(is_spare));
-    while let Some(job) = lanes[own].jobs.pop_front() {
-        drop(lanes);
-        drop(catch_unwind(AssertUnwindSafe(job)));
-        lanes = LANES.lock();
+    loop {
+        if let Some(job) = lanes[own].jobs.pop_front() {
+            drop(lanes);
+            drop(catch_unwind(AssertUnwindSafe(job)));
+            lanes = LANES.lock();
+        } else if is_spare || lanes[own].has_sleeper || is_stopped() {
+            break;
+        } else {
+            lanes[own].has_sleeper = true;
+            lanes = sleep_on(&SLEEPER_WANTED, lanes);
+            lanes[own].has_sleeper = false;
+        }
     }
     lanes[own].threads -= 1;
     THREAD_ENDED.notify_all();
@@ -99,6 +114,7 @@ pub fn stop() {
     }
     let mut lanes = LANES.lock();
     STOPPED.store(true, Relaxed);
+    SLEEPER_WANTED.notify_all();
     let dropped = lanes.each_mut().map(|lane| std::mem::take(&mut lane.jobs));
     while lanes.iter().any(|lane| lane.threads > 0) {
         lanes = sleep_on(&THREAD_ENDED, lanes);
