@@ -11,6 +11,7 @@ mod anchors;
 mod atomic;
 mod builtin;
 mod chains;
+mod dots;
 mod entry;
 mod finish;
 mod interface;
@@ -226,6 +227,7 @@ fn lower<'c>(module: &Module<'c>, function: Value<'c>) -> Result<(), String> {
             legal::check_call(instruction)?;
         }
     }
+    dots::combine(module, function);
     Ok(())
 }
 

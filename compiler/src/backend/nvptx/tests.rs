@@ -446,3 +446,21 @@ fn only_arguments_that_would_save_work_are_steady() {
         %x = add i64 %k, 1; %more = icmp ult i64 %x, %n; br i1 %more, label %pass, label %end; end:";
     assert_eq!(steady(walk), size);
 }
+
+#[test]
+fn the_products_of_all_four_bytes_are_one_instruction() {
+    let dots = |bytes: &[u32]| {
+        let mut body = "%x = load i32, ptr %ai; %y = load i32, ptr %bi; %s0 = add i32 %x, %y".to_owned();
+        for (n, bits) in bytes.iter().map(|byte| 8 * byte).enumerate() {
+            body += &format!(
+                "; %u{n} = lshr i32 %x, {bits}; %v{n} = and i32 %u{n}, 15; %w{n} = shl i32 %y, {}\
+                 ; %z{n} = ashr i32 %w{n}, 24; %p{n} = mul i32 %v{n}, %z{n}; %s{} = add i32 %s{n}, %p{n}",
+                24 - bits,
+                n + 1
+            );
+        }
+        let body = body.replace("%w3 = shl i32 %y, 0; %z3 = ashr i32 %w3", "%z3 = ashr i32 %y");
+        build(&format!("{body}; store i32 %s4, ptr %bi")).2.matches("dp4a.u32.s32").count()
+    };
+    assert_eq!([dots(&[0, 1, 2, 3]), dots(&[0, 1, 1, 3])], [1, 0]);
+}
