@@ -3,6 +3,7 @@
 use crate::ir::{Linkage, Module, Value};
 use std::collections::HashSet;
 
+const LIST: &str = "llvm.global.annotations";
 const PREFIX: &str = "attrcc.";
 
 /// One `annotate("attrcc.TAG", args...)`. Any further `.WORD` only keeps Clang from merging two of them.
@@ -19,13 +20,17 @@ impl<'c> Annotations<'c> {
     /// Takes our annotations out of a module, and lets the optimiser drop the functions that only carried them.
     pub fn take(module: &Module<'c>) -> Self {
         let mut ours = Vec::new();
-        retain(module, "llvm.global.annotations", |entry| {
-            parse(entry).map(|annotation| ours.push(annotation)).is_none()
-        });
+        retain(module, LIST, |entry| parse(entry).map(|annotation| ours.push(annotation)).is_none());
         let is_carrier = |annotation: &&Annotation| !matches!(&*annotation.tag, "external" | "attributes");
         let carriers: HashSet<Value> = ours.iter().filter(is_carrier).map(|annotation| annotation.subject).collect();
         retain(module, "llvm.compiler.used", |global| !carriers.contains(&global));
         Self(ours)
+    }
+
+    /// Whether a module has one with this tag. Its functions need not have been read.
+    pub fn any_in(module: &Module<'c>, tag: &str) -> bool {
+        let entries = module.variable(LIST).and_then(Value::initializer).map(Value::elements).unwrap_or_default();
+        entries.into_iter().filter_map(parse).any(|each| each.tag == tag)
     }
 
     /// The subject and arguments of each annotation with this tag.

@@ -64,7 +64,7 @@ pub struct Parsed {
 impl Parsed {
     pub fn has_kernels(&self) -> Result<bool> {
         let context = Context::create();
-        Ok(Annotations::take(&Module::parse(&context, &self.bitcode)?).subjects("entry").next().is_some())
+        Ok(Annotations::any_in(&Module::parse_lazily(&context, &self.bitcode)?, "entry"))
     }
 }
 

@@ -28,7 +28,7 @@ impl<'c> Module<'c> {
         })
     }
 
-    /// Reads a bitcode library that is only to be linked: a function's body is read if the link needs it.
+    /// Reads bitcode without its functions' bodies. Linking it reads those that the link needs.
     pub fn parse_lazily(context: &'c Context, bytes: &[u8]) -> Result<Self, String> {
         let (mut module, mut message) = (std::ptr::null_mut(), std::ptr::null_mut());
         // The module owns the buffer. The newer function would end the process on a damaged file.

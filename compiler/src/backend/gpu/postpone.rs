@@ -8,12 +8,18 @@ use crate::{
     analysis::{Loop, UnrolledSizes, loops},
     ir::{Module, Node, Value},
 };
+use std::ops::RangeInclusive;
 
 /// The property that marks such a loop.
 const POSTPONED: &str = "attrcc.postponed";
 
 /// The fewest instructions in its body. Counting the passes is then a small part of the work.
 const LEAST_BODY: u64 = 100;
+
+/// How many copies of its body a pass may get, and the instructions above which more copies gain nothing. Tiled matrix
+/// products ran as fast with such passes as fully unrolled, and some a tenth slower with half as long ones.
+const COPIES: RangeInclusive<u64> = 4..=64;
+const LONG_PASS: u64 = 600;
 
 /// Marks a function's long loops, other than those that keep a private array from living in registers. The loops must be
 /// rotated.
@@ -40,12 +46,19 @@ pub fn is_marked(branch: Value) -> bool {
     properties.map(Node::property_name).any(|name| name == POSTPONED)
 }
 
-/// Asks for the marked loops to be unrolled after all. Returns whether there were any.
+/// Asks for the marked loops to be unrolled after all, a very long one only in part. Returns whether any is to be
+/// unrolled fully.
 pub fn resume<'c>(module: &Module<'c>, function: Value<'c>) -> bool {
-    let mut marked: Vec<Value> = function.blocks().into_iter().filter_map(|block| block.terminator()).collect();
-    marked.retain(|&branch| is_marked(branch));
-    for branch in &marked {
-        branch.set_metadata("llvm.loop", Some(module.loop_node("llvm.loop.unroll.full", None)));
+    let (mut sizes, mut has_full) = (UnrolledSizes::default(), false);
+    for each in loops(function).iter().filter(|each| is_marked(each.repeat)) {
+        let (trips, body) =
+            (each.constant_trips().map_or(1, |(_, trips)| trips), sizes.of(each.blocks.iter().copied()));
+        let is_enough = |count: &u64| trips.is_multiple_of(*count) && count.saturating_mul(body) > LONG_PASS;
+        let part = COPIES.take_while(|count| 2 * count <= trips).find(is_enough);
+        sizes.unroll(each, part.unwrap_or(trips));
+        let request = if part.is_some() { "llvm.loop.unroll.count" } else { "llvm.loop.unroll.full" };
+        each.repeat.set_metadata("llvm.loop", Some(module.loop_node(request, part)));
+        has_full |= part.is_none();
     }
-    !marked.is_empty()
+    has_full
 }
