@@ -14,6 +14,13 @@ template <int Depth> void mix(sycl::uint4 &state, const unsigned *data) {
   }
 }
 
+// It is long too, but the pointer is a constant only where the function is inlined.
+unsigned repeat(unsigned (*step)(unsigned), unsigned seed, const unsigned *data) {
+  sycl::uint4 state(seed);
+  mix<3>(state, data), mix<3>(state, data), mix<3>(state, data), mix<3>(state, data), mix<3>(state, data);
+  return step(state.z());
+}
+
 constexpr int depth = 20;
 
 int main() {
@@ -23,7 +30,8 @@ int main() {
   const auto result = [=](unsigned i) {
     sycl::uint4 state(i, 2 * i, 3, 4);
     mix<depth>(state, data);
-    return state.x() ^ state.y() ^ state.z() ^ state.w();
+    return repeat([](unsigned x) { return x + 1; }, state.x() ^ state.y(), data) ^
+           repeat([](unsigned x) { return x * 3; }, state.z() ^ state.w(), data);
   };
   queue.parallel_for(64, [=](std::size_t i) { data[64 + i] = result(i); }).wait();
   for (unsigned i = 0; i < 64; i++) CHECK(data[64 + i] == result(i));

@@ -12,9 +12,11 @@ use super::{
     sizes::{Sizes, instructions},
 };
 use crate::{
-    analysis::{unrolled_size, with_callees},
+    analysis::{unrolled_size, with_callees, with_callers},
     ir::{Attribute, Machine, Module, Slot, Value},
+    symbols::builtin_of,
 };
+use generated::Builtin;
 use std::collections::HashSet;
 
 /// The instructions above which a kernel is huge, and those from which a function is long enough for a call to cost little.
@@ -34,8 +36,18 @@ const HELD_BACK: &str = "attrcc-held-back";
 pub fn suspects<'c>(kernels: &[Value<'c>], may_stay: impl Fn(Value<'c>) -> bool) -> HashSet<Value<'c>> {
     let mut sizes = Sizes::new(instructions, |_, _| false);
     let mut functions = with_callees(kernels.iter().copied().filter(|&kernel| sizes.of(kernel) > HUGE * UNSIMPLIFIED));
+    let bound =
+        with_callers(functions.iter().copied().filter(|each| each.instructions().into_iter().any(needs_constant)));
+    functions.retain(|each| !bound.contains(each));
     functions.retain(|&each| may_stay(each) && is_repeated(each) && sizes.of(each) >= LONG * UNSIMPLIFIED);
     functions
+}
+
+/// Whether an instruction works only if some operand is known, which may take inlining: the pointer that is called, a
+/// local pointer that is null, the immediates of inline assembly, or a format.
+fn needs_constant(instruction: Value) -> bool {
+    matches!(builtin_of(instruction), Some(Builtin::UnresolvedCall | Builtin::LocalTarget))
+        || instruction.called().is_some_and(|called| called.is_inline_assembly() || called.name() == "printf")
 }
 
 pub fn hold_back(function: Value) {
