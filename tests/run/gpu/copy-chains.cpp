@@ -21,6 +21,12 @@ void check(sycl::queue q, size_t count) {
   q.copy(device, found.data(), count, uploaded);
   q.wait();
   CHECK(found == std::vector<int>(count, 7) && copied == found);
+
+  if (q.get_device().has(sycl::aspect::usm_system_allocations)) {
+    const auto changed = q.parallel_for(count, [middle = middle.data()](size_t i) { middle[i] = 8; });
+    q.copy(device, found.data(), count, q.copy(middle.data(), device, count, changed)).wait();
+    CHECK(found == std::vector<int>(count, 8));
+  }
   sycl::free(pinned, q), sycl::free(device, q);
 }
 

@@ -2,7 +2,14 @@
 //!
 //! The caller of a stream's operation vouches for its memory. That is the reason for each `unsafe` block here.
 
-use super::{Device, Event, Stream, clock::Stopwatch, code::Ptx, launch::launch, memory::Side, stream::word_of};
+use super::{
+    Device, Event, Stream,
+    clock::Stopwatch,
+    code::Ptx,
+    launch::launch,
+    memory::Side,
+    stream::{is_executing, word_of},
+};
 use crate::{
     driver::{self, Launch, Marker, Starting, StreamDevice, Timer, own},
     error::Result,
@@ -44,10 +51,13 @@ impl Stream {
     }
 
     /// CUDA may read a copy's source in ordinary memory during the call, whatever is ahead of it in the stream. So this
-    /// waits for the stream if something there may yet write such memory.
+    /// waits for the stream if something there may yet write such memory, as any kernel may on a GPU that reaches it.
     fn await_source(&self, from: Region) -> Result<()> {
-        if HOST_WRITES.load(Ordering::Acquire) > 0 && self.device().side(from.address)? == Side::Ordinary {
-            Stream::synchronize(self)?;
+        let may_be_written = self.device().hardware.system_memory || HOST_WRITES.load(Ordering::Acquire) > 0;
+        if may_be_written && self.device().side(from.address)? == Side::Ordinary {
+            let _current = self.device().enter()?;
+            // Waiting would break a graph that the program is capturing, where nothing is read yet.
+            is_executing(self.handle).then(|| Stream::synchronize(self)).transpose()?;
         }
         Ok(())
     }
@@ -83,7 +93,7 @@ impl Stream {
     unsafe fn copy_pieces(&self, to: Region, from: Region) -> Result<()> {
         self.await_source(from)?;
         Ok(pieces(to, from).try_for_each(|Piece { to, from, bytes, rows }| match rows {
-            1 if unsafe { self.try_relay(to.0, from.0, bytes) }? => Ok(()),
+            1 if unsafe { self.try_staging(to.0, from.0, bytes) }? => Ok(()),
             1 => unsafe { self.copy_run(to.0 as _, from.0 as _, bytes) },
             _ => unsafe { self.copy_rows((to.0 as _, to.1), (from.0 as _, from.1), bytes, rows) },
         })?)
@@ -124,7 +134,7 @@ impl driver::Stream for Stream {
     }
 
     unsafe fn download(&self, to: usize, from: usize, bytes: usize) -> Result<()> {
-        if !unsafe { self.try_relay(to, from, bytes) }? {
+        if !unsafe { self.try_staging(to, from, bytes) }? {
             unsafe { self.read_back(to as _, from as _, bytes) }?;
         }
         Ok(())

@@ -8,7 +8,7 @@ use super::{
     hardware::NVIDIA,
     plan::WARP,
     readback::Readback,
-    relay::Relay,
+    staging::Staging,
     sys::{self, CUdevice_attribute::*},
 };
 use crate::{
@@ -38,7 +38,7 @@ pub struct Device {
     pub(super) model: OnceLock<Option<u32>>,
     pub(super) activity: Activity,
     pub(super) readback: Readback,
-    pub(super) relay: Relay,
+    pub(super) staging: Staging,
     /// It is made with the first timed stream.
     pub(super) clock: OnceLock<Clock>,
     /// The GPUs whose memory the program has given this one access to.
@@ -132,7 +132,7 @@ fn describe(ordinal: i32, version: u32) -> Result<Device> {
         system_memory: ask(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)? != 0,
         host_atomics: ask(CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED)? != 0,
     };
-    let (context, model, activity, readback, relay, clock, peers, complete) = Default::default();
+    let (context, model, activity, readback, staging, clock, peers, complete) = Default::default();
     Ok(Device {
         properties,
         limits,
@@ -143,7 +143,7 @@ fn describe(ordinal: i32, version: u32) -> Result<Device> {
         model,
         activity,
         readback,
-        relay,
+        staging,
         clock,
         peers,
         complete,

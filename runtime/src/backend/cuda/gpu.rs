@@ -70,7 +70,7 @@ impl driver::Device for Device {
     fn allocate(&self, kind: Memory, bytes: usize, align: usize, ends: Ends) -> Result<usize> {
         let address = Device::allocate(self, kind, bytes, align, ends)?;
         if kind == Memory::Device {
-            self.relay.note_allocation(&super::device::devices()?[self.ordinal], bytes);
+            self.staging.note_allocation(&super::device::devices()?[self.ordinal], bytes);
         }
         Ok(address as usize)
     }

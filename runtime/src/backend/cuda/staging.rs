@@ -28,7 +28,7 @@ const PART_BYTES: usize = 4 << 20;
 const WORTHWHILE_BYTES: usize = 32 << 20;
 
 #[derive(Default)]
-pub(super) struct Relay {
+pub(super) struct Staging {
     /// How much of the GPU's memory has been asked for so far.
     allocated: AtomicUsize,
     /// It is never freed. One copy uses it at a time, and leaves no work on it.
@@ -41,7 +41,7 @@ struct Part {
     moved: Event,
 }
 
-impl Relay {
+impl Staging {
     /// Is told of each allocation in the GPU's memory, and makes the buffer once that is worthwhile. A copy could not,
     /// since CUDA allows no allocation while any thread captures a graph.
     pub fn note_allocation(&self, device: &'static Device, bytes: usize) {
@@ -68,9 +68,10 @@ impl Stream {
     ///
     /// # Safety
     /// Both ranges are valid.
-    pub(super) unsafe fn try_relay(&self, to: usize, from: usize, bytes: usize) -> Result<bool> {
+    pub(super) unsafe fn try_staging(&self, to: usize, from: usize, bytes: usize) -> Result<bool> {
         let device = self.device();
-        let Some(buffer) = device.relay.buffer.get().and_then(Option::as_ref).filter(|_| bytes >= FEWEST_BYTES) else {
+        let Some(buffer) = device.staging.buffer.get().and_then(Option::as_ref).filter(|_| bytes >= FEWEST_BYTES)
+        else {
             return Ok(false);
         };
         let _current = device.enter()?;
@@ -84,12 +85,12 @@ impl Stream {
         let Ok(parts) = buffer.try_lock() else { return Ok(false) };
         // SAFETY: the caller vouches for the ranges, and the lock keeps the parts ours until the GPU is done with them.
         let copied = unsafe {
-            if is_upload { self.relay_up(&parts, to, from, bytes) } else { self.relay_down(&parts, to, from, bytes) }
+            if is_upload { self.stage_up(&parts, to, from, bytes) } else { self.stage_down(&parts, to, from, bytes) }
         };
         copied.and(self.synchronize()).map(|()| true)
     }
 
-    unsafe fn relay_up(&self, parts: &[Part], to: usize, from: usize, bytes: usize) -> Result<()> {
+    unsafe fn stage_up(&self, parts: &[Part], to: usize, from: usize, bytes: usize) -> Result<()> {
         pieces(bytes).zip(parts.iter().cycle()).try_for_each(|(piece, part)| {
             part.moved.synchronize()?;
             unsafe {
@@ -100,7 +101,7 @@ impl Stream {
         })
     }
 
-    unsafe fn relay_down(&self, parts: &[Part], to: usize, from: usize, bytes: usize) -> Result<()> {
+    unsafe fn stage_down(&self, parts: &[Part], to: usize, from: usize, bytes: usize) -> Result<()> {
         let steps = pieces(bytes).zip(parts.iter().cycle());
         let ask = |(piece, part): (Range<usize>, &Part)| {
             unsafe { self.copy_run(part.address as _, (from + piece.start) as _, piece.len()) }?;
