@@ -51,11 +51,12 @@ int main() {
    }).wait();
 }
 H
+# No condition calls a function, since gdb 13 abandons such a call if a thread starts meanwhile.
 cat >commands <<'H'
 tbreak main.cpp:18 if it.group_id[0] == 2 && it.local_id[1] == 6
-tbreak main.cpp:7 if item.get_linear_id() == 18
-tbreak main.cpp:33 if i[0] == 9
-tbreak main.cpp:39 if item.get_global_id(0) == 5
+tbreak main.cpp:7 if item.id_.values_[0] == 1 && item.id_.values_[1] == 2
+tbreak main.cpp:33 if i.values_[0] == 9
+tbreak main.cpp:39 if item.global_.id_.values_[0] == 5
 run
 print it
 print pair
