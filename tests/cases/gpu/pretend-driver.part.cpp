@@ -11,6 +11,7 @@ static std::atomic<bool> is_held{true}, is_busy{false};
 static std::atomic<int> compilations, functions;
 static thread_local const char *launched;
 static thread_local void *current;
+static std::atomic<unsigned> width;
 
 struct Compiler {
   std::string text;
@@ -26,6 +27,7 @@ void set_busy(bool now) { is_busy = now; }
 int compiled() { return compilations; }
 int loaded() { return functions; }
 const char *last_launch() { return launched; }
+unsigned last_width() { return width; }
 
 int nvPTXCompilerCreate(Compiler **made, size_t size, const char *text) { return *made = new Compiler{{text, size}}, 0; }
 int nvPTXCompilerSetFlowCallback(Compiler *it, int (*cancels)(void *, void *), void *payload) {
@@ -48,8 +50,10 @@ int cuModuleLoadDataEx(const char **module, const char *image, unsigned, void *,
 }
 int cuModuleGetFunction(const char **function, const char *module, const char *) { return *function = module, 0; }
 int cuFuncGetAttribute(int *value, int) { return ++functions, *value = 1024, 0; }
-int cuLaunchKernelEx(void *, const char *function) { return launched = function, 0; }
+int cuLaunchKernelEx(const unsigned *grid, const char *function) { return launched = function, width = *grid, 0; }
 
+int cuDeviceTotalMem_v2(size_t *bytes) { return *bytes = 1 << 30, 0; }
+int cuMemAlloc_v2(void **start, size_t bytes) { return posix_memalign(start, 512, bytes); }
 int cuStreamQuery() { return is_busy ? 600 : 0; }
 int cuDriverGetVersion(int *version) { return *version = 12090, 0; }
 int cuDeviceGetCount(int *count) { return *count = 1, 0; }
@@ -58,7 +62,8 @@ int cuDevicePrimaryCtxRetain(void **context) { return *context = &is_held, 0; }
 int cuCtxGetCurrent(void **context) { return *context = current, 0; }
 int cuCtxSetCurrent(void *context) { return current = context, 0; }
 #define SUCCEEDS(name) int name() { return 0; }
-SUCCEEDS(cuInit) SUCCEEDS(cuDeviceGet) SUCCEEDS(cuDeviceGetName) SUCCEEDS(cuDeviceTotalMem_v2) SUCCEEDS(cuCtxSynchronize)
+SUCCEEDS(cuInit) SUCCEEDS(cuDeviceGet) SUCCEEDS(cuDeviceGetName) SUCCEEDS(cuCtxSynchronize)
 SUCCEEDS(cuCtxGetStreamPriorityRange) SUCCEEDS(cuStreamCreateWithPriority) SUCCEEDS(cuStreamSynchronize)
 SUCCEEDS(cuStreamIsCapturing) SUCCEEDS(cuStreamDestroy_v2) SUCCEEDS(cuFuncSetAttribute) SUCCEEDS(cuModuleUnload)
+SUCCEEDS(cuThreadExchangeStreamCaptureMode) SUCCEEDS(cuMemsetD8Async) SUCCEEDS(cuPointerGetAttributes)
 }

@@ -1,6 +1,6 @@
 //! Turns a kernel function, which runs one work-item, into PTX entries, which run one thread.
 
-use super::NVVM;
+use super::{NVVM, early};
 use crate::{
     backend::{
         Kernel,
@@ -50,10 +50,11 @@ pub fn build_general<'c>(module: &Module<'c>, function: Value<'c>, kernel: &Kern
 /// Replaces a kernel's function by its tuned entry.
 pub fn build_tuned<'c>(module: &Module<'c>, function: Value<'c>, kernel: &Kernel, code: &mut Code) {
     let accesses = Accesses::of(module, function, &NVVM);
-    // A larger block is not a parameter, and the runtime folds only the loads of parameters.
+    // A larger block is no parameter, but is copied to the GPU's memory before each launch.
     if kernel.entry.block_size <= LARGEST_BLOCK {
         code.folded = hints::folded(&kernel.entry, &accesses);
         code.steady = hints::steady(function, &accesses, &code.folded);
+        early::describe(function, &accesses, code);
     }
     code.results = hints::results(module, &kernel.entry, &accesses);
     code.contended = hints::contended(&accesses);

@@ -1,8 +1,8 @@
 //! Optimises a module that has its entries, and turns it into PTX.
 
 use super::{
-    Error, NVVM, Options, anchors, chains, definitions, jumps, legal, libc, libdevice, matrix, precision, shuffles,
-    unsupported,
+    Error, NVVM, Options, anchors, chains, definitions, early, jumps, legal, libc, libdevice, matrix, precision,
+    shuffles, unsupported,
 };
 use crate::{
     analysis::with_callees,
@@ -95,6 +95,11 @@ impl<'c> Finisher<'_, 'c> {
             jumps::simplify(module, function, machine)
                 .map_err(|message| unsupported(module, self.batch, function, message))?;
             anchors::place(module, function);
+        }
+        for code in self.codes {
+            if let (Some(entry), Some(reads)) = (module.function(&code.tuned.entry.name), &code.early_reads) {
+                early::mark(module, entry, reads);
+            }
         }
         machine.assembly(module).map_err(Error::Llvm)
     }

@@ -12,6 +12,7 @@ mod atomic;
 mod builtin;
 mod chains;
 mod dots;
+mod early;
 mod entry;
 mod finish;
 mod interface;

@@ -5,7 +5,10 @@ use super::{
     read_only,
     shared::Shared,
 };
-use attrrt_abi::{Extent, nvptx::Code};
+use attrrt_abi::{
+    Extent,
+    nvptx::{Code, overlap::LATE_WAIT},
+};
 use std::collections::HashMap;
 
 /// Joins the texts of a program's batches, with the entries behind all else, and records where each is.
@@ -29,6 +32,8 @@ pub fn arrange(batches: &[String], codes: &mut [Code]) -> String {
     let shared_text = ptx.len() as u32;
     for (code, texts) in codes.iter_mut().zip(texts) {
         code.shared_text = shared_text;
+        // An entry that writes nothing has no place to wait.
+        code.early_reads.take_if(|_| !texts[0].contains(LATE_WAIT));
         for (entry, text) in [&mut code.tuned.entry, &mut code.general].into_iter().zip(texts) {
             ptx.push('\n');
             entry.text = Extent { offset: ptx.len() as u32, size: text.len() as u32 };

@@ -52,9 +52,9 @@ fn for_gpu(ptx: &str, codes: &mut [Code], sm: u32) -> String {
     let shared = &ptx[..codes.first().map_or(0, |code| code.shared_text as usize)];
     let Some(mut text) = overlap::shared_text(shared).filter(|_| sm >= overlap::FIRST_SM) else { return ptx.into() };
     for entry in codes.iter_mut().flat_map(|code| [&mut code.tuned.entry, &mut code.general]) {
-        let overlapping = overlap::entry(part(ptx, entry.text), shared);
-        entry.overlaps = overlapping.is_some();
-        text.push_str(overlapping.as_deref().unwrap_or(part(ptx, entry.text)));
+        let own = part(ptx, entry.text);
+        entry.overlaps = overlap::can_wait_first(own, shared);
+        text.push_str(&overlap::entry(own, entry.overlaps));
     }
     text
 }

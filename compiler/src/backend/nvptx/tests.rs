@@ -1,7 +1,10 @@
 //! What the back end makes of small kernels. The programs in `tests/run/gpu` check the results on a GPU.
 
 use super::*;
-use attrrt_abi::{Extent, nvptx::TARGET};
+use attrrt_abi::{
+    Extent,
+    nvptx::{TARGET, overlap::LATE_WAIT},
+};
 use generated::{AtomicOperation, MathFunction, MathFunctionShape};
 use std::path::PathBuf;
 
@@ -57,6 +60,24 @@ fn build(body: &str) -> (Code, String, String) {
 }
 
 const COPY: &str = "%x = load float, ptr %ai; store float %x, ptr %bi";
+
+#[test]
+fn an_entry_waits_for_earlier_launches_at_its_first_conflict() {
+    let before_wait = |body: &str| {
+        let (code, tuned, general) = build(body);
+        assert!(!general.contains(LATE_WAIT) && tuned.contains(LATE_WAIT) == code.early_reads.is_some());
+        let start = tuned.split_once(LATE_WAIT).map(|(start, _)| start);
+        assert!(start.is_none_or(|start| start.contains("ld.global") && !start.contains("st.")), "{tuned}");
+        (code.early_reads, code.writes)
+    };
+    assert_eq!(before_wait(COPY), (Some(vec![0]), Some(vec![8])));
+    // One that updates an array in place has nothing to do meanwhile.
+    assert_eq!(before_wait("%x = load i8, ptr %ai; %y = add i8 %x, 1; store i8 %y, ptr %ai"), (None, Some(vec![0])));
+    assert_eq!(before_wait("%x = load i8, ptr %ai"), (None, Some(vec![])));
+    for untraced in ["%p = load ptr, ptr %ai; store i8 0, ptr %p", "call i32 (ptr, ...) @printf(ptr %a)"] {
+        assert_eq!(before_wait(&format!("{COPY}; {untraced}")), (None, None));
+    }
+}
 
 #[test]
 fn a_streaming_thread_loads_sixteen_bytes() {

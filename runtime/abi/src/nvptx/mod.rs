@@ -57,6 +57,12 @@ pub struct Code {
     /// Whether the entries compute the same bits with and without constants in place of arguments and block sizes.
     #[serde(default)]
     pub is_pinned: bool,
+    /// The offsets of the pointers that it writes through, if it is known to write through no others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub writes: Option<Vec<u32>>,
+    /// If the tuned entry can start [early](overlap), the offsets of the pointers that it reads through before it waits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub early_reads: Option<Vec<u32>>,
 }
 
 /// A PTX entry.
@@ -110,7 +116,9 @@ pub struct Geometry {
     /// The number of work-items in the launch.
     pub global: [u64; 3],
     /// How many work-items a thread runs: 1 or [`Bundle::items`].
-    pub items: u64,
+    pub items: u32,
+    /// 0 unless the launch is [early](overlap). The blocks from this one on, counted from 1, then let the next launch begin.
+    pub early: u32,
     pub offset: [u64; 3],
     /// The number of blocks in the launch, which may take several grids.
     pub blocks: [u64; 3],

@@ -5,6 +5,7 @@ use super::{
     activity::Activity,
     clock::Clock,
     error::{Error, ErrorKind, Result, check, fetch},
+    first_loads::FirstLoads,
     hardware::NVIDIA,
     plan::WARP,
     readback::Readback,
@@ -35,6 +36,7 @@ pub struct Device {
     pub(super) ordinal: usize,
     /// Made at first use, since that takes a good part of a second, and never released.
     context: OnceLock<usize>,
+    pub(super) first_loads: FirstLoads,
     pub(super) model: OnceLock<Option<u32>>,
     pub(super) activity: Activity,
     pub(super) readback: Readback,
@@ -132,7 +134,7 @@ fn describe(ordinal: i32, version: u32) -> Result<Device> {
         system_memory: ask(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)? != 0,
         host_atomics: ask(CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED)? != 0,
     };
-    let (context, model, activity, readback, staging, clock, peers, complete) = Default::default();
+    let (context, first_loads, model, activity, readback, staging, clock, peers, complete) = Default::default();
     Ok(Device {
         properties,
         limits,
@@ -140,6 +142,7 @@ fn describe(ordinal: i32, version: u32) -> Result<Device> {
         handle,
         ordinal: ordinal as usize,
         context,
+        first_loads,
         model,
         activity,
         readback,

@@ -84,7 +84,9 @@ impl driver::Device for Device {
 
 impl StreamDevice for Device {
     fn open_stream(&'static self, priority: Priority, is_timed: bool) -> Result<Box<dyn driver::Stream>> {
-        Ok(Box::new(Stream::new(self, priority, is_timed)?))
+        let stream = Stream::new(self, priority, is_timed)?;
+        stream.beside_captures(&mut || self.first_loads.run());
+        Ok(Box::new(stream))
     }
 
     fn synchronize(&self) -> Result<()> {

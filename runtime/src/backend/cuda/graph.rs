@@ -169,7 +169,7 @@ impl driver::Graph for Graph {
         starting()?;
         let executable = self.instance.as_ref().map_or(ptr::null_mut(), |instance| instance.executable);
         let _launching = self.device.activity.launch(stream);
-        Ok(check(unsafe { sys::cuGraphLaunch(executable, stream.handle) })?)
+        Ok(stream.enqueue(|stream| unsafe { sys::cuGraphLaunch(executable, stream) })?)
     }
 }
 

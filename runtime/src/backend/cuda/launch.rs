@@ -86,22 +86,33 @@ pub(super) fn launch(
     let (plan, _) = ptx.plan(device, kernel, block, shape);
 
     let _current = device.enter()?;
-    let (function, Traits { overlaps, follows_pointers }) =
+    let (function, Traits { has_waits, overlaps, follows_pointers }) =
         module.function(&Request { stream, kernel, code, tuned: plan.tuned, threads: plan.block, block })?;
     placement::suit(stream, &Uses { code, block, follows_pointers, is_single: shape.global == [1; 3] })?;
     starting()?;
-    let grid = |blocks| Grid { blocks, threads: plan.block, local_bytes: local_bytes as u32, overlaps };
+    let grid = |blocks, overlaps| Grid { blocks, threads: plan.block, local_bytes: local_bytes as u32, overlaps };
     if let Some(record) = record {
         return plan.for_each_grid(|blocks, geometry| {
-            record(function, follows_pointers, grid(blocks), geometry);
+            record(function, follows_pointers, grid(blocks, overlaps), geometry);
             Ok(())
         });
     }
     let run = |arguments: *const c_void| {
-        plan.for_each_grid(|blocks, mut geometry| {
+        let launch = |grid: Grid, mut geometry: Geometry| {
             // SAFETY: every entry takes these two.
-            unsafe { grid(blocks).launch(stream, function, &mut [arguments.cast_mut(), (&raw mut geometry).cast()]) }
-        })
+            unsafe { grid.launch(stream, function, &mut [arguments.cast_mut(), (&raw mut geometry).cast()]) }
+        };
+        let mut unfinished = stream.unfinished();
+        let may_be_early = has_waits && unfinished.allow(code, block);
+        let early = may_be_early.then(|| plan.early(device.properties.compute_units)).flatten();
+        // If one of several grids is refused, the others still run.
+        unfinished.forget();
+        match early {
+            Some((blocks, geometry)) => launch(grid(blocks, true), geometry)?,
+            None => plan.for_each_grid(|blocks, geometry| launch(grid(blocks, overlaps), geometry))?,
+        }
+        unfinished.add(code, block, early.is_some());
+        Result::Ok(())
     };
     if kernel.block_size <= LARGEST_BLOCK {
         // An entry declares at least one byte.

@@ -1,7 +1,7 @@
 //! NVIDIA GPUs, through the CUDA driver, which is loaded at run time.
 //!
 //! `gpu`, `code`, `commands`, `graph` and `clock` implement [`crate::driver`] with the other modules. `miss`, `plan`,
-//! `specialize`, `target` and `version` are pure. The rest call the driver, and each `unsafe` block there that gives no
+//! `specialize`, `target`, `unfinished` and `version` do not call the driver. Each `unsafe` block in the rest that gives no
 //! reason of its own passes handles that their owners keep alive and pointers to locals.
 
 mod activity;
@@ -13,6 +13,7 @@ mod code;
 mod commands;
 mod device;
 mod error;
+mod first_loads;
 mod function;
 mod gpu;
 mod graph;
@@ -31,6 +32,7 @@ mod staging;
 mod stream;
 mod sys;
 mod target;
+mod unfinished;
 mod version;
 
 pub use device::Device;

@@ -249,10 +249,13 @@ impl OnGpu {
         }
         // A launch loads a plain version whether the GPU is idle or not.
         slot.is_parked.store(slot.version.rank() > 0, Relaxed);
-        let has_context = self.device.has_context();
-        let load = move |gpu: &Arc<OnGpu>| drop(gpu.device.enter().map(|_current| gpu.load_if_idle(entry, &slot)));
-        // Loading waits for the context, and until that exists the thread had better compile.
-        if has_context { load(self) } else { self.later(Turn::Last, load) }
+        let gpu = Arc::downgrade(self);
+        let load = move || {
+            if let Some(gpu) = gpu.upgrade() {
+                drop(gpu.device.enter().map(|_current| gpu.load_if_idle(entry, &slot)));
+            }
+        };
+        if self.device.has_context() { load() } else { self.device.first_loads.add(load) }
     }
 
     fn load_if_idle(&self, entry: usize, slot: &Slot) {

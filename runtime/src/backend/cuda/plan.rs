@@ -14,6 +14,13 @@ pub const WARP: u64 = 32;
 const THREADS: u64 = 256;
 /// The usual width of a block with rows: long enough to coalesce, short enough that rows share the cache.
 const ROW: u64 = 64;
+/// The most threads and blocks that a multiprocessor holds.
+const RESIDENT_THREADS: u64 = 2048;
+const RESIDENT_BLOCKS: u64 = 32;
+/// An early launch's spare column is a small part of a grid of this width.
+const NARROWEST_EARLY_GRID: u64 = 16;
+/// In any grid, it may have so many blocks for each multiprocessor, which take a third of a microsecond to start.
+const SPARE_BLOCKS: u64 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Plan {
@@ -38,7 +45,8 @@ impl Plan {
             let work = threads(shape, bundle);
             let geometry = Geometry {
                 global: shape.global,
-                items: bundle.map_or(1, |bundle| bundle.items.into()),
+                items: bundle.map_or(1, |bundle| bundle.items),
+                early: 0,
                 offset: shape.offset,
                 blocks: [0, 1, 2].map(|axis| work[axis].div_ceil(block[axis])),
                 first_block: [0; 3],
@@ -57,6 +65,20 @@ impl Plan {
             worthwhile.then(|| plan(block, Some(bundle))).filter(|plan| plan.tuned)
         });
         bundled.unwrap_or_else(|| plan(choose_block(limits, keeps_groups, shape, multiprocessors), None))
+    }
+
+    /// The grid and the geometry with which the launch starts [early](attrrt_abi::nvptx::overlap), unless the spare column
+    /// would cost too much.
+    pub fn early(&self, multiprocessors: u32) -> Option<([u32; 3], Geometry)> {
+        let (multiprocessors, [x, y, z]) = (u64::from(multiprocessors), self.geometry.blocks);
+        if !self.tuned || x == MAX_GRID[0] || x < NARROWEST_EARLY_GRID && y * z > SPARE_BLOCKS * multiprocessors {
+            return None;
+        }
+        // A block's word that the next launch may begin takes as long as starting a block, so only as many give it as
+        // the GPU can hold. The others give it by ending.
+        let (grid, threads) = ([x + 1, y, z], volume(self.block.map(u64::from)));
+        let silent = volume(grid).saturating_sub((RESIDENT_THREADS / threads).min(RESIDENT_BLOCKS) * multiprocessors);
+        Some((grid.map(|size| size as u32), Geometry { early: (silent + 1).try_into().ok()?, ..self.geometry }))
     }
 
     /// What keeps the launch's index space from the tuned entry, if anything does.
@@ -80,7 +102,7 @@ impl Plan {
 #[inline(always)]
 fn shape_miss(tuned: &Tuned, geometry: &Geometry, block: [u64; 3], bundle: Option<Bundle>) -> Option<Miss> {
     for (axis, size) in block.into_iter().enumerate() {
-        let items = bundle.filter(|bundle| usize::from(bundle.axis) == axis).map_or(1, |_| geometry.items);
+        let items = bundle.filter(|bundle| usize::from(bundle.axis) == axis).map_or(1, |_| geometry.items.into());
         if geometry.offset[axis] != 0 {
             return Some(Miss::Offset);
         } else if volume([geometry.blocks[axis], size, items]) >= NARROW {
@@ -211,13 +233,25 @@ mod tests {
             }
             assert_eq!(covered, volume(plan.geometry.blocks));
             for (axis, size) in block.into_iter().enumerate() {
-                let span = size * if axis + 1 == usize::from(tuned.axes) { plan.geometry.items } else { 1 };
+                let span = size * if axis + 1 == usize::from(tuned.axes) { plan.geometry.items.into() } else { 1 };
                 assert_eq!(plan.geometry.blocks[axis], shape.global[axis].div_ceil(span), "{shape:?}");
             }
             assert!(plan.tuned || plan.geometry.items == 1);
             assert_eq!(plan.tuned, plan.shape_miss(&tuned).is_none());
             assert!(!plan.tuned || grids(&plan).len() == 1 && shape.global.iter().all(|size| *size < NARROW));
         }
+    }
+
+    #[test]
+    fn an_early_launch_has_a_spare_column_and_only_its_last_blocks_speak() {
+        let early = |[x, y]: [u64; 2]| {
+            let shape = Shape { local: Some([256, 1, 1]), ..range([256 * x, y, 1]) };
+            let plan = Plan::new(&Limits::default(), true, Some(&tuned(3, None)), &shape, 100);
+            plan.early(100).map(|(grid, geometry)| (grid, geometry.early))
+        };
+        assert_eq!(early([1, 400]), Some(([2, 400, 1], 1)));
+        assert_eq!(early([9999, 1]), Some(([10_000, 1, 1], 9201)));
+        assert_eq!([early([1, 401]), early([16, 70_000]), early([1 << 20, 60_000])], [None; 3]);
     }
 
     #[test]

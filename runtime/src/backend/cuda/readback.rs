@@ -8,7 +8,7 @@ use super::{
     launch::Grid,
     memory::Side,
     placement,
-    source::overlapping,
+    source::for_gpu,
     sys,
 };
 use crate::driver::{Ends, Memory};
@@ -73,9 +73,8 @@ struct Loaded {
 }
 
 fn compile(device: &Device) -> (Compiled, bool) {
-    let overlapping = overlapping(HEADER, KERNEL, device);
-    let overlaps = overlapping.is_some();
-    (Compiled::new(overlapping.unwrap_or_else(|| [HEADER, KERNEL].concat()), device), overlaps)
+    let (ptx, traits) = for_gpu(HEADER, KERNEL, device);
+    (Compiled::new(ptx, device), traits.overlaps)
 }
 
 impl Loaded {

@@ -37,9 +37,11 @@ pub struct Bytes {
 }
 
 /// What a launch must know of an entry's code.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Traits {
-    /// Whether the launch may [`overlap`].
+    /// Whether it was given the waits of [`overlap`], without which no launch may start early.
+    pub has_waits: bool,
+    /// Whether any launch may overlap the one before it.
     pub overlaps: bool,
     /// Whether it [follows pointers](placement::follows_pointers).
     pub follows_pointers: bool,
@@ -94,10 +96,8 @@ impl Source {
         self.read(|bytes| {
             let (shared, text) = (bytes.text(self.shared_text), bytes.text(self.entries[entry].text));
             let follows_pointers = self.follows_pointers(bytes, &text);
-            let text = specialize(&text, version);
-            let overlapping = overlapping(&shared, &text, device);
-            let traits = Traits { overlaps: overlapping.is_some(), follows_pointers };
-            (overlapping.unwrap_or_else(|| [&*shared, &text].concat()), traits)
+            let (ptx, traits) = for_gpu(&shared, &specialize(&text, version), device);
+            (ptx, Traits { follows_pointers, ..traits })
         })
     }
 
@@ -105,7 +105,8 @@ impl Source {
     pub fn binary_traits(&self, entry: usize, sm: u32) -> Result<Traits> {
         let Entry { text, overlaps, .. } = self.entries[entry];
         let follows_pointers = self.read(|bytes| self.follows_pointers(bytes, &bytes.text(text)))?;
-        Ok(Traits { overlaps: overlaps && sm >= overlap::FIRST_SM, follows_pointers })
+        let has_waits = sm >= overlap::FIRST_SM;
+        Ok(Traits { has_waits, overlaps: overlaps && has_waits, follows_pointers })
     }
 }
 
@@ -125,10 +126,13 @@ impl Bytes {
     }
 }
 
-/// A module whose one entry overlaps, if the GPU and the entry allow that.
-pub fn overlapping(shared_text: &str, entry: &str, device: &Device) -> Option<String> {
-    let start = overlap::shared_text(shared_text).filter(|_| device.sm() >= overlap::FIRST_SM)?;
-    Some(start + &overlap::entry(entry, shared_text)?)
+/// A module of one entry, which is made to [`overlap`] if the GPU can do that.
+pub fn for_gpu(shared_text: &str, entry: &str, device: &Device) -> (String, Traits) {
+    let Some(start) = overlap::shared_text(shared_text).filter(|_| device.sm() >= overlap::FIRST_SM) else {
+        return ([shared_text, entry].concat(), Traits::default());
+    };
+    let overlaps = overlap::can_wait_first(entry, shared_text);
+    (start + &overlap::entry(entry, overlaps), Traits { has_waits: true, overlaps, ..Traits::default() })
 }
 
 #[cfg(test)]

@@ -5,9 +5,17 @@ use super::{
     activity::Listing,
     error::{Error, ErrorKind, Result, check, fetch},
     sys::{self, CUevent_flags, CUmem_advise, CUresult, CUstreamCaptureMode, CUstreamCaptureStatus},
+    unfinished::Unfinished,
 };
-use crate::driver::Priority;
-use std::{ffi::c_void, ptr};
+use crate::{driver::Priority, sync::Lock};
+use std::{
+    ffi::c_void,
+    ptr,
+    sync::{
+        MutexGuard,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
 
 /// How much of a fill with a long pattern is written out on the host, to be doubled on the GPU. The driver takes in a
 /// copy this small without waiting for the stream.
@@ -22,6 +30,9 @@ pub struct Stream {
     /// Whether the events that mark places in it have timing.
     is_timed: bool,
     pub(super) listing: Listing,
+    /// Whether the program has its handle, and so may add work that the runtime does not see.
+    is_exposed: AtomicBool,
+    unfinished: Lock<Unfinished>,
 }
 
 /// A point in a stream. One that was never recorded is complete; recording it again moves it.
@@ -71,7 +82,7 @@ impl Stream {
         };
         let flags = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
         let handle = fetch(ptr::null_mut(), |made| unsafe { sys::cuStreamCreateWithPriority(made, flags, priority) })?;
-        Ok(Stream { device, handle, is_borrowed: false, is_timed, listing: Listing::default() })
+        Ok(Stream::with_handle(device, handle, false, is_timed))
     }
 
     /// # Safety
@@ -80,12 +91,17 @@ impl Stream {
         if is_timed {
             device.clock()?;
         }
-        Ok(Stream { device, handle: handle.cast(), is_borrowed: true, is_timed, listing: Listing::default() })
+        Ok(Stream::with_handle(device, handle.cast(), true, is_timed))
     }
 
     /// The GPU's default stream, which always exists.
     pub fn default_of(device: &'static Device) -> Stream {
-        Stream { device, handle: ptr::null_mut(), is_borrowed: true, is_timed: false, listing: Listing::default() }
+        Stream::with_handle(device, ptr::null_mut(), true, false)
+    }
+
+    fn with_handle(device: &'static Device, handle: sys::CUstream, is_borrowed: bool, is_timed: bool) -> Stream {
+        let (listing, unfinished) = Default::default();
+        Stream { device, handle, is_borrowed, is_timed, listing, is_exposed: is_borrowed.into(), unfinished }
     }
 
     pub fn is_timed(&self) -> bool {
@@ -96,9 +112,28 @@ impl Stream {
         self.device
     }
 
-    /// The `CUstream`.
+    /// The `CUstream`, for the program.
     pub fn native(&self) -> *mut c_void {
+        self.is_exposed.store(true, Relaxed);
         self.handle.cast()
+    }
+
+    /// What the launches at the stream's end may write. A launch holds this until it is in the stream.
+    pub(super) fn unfinished(&self) -> MutexGuard<'_, Unfinished> {
+        let mut unfinished = self.unfinished.lock();
+        // The time of a launch must not include that of another.
+        if self.is_timed || self.is_exposed.load(Relaxed) {
+            unfinished.forget();
+        }
+        unfinished
+    }
+
+    /// Calls a function of the driver that adds work to the stream. Only launches and the recording of events do without it.
+    pub(super) fn enqueue(&self, call: impl FnOnce(sys::CUstream) -> CUresult) -> Result<()> {
+        let _current = self.device.enter()?;
+        let status = call(self.handle);
+        self.unfinished.lock().forget();
+        check(status)
     }
 
     pub fn synchronize(&self) -> Result<()> {
@@ -129,9 +164,9 @@ impl Stream {
             // SAFETY: the driver passes the box below, at most once.
             (unsafe { Box::from_raw(function.cast::<F>()) })();
         }
-        let (_current, function) = (self.device.enter()?, Box::into_raw(Box::new(function)));
+        let function = Box::into_raw(Box::new(function));
         // SAFETY: a function that was refused is never called.
-        check(unsafe { sys::cuLaunchHostFunc(self.handle, run::<F>, function.cast()) })
+        self.enqueue(|stream| unsafe { sys::cuLaunchHostFunc(stream, run::<F>, function.cast()) })
             .inspect_err(|_| drop(unsafe { Box::from_raw(function) }))
     }
 
@@ -143,8 +178,7 @@ impl Stream {
 
     /// Holds later work back until the point where an event, of any GPU, is now.
     pub fn wait(&self, event: &Event) -> Result<()> {
-        let _current = self.device.enter()?;
-        check(unsafe { sys::cuStreamWaitEvent(self.handle, event.handle, 0) })
+        self.enqueue(|stream| unsafe { sys::cuStreamWaitEvent(stream, event.handle, 0) })
     }
 
     /// Copies between memory of any kinds. With ordinary host memory on either side, or any host memory on both, the
@@ -153,8 +187,7 @@ impl Stream {
     /// # Safety
     /// Both ranges are valid until the copy is done, and do not overlap.
     pub unsafe fn copy_run(&self, to: *mut u8, from: *const u8, bytes: usize) -> Result<()> {
-        let _current = self.device.enter()?;
-        check(unsafe { sys::cuMemcpyAsync(to as u64, from as u64, bytes, self.handle) })
+        self.enqueue(|stream| unsafe { sys::cuMemcpyAsync(to as u64, from as u64, bytes, stream) })
     }
 
     /// Copies from another GPU's device memory to this one's.
@@ -163,8 +196,7 @@ impl Stream {
     /// As for [`Stream::copy_run`].
     pub unsafe fn copy_peer(&self, to: *mut u8, peer: &Device, from: *const u8, bytes: usize) -> Result<()> {
         let (own, other) = (self.device.native_context()?.cast(), peer.native_context()?.cast());
-        let _current = self.device.enter()?;
-        check(unsafe { sys::cuMemcpyPeerAsync(to as u64, own, from as u64, other, bytes, self.handle) })
+        self.enqueue(|stream| unsafe { sys::cuMemcpyPeerAsync(to as u64, own, from as u64, other, bytes, stream) })
     }
 
     /// Copies `rows` runs of `bytes`. Each side is an address and the distance between its rows.
@@ -196,8 +228,7 @@ impl Stream {
             WidthInBytes: bytes,
             Height: rows,
         };
-        let _current = self.device.enter()?;
-        check(unsafe { sys::cuMemcpy2DAsync_v2(&copy, self.handle) })
+        self.enqueue(|stream| unsafe { sys::cuMemcpy2DAsync_v2(&copy, stream) })
     }
 
     /// Writes `count` copies of a pattern of any size to memory that [`Device::allocate`] made.
@@ -209,16 +240,15 @@ impl Stream {
         if bytes == 0 {
             return Ok(());
         }
-        let _current = self.device.enter()?;
         let repeats = |word| repeats(to.addr(), pattern, word);
         match *pattern {
-            [a, ..] if repeats(1) => check(unsafe { sys::cuMemsetD8Async(address, a, bytes, self.handle) }),
-            [a, b, ..] if repeats(2) => {
-                check(unsafe { sys::cuMemsetD16Async(address, u16::from_ne_bytes([a, b]), bytes / 2, self.handle) })
-            }
+            [a, ..] if repeats(1) => self.enqueue(|stream| unsafe { sys::cuMemsetD8Async(address, a, bytes, stream) }),
+            [a, b, ..] if repeats(2) => self.enqueue(|stream| unsafe {
+                sys::cuMemsetD16Async(address, u16::from_ne_bytes([a, b]), bytes / 2, stream)
+            }),
             [a, b, c, d, ..] if repeats(4) => {
                 let word = u32::from_ne_bytes([a, b, c, d]);
-                check(unsafe { sys::cuMemsetD32Async(address, word, bytes / 4, self.handle) })
+                self.enqueue(|stream| unsafe { sys::cuMemsetD32Async(address, word, bytes / 4, stream) })
             }
             _ => {
                 let seed = pattern.repeat((FILL_SEED / pattern.len()).clamp(1, count));
@@ -238,8 +268,9 @@ impl Stream {
 
     /// Starts moving shared memory to the GPU. It is only a hint, and does nothing for other memory.
     pub fn prefetch(&self, address: *const u8, bytes: usize) -> Result<()> {
-        let _current = self.device.enter()?;
-        hint(unsafe { sys::cuMemPrefetchAsync(address as u64, bytes, self.device.native(), self.handle) })
+        self.enqueue(|stream| {
+            hint(unsafe { sys::cuMemPrefetchAsync(address as u64, bytes, self.device.native(), stream) })
+        })
     }
 
     /// Gives a `CUmem_advise` value for shared memory, or 0 for no advice. It does nothing for other memory.
@@ -255,14 +286,14 @@ impl Stream {
             _ => return Err(Error::new(ErrorKind::Other, format!("memory advice {advice} is no CUmem_advise value"))),
         };
         let _current = self.device.enter()?;
-        hint(unsafe { sys::cuMemAdvise(address as u64, bytes, advice, self.device.native()) })
+        check(hint(unsafe { sys::cuMemAdvise(address as u64, bytes, advice, self.device.native()) }))
     }
 }
 
 /// The result of a hint, which the driver refuses for memory and GPUs that it means nothing to.
-fn hint(status: CUresult) -> Result<()> {
+fn hint(status: CUresult) -> CUresult {
     let refused = [CUresult::CUDA_ERROR_INVALID_VALUE, CUresult::CUDA_ERROR_INVALID_DEVICE].contains(&status);
-    if refused { Ok(()) } else { check(status) }
+    if refused { CUresult::CUDA_SUCCESS } else { status }
 }
 
 impl Drop for Stream {
