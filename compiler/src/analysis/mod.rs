@@ -36,11 +36,14 @@ pub fn with_callers<'c>(functions: impl IntoIterator<Item = Value<'c>>) -> HashS
     closure(functions, |function| function.calls().iter().map(|call| call.block().function()).collect())
 }
 
+/// The function that an instruction calls, if that has a body.
+pub fn helper_of(call: Value<'_>) -> Option<Value<'_>> {
+    call.callee().filter(|callee| !callee.is_declaration())
+}
+
 /// Some functions, and those with a body that they call at any depth.
 pub fn with_callees<'c>(functions: impl IntoIterator<Item = Value<'c>>) -> HashSet<Value<'c>> {
-    closure(functions, |function| {
-        function.instructions().into_iter().filter_map(Value::callee).filter(|each| !each.is_declaration()).collect()
-    })
+    closure(functions, |function| function.instructions().into_iter().filter_map(helper_of).collect())
 }
 
 /// A function's reachable blocks, each after those that dominate it.

@@ -4,6 +4,7 @@
 //! inlined unless its copies would add much code. A kernel's size then stays in proportion to its source.
 
 use crate::{
+    analysis::helper_of,
     ir::{Attribute, Linkage, Module, Opcode, Slot, Value},
     symbols::{builtin, math_function},
 };
@@ -32,11 +33,6 @@ pub fn choose<'c>(module: &Module<'c>, kernels: &[Value<'c>], can_call: impl Fn(
         }
         function.add_attribute(Slot::Function, Attribute::Flag("alwaysinline"));
     }
-}
-
-/// The function that an instruction calls, if that has a body.
-pub fn helper_of(call: Value<'_>) -> Option<Value<'_>> {
-    call.callee().filter(|callee| !callee.is_declaration())
 }
 
 #[derive(Clone, Copy)]

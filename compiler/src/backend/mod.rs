@@ -8,7 +8,7 @@ mod batches;
 pub mod cpu;
 pub mod gpu;
 pub mod hooks;
-pub mod inlining;
+mod inlining;
 pub mod names;
 pub mod nvptx;
 mod program;

@@ -64,7 +64,6 @@ pub fn finish<'c>(
     let (sees_items, sees_groups) = (seeing(BuiltinSees::Item), seeing(BuiltinSees::Group));
     let is_inlined = |function: Value<'c>| function.is_internal() && function.text_attribute(INLINE_LATE).is_none();
     let needs_kernel = |function: Value<'c>| sees_items.contains(&function) || sees_groups.contains(&function);
-    let is_marked = |function: Value<'c>| function.has_attribute(Slot::Function, "noinline");
     let may_stay = |each| is_inlined(each) && !needs_kernel(each) && !is_marked(each) && !is_checked;
     let suspects = growth::suspects(&entries, may_stay);
     let mut late = Vec::new();
@@ -127,6 +126,11 @@ pub fn finish<'c>(
     module.run_passes("globaldce", machine)?;
     module.verify().map_err(|error| format!("attrcc built invalid device code: {error}"))?;
     Ok((Program { bitcode: module.bitcode(), tag: tag.to_owned(), kernels, is_verbatim: false }, names))
+}
+
+/// Whether a function has `noinline`, and not just for now.
+fn is_marked(function: Value) -> bool {
+    function.has_attribute(Slot::Function, "noinline") && function.text_attribute(INLINE_LATE).is_none()
 }
 
 fn inline_always(function: Value) {

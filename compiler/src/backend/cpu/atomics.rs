@@ -1,7 +1,8 @@
 //! Atomics. One thread runs a whole work-group, so those that only its work-items can see need no lock.
 
-use super::code::{Code, origins};
+use super::code::Code;
 use crate::{
+    analysis::origins,
     ir::{AtomicOp, Module, Opcode, Ordering, Value},
     symbols::builtin_of,
 };

@@ -1,6 +1,5 @@
 //! A builder with the idioms that this back end's passes share, and questions that they all ask of a value.
 
-pub use crate::analysis::{allocation_bytes, origins};
 use crate::ir::{Block, Builder, IntPredicate, Module, Opcode, Type, Value};
 use std::ops::Deref;
 

@@ -30,11 +30,10 @@ pub use interface::Cpu;
 use super::{
     Error, Kernel, Options, Program,
     batches::{self, Batch},
-    inlining::helper_of,
     names,
 };
 use crate::{
-    analysis::{Flow, with_callees},
+    analysis::{Flow, helper_of, with_callees},
     ir::{Attribute, Context, Linkage, Machine, Module, Slot, Value},
     symbols::builtin_of,
 };

@@ -2,11 +2,12 @@
 
 use super::{
     atomics,
-    code::{Code, FAIL, calls, intrinsic_of, origins},
+    code::{Code, FAIL, calls, intrinsic_of},
     gang::AWAITS_FIRST,
     math::{self, reciprocal_root},
 };
 use crate::{
+    analysis::origins,
     backend::inlining,
     ir::{Attribute, Builder, HIDDEN_MEMORY, Linkage, Module, Opcode, Slot, Type, Value},
     symbols::{builtin, builtin_of, builtin_symbol, math_function},

@@ -15,12 +15,11 @@
 //! ```
 
 use super::{
-    code::{Code, FAIL, allocation_bytes, calls, inputs, is_simple, reads_constant},
+    code::{Code, FAIL, calls, inputs, is_simple, reads_constant},
     gang::{FAILED, Layout, Params, SUB_GROUP_WAIT},
 };
 use crate::{
-    analysis::reach,
-    backend::inlining::helper_of,
+    analysis::{allocation_bytes, helper_of, reach},
     ir::{Block, Builder, Module, Opcode, Value},
     symbols::builtin_of,
 };

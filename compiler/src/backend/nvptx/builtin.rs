@@ -70,8 +70,8 @@ pub fn lower<'c>(module: &Module<'c>, call: Value<'c>) -> Result<bool, String> {
         ApproxSqrt => nvvm("sqrt.approx.ftz.f", &args),
         ApproxDivide => nvvm("div.approx.ftz.f", &args),
         DotBytes => {
-            let sign = |index| constant_argument(call, index).map(|signed| if signed == 0 { 'u' } else { 's' });
-            nvvm(&format!("idp4a.{}.{}", sign(3)?, sign(4)?), &args[..3])
+            let sign = |index| constant_argument(call, index).map(|signed| signed != 0);
+            super::dots::instruction(module, &at, [sign(3)?, sign(4)?], [args[0], args[1], args[2]])
         }
         Fence | AtomicLoad | AtomicStore | AtomicUpdate | AtomicCompareExchange => {
             match atomic::lower(module, &at, builtin, call)? {

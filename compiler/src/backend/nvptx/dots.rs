@@ -113,7 +113,17 @@ impl<'c> Dot<'c> {
             let mask = self.terms.iter().flatten().rfold(0, |mask, (_, masks)| mask << 8 | masks[side]);
             at.and(at.binary(LLVMLShr, source, total.ty().int(shift)), total.ty().int(mask))
         });
-        let [first, second] = self.words.map(|word| if word.is_signed { 's' } else { 'u' });
-        at.call_named(module, &format!("llvm.nvvm.idp4a.{first}.{second}"), total.ty(), &[a, b, total])
+        instruction(module, at, self.words.map(|word| word.is_signed), [a, b, total])
     }
+}
+
+/// Adds the products of two words' bytes to a total.
+pub fn instruction<'c>(
+    module: &Module<'c>,
+    at: &Builder<'c>,
+    are_signed: [bool; 2],
+    args: [Value<'c>; 3],
+) -> Value<'c> {
+    let [first, second] = are_signed.map(|is_signed| if is_signed { 's' } else { 'u' });
+    at.call_named(module, &format!("llvm.nvvm.idp4a.{first}.{second}"), args[2].ty(), &args)
 }

@@ -5,8 +5,7 @@
 
 use super::sizes::{Sizes, instructions};
 use crate::{
-    analysis::{Loop, UnrolledSizes, loops},
-    backend::inlining::helper_of,
+    analysis::{Loop, UnrolledSizes, helper_of, loops},
     ir::{Attribute, Machine, Module, Node, Slot, Value},
 };
 

@@ -8,7 +8,7 @@
 //! round of inlining, and judged after it.
 
 use super::{
-    INLINE_LATE,
+    is_marked,
     sizes::{Sizes, instructions},
 };
 use crate::{
@@ -73,11 +73,6 @@ pub fn settle<'c>(module: &Module<'c>, kernels: &[Value<'c>], machine: &Machine)
     let (staying, released): (Vec<_>, _) = held.into_iter().partition(|&function| stays(function, sizes.of(function)));
     staying.into_iter().try_for_each(|function| module.run_passes_on(function, FLATTEN, machine))?;
     Ok(released)
-}
-
-/// Whether a function has `noinline`, and not just for now.
-fn is_marked(function: Value) -> bool {
-    function.has_attribute(Slot::Function, "noinline") && function.text_attribute(INLINE_LATE).is_none()
 }
 
 fn is_repeated(function: Value) -> bool {

@@ -1,6 +1,6 @@
 //! Predicts how long inlining will make functions.
 
-use crate::{backend::inlining::helper_of, ir::Value};
+use crate::{analysis::helper_of, ir::Value};
 use std::collections::HashMap;
 
 /// The sizes of functions, once each callee is inlined unless it `stays` at its size.

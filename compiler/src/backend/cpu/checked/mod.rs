@@ -7,7 +7,8 @@ use super::{
     waits,
 };
 use crate::{
-    backend::{hooks::Hook, inlining::helper_of},
+    analysis::helper_of,
+    backend::hooks::Hook,
     ir::{Attribute, Linkage, Module, Slot, Value, Visibility},
 };
 use attrrt_abi::{

@@ -6,7 +6,7 @@
 
 use super::{
     super::{
-        code::{LANE, calls, origins},
+        code::{LANE, calls},
         gang::Layout,
         target::Target,
     },
@@ -15,7 +15,7 @@ use super::{
     unrolling::{self, Choice},
 };
 use crate::{
-    analysis::{Flow, UnrolledSizes},
+    analysis::{Flow, UnrolledSizes, origins},
     backend::{Kernel, Options, batches::Batch},
     ir::{Module, Opcode, Value},
     symbols::builtin_of,

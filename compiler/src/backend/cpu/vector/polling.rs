@@ -9,11 +9,11 @@
 //! one of a few shapes that end whatever the other lanes do.
 
 use super::super::{
-    code::{inputs, is_division, is_simple, origins, reads_constant},
+    code::{inputs, is_division, is_simple, reads_constant},
     gang::{Layout, Params},
 };
 use crate::{
-    analysis::{Flow, reach},
+    analysis::{Flow, origins, reach},
     ir::{AtomicOp, Block, IntPredicate, Opcode::*, Value},
     symbols::builtin_of,
 };

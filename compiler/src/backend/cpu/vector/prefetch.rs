@@ -7,7 +7,7 @@
 
 use super::{
     super::{
-        code::{inputs, origins, reads_constant},
+        code::{inputs, reads_constant},
         gang::{Layout, Params},
     },
     affine,
@@ -16,7 +16,7 @@ use super::{
     streams::LINE_BYTES,
 };
 use crate::{
-    analysis::Flow,
+    analysis::{Flow, origins},
     ir::{Module, Opcode, Value},
 };
 use std::collections::HashMap;

@@ -5,12 +5,15 @@
 
 use super::{
     super::{
-        code::{Code, allocation_bytes, intrinsic_of, origins},
+        code::{Code, intrinsic_of},
         gang,
     },
     memory::accessed,
 };
-use crate::ir::{Builder, Module, Opcode, Slot, Type, Value};
+use crate::{
+    analysis::{allocation_bytes, origins},
+    ir::{Builder, Module, Opcode, Slot, Type, Value},
+};
 use std::collections::HashSet;
 
 /// The kind of metadata that marks an access to an interleaved array.

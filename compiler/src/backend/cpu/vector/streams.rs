@@ -5,7 +5,7 @@
 
 use super::{
     super::{
-        code::{Code, origins, reads_constant},
+        code::{Code, reads_constant},
         gang::Params,
     },
     affine::Foresight,
@@ -13,7 +13,7 @@ use super::{
     shapes::Shapes,
 };
 use crate::{
-    analysis::Flow,
+    analysis::{Flow, origins},
     ir::{Module, Opcode, Value},
 };
 use attrrt_abi::cpu::Context;

@@ -1,14 +1,11 @@
 //! Lowers the built-ins where they are called, to reads of the running work-item and to the runtime's services.
 
 use crate::{
-    analysis::with_callers,
-    backend::{
-        cpu::{
-            code::{Code, calls, intrinsic_of},
-            math,
-            prepare::{self, Needs},
-        },
-        inlining::helper_of,
+    analysis::{helper_of, with_callers},
+    backend::cpu::{
+        code::{Code, calls, intrinsic_of},
+        math,
+        prepare::{self, Needs},
     },
     ir::{Module, Type, Value},
     symbols::{builtin, builtin_of, builtin_symbol},

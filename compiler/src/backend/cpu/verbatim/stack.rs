@@ -1,7 +1,7 @@
 //! Bounds the stack that a kernel takes, before it is known how it will be compiled. There is no recursion.
 
 use crate::{
-    backend::{cpu::code::allocation_bytes, inlining::helper_of},
+    analysis::{allocation_bytes, helper_of},
     ir::{Module, Opcode, Value},
 };
 use std::collections::HashMap;

@@ -2,10 +2,8 @@
 
 use super::{Parts, Space, Translator, is_native, limbs::Integers};
 use crate::{
-    backend::{
-        inlining::helper_of,
-        spirv::calls::{parameter_of, symbol_of},
-    },
+    analysis::helper_of,
+    backend::spirv::calls::{parameter_of, symbol_of},
     ir::{IntPredicate::LLVMIntEQ, Opcode, Opcode::*, Type, Value},
     symbols::builtin_of,
 };
