@@ -12,6 +12,8 @@ static std::atomic<int> compilations, functions;
 static thread_local const char *launched;
 static thread_local void *current;
 static std::atomic<unsigned> width;
+static std::atomic<size_t> next_address{size_t{1} << 40};
+static thread_local int capture_mode;
 
 struct Compiler {
   std::string text;
@@ -52,8 +54,9 @@ int cuModuleGetFunction(const char **function, const char *module, const char *)
 int cuFuncGetAttribute(int *value, int) { return ++functions, *value = 1024, 0; }
 int cuLaunchKernelEx(const unsigned *grid, const char *function) { return launched = function, width = *grid, 0; }
 
-int cuDeviceTotalMem_v2(size_t *bytes) { return *bytes = 1 << 30, 0; }
-int cuMemAlloc_v2(void **start, size_t bytes) { return posix_memalign(start, 512, bytes); }
+int cuDeviceTotalMem_v2(size_t *bytes) { return *bytes = size_t{1} << 34, 0; }
+int cuMemAlloc_v2(size_t *start, size_t bytes) { return *start = next_address.fetch_add((bytes + 511) / 512 * 512), 0; }
+int cuThreadExchangeStreamCaptureMode(int *mode) { return std::swap(*mode, capture_mode), 0; }
 int cuStreamQuery() { return is_busy ? 600 : 0; }
 int cuDriverGetVersion(int *version) { return *version = 12090, 0; }
 int cuDeviceGetCount(int *count) { return *count = 1, 0; }
@@ -65,5 +68,5 @@ int cuCtxSetCurrent(void *context) { return current = context, 0; }
 SUCCEEDS(cuInit) SUCCEEDS(cuDeviceGet) SUCCEEDS(cuDeviceGetName) SUCCEEDS(cuCtxSynchronize)
 SUCCEEDS(cuCtxGetStreamPriorityRange) SUCCEEDS(cuStreamCreateWithPriority) SUCCEEDS(cuStreamSynchronize)
 SUCCEEDS(cuStreamIsCapturing) SUCCEEDS(cuStreamDestroy_v2) SUCCEEDS(cuFuncSetAttribute) SUCCEEDS(cuModuleUnload)
-SUCCEEDS(cuThreadExchangeStreamCaptureMode) SUCCEEDS(cuMemsetD8Async) SUCCEEDS(cuPointerGetAttributes)
+SUCCEEDS(cuMemsetD8Async) SUCCEEDS(cuPointerGetAttributes)
 }

@@ -82,7 +82,9 @@ attrcc -g main.cpp twice.cpp -o app
 gdb -q -batch -x commands ./app >log 2>&1 || { cat log; exit 1; }
 has() { for text; do grep -qF -- "$text" log || { echo "no '$text' in:"; cat log; exit 1; }; done; }
 has 'global_id = {2, 6}, static local_id = {0, 6}, static group_id = {2, 0}}' '= {a = 3, b = {1.5, 2.5}}'
-has 'twice (x=6, pair=...) at twice.cpp:3' ' in main () at main.cpp:29' 'Value returned is $3 = 15'
+has 'twice (x=6, pair=...) at twice.cpp:3' 'Value returned is $3 = 15'
+# The backtrace leaves the work-item's stack, for that of the thread that waits or of one of the runtime's.
+grep -q ' in start_thread ' log || has ' in main () at main.cpp:29'
 has 'i = 6' 'mine = {6, 15}' 'other = 117' 'next = 115' ': 9' '$5 = 2' '$6 = {1, 2}' '$7 = 27' '$8 = 8'
 test "$(grep -oP '^\d+(?=\t)' log | xargs)" = '18 3 18 19 20 22 26 27 7 33 39'
 echo ok
