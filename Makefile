@@ -20,6 +20,7 @@ build: ## Installs what is missing, regenerates from the specs and builds
 	$(BIN)/attrgen generate
 	cargo build --release --locked
 
+test: export RUSTC_WRAPPER ?= $(CURDIR)/scripts/quick-rustc
 test: ## Runs every test
 	@scripts/install-dependencies test
 	cargo build --release --locked --all-targets
@@ -27,7 +28,7 @@ test: ## Runs every test
 
 lint: ## Checks formatting and lints
 	cargo fmt --all --check
-	cargo clippy --all-targets --locked -- -D warnings
+	cargo clippy --release --all-targets --locked -- -D warnings
 	@test -e build/python/mypy || python3 -m pip install --quiet --disable-pip-version-check --target build/python mypy==2.5.0 ruff==0.17.8
 	build/python/bin/ruff check --no-cache --line-length 120 $(PYTHON_SOURCES)
 	build/python/bin/ruff format --check --no-cache --line-length 120 $(PYTHON_SOURCES)
