@@ -116,6 +116,17 @@ impl<'c> Accesses<'c> {
         roots
     }
 
+    /// The offsets of the pointers in the argument block that it writes through, and of those that it only reads through.
+    pub fn written_and_read(&self) -> (Vec<u32>, Vec<u32>) {
+        let roots = self.by_argument();
+        roots.keys().partition(|root| roots[root].iter().any(|access| access.writes))
+    }
+
+    /// Whether the list has every write, and the origin of each.
+    pub fn are_all_writes_known(&self) -> bool {
+        !self.is_opaque && !self.list.iter().any(|access| access.writes && access.origin == Origin::Unknown)
+    }
+
     /// The `getelementptr`s that lead to accesses of local memory.
     pub fn local_addresses(&self) -> Vec<Value<'c>> {
         let pointers = self.list.iter().filter(|access| access.origin == Origin::Local).map(|access| access.pointer);

@@ -4,7 +4,7 @@
 //! The runtime checks each assumption at every launch, and runs the general entry if one fails. Checks take time, so an
 //! assumption is made only where it should make the code faster.
 
-use super::access::{Access, Accesses, Origin, sources};
+use super::access::{Access, Accesses, sources};
 use crate::{
     analysis::{closure, reach},
     ir::{Block, Builder, IntPredicate, Module, Opcode::*, Value},
@@ -73,11 +73,10 @@ fn distinct_allocations<'c>(
         return;
     }
 
-    (assumed.written, assumed.read) = roots.keys().partition(|root| roots[root].iter().any(|access| access.writes));
+    (assumed.written, assumed.read) = accesses.written_and_read();
     // A kernel whose groups synchronise, as a reduction's do, tends to keep its scratch arrays in one allocation.
     assumed.written_apart = !accesses.is_opaque;
-    let all_writes_known =
-        !accesses.is_opaque && !accesses.list.iter().any(|access| access.writes && access.origin == Origin::Unknown);
+    let all_writes_known = accesses.are_all_writes_known();
     let domain = module.node(&[module.text_node("allocations")]);
     let scope = |root: &u32| module.node(&[module.text_node(&format!("argument {root}")), domain]);
     for (root, own) in &roots {

@@ -25,13 +25,10 @@ const SHORTEST_WAITING_PASS: u64 = 100;
 
 /// Fills in [`Code::writes`], and [`Code::early_reads`] if the kernel has work to do before it must wait.
 pub fn describe<'c>(function: Value<'c>, accesses: &Accesses<'c>, code: &mut Code) {
-    let roots = accesses.by_argument();
-    let is_traced = accesses.list.iter().all(|access| !access.writes || access.origin != Origin::Unknown);
-    if accesses.is_opaque || !is_traced || roots.len() > MOST_POINTERS {
+    let (writes, reads) = accesses.written_and_read();
+    if !accesses.are_all_writes_known() || writes.len() + reads.len() > MOST_POINTERS {
         return;
     }
-    let (writes, reads): (Vec<u32>, Vec<u32>) =
-        roots.keys().partition(|root| roots[root].iter().any(|access| access.writes));
     code.early_reads = Cut::new(function, accesses, &reads).is_worthwhile(function, accesses).then_some(reads);
     code.writes = Some(writes);
 }
