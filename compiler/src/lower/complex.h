@@ -14,6 +14,7 @@
 #define isinf __builtin_isinf
 #define isnan __builtin_isnan
 #define isfinite __builtin_isfinite
+#define usually(condition) __builtin_expect(condition, 1)
 #define magnitude REAL(fabs)
 #define with_sign REAL(copysign)
 
@@ -40,28 +41,41 @@ static T F(scale_for)(T x, T y) {
   return size < LIMIT(MIN) / LIMIT(EPSILON) ? 1 / (LIMIT(EPSILON) * LIMIT(EPSILON)) : 1;
 }
 
+// Whether a pair of parts is far from zero and from overflow, as nearly all are.
+static int F(is_ordinary)(T x, T y) {
+  T size = magnitude(x) + magnitude(y);
+  return (size >= 2 * LIMIT(MIN) / LIMIT(EPSILON)) & (size <= LIMIT(MAX) / 4);
+}
+
 // Smith's method.
 HELPER C QUOTIENT(T a, T b, T c, T d) {
-  if (c == 0 && d == 0) return make(a / c, b / c);
-  T above = F(scale_for)(a, b), below = F(scale_for)(c, d), scale = below / above;
-  a *= above, b *= above, c *= below, d *= below;
-  if (isinf(c) || isinf(d)) {
-    c = F(unit)(c), d = F(unit)(d);
-    return make(0 * (a * c + b * d), 0 * (b * c - a * d));
+  T scale = 1;
+  if (!usually(F(is_ordinary)(a, b) & F(is_ordinary)(c, d))) {
+    if (c == 0 && d == 0) return make(a / c, b / c);
+    if (isinf(c) || isinf(d)) {
+      T above = F(scale_for)(a, b);
+      a *= above, b *= above, c = F(unit)(c), d = F(unit)(d);
+      return make(0 * (a * c + b * d), 0 * (b * c - a * d));
+    }
+    if (isinf(a) || isinf(b)) {
+      a = F(unit)(a), b = F(unit)(b);
+      return make(INF * (a * c + b * d), INF * (b * c - a * d));
+    }
+    T above = F(scale_for)(a, b), below = F(scale_for)(c, d);
+    a *= above, b *= above, c *= below, d *= below, scale = below / above;
   }
-  if (isinf(a) || isinf(b)) a = F(unit)(a), b = F(unit)(b), c = c / below, d = d / below, scale = INF;
   if (magnitude(c) < magnitude(d)) {
     T old_a = a, old_c = c;
     a = b, b = -old_a, c = d, d = -old_c;
   }
-  if (isinf(scale)) return make(scale * (a * c + b * d), scale * (b * c - a * d));
   T ratio = d / c, divisor = c + d * ratio;
   return make(scale * ((a + b * ratio) / divisor), scale * ((b - a * ratio) / divisor));
 }
 
-// A GPU's `hypot` may round the largest finite number up to infinity.
 HELPER T F(cabs)(C z) {
-  T x = magnitude(__real__ z), y = magnitude(__imag__ z);
+  T x = magnitude(__real__ z), y = magnitude(__imag__ z), square = REAL(fma)(x, x, y * y);
+  if (usually((square >= LIMIT(MIN) / LIMIT(EPSILON)) & (square <= LIMIT(MAX)))) return REAL(sqrt)(square);
+  // A GPU's `hypot` may round the largest finite number up to infinity.
   return x < y * LIMIT(EPSILON) ? y : y < x * LIMIT(EPSILON) ? x : REAL(hypot)(x, y);
 }
 HELPER T F(carg)(C z) { return REAL(atan2)(__imag__ z, __real__ z); }
