@@ -1,8 +1,8 @@
 //! Optimises a module that has its entries, and turns it into PTX.
 
 use super::{
-    Error, NVVM, Options, anchors, chains, definitions, early, jumps, legal, libc, libdevice, matrix, precision,
-    shuffles, unsupported,
+    Error, NVVM, Options, anchors, chains, definitions, early, guards, jumps, legal, libc, libdevice, matrix,
+    precision, shuffles, unsupported,
 };
 use crate::{
     analysis::with_callees,
@@ -91,6 +91,7 @@ impl<'c> Finisher<'_, 'c> {
         libc::split_long_copies(module);
         shuffles::simplify(module);
         for function in definitions(module) {
+            guards::restore(function);
             chains::cut(function);
             jumps::simplify(module, function, machine)
                 .map_err(|message| unsupported(module, self.batch, function, message))?;

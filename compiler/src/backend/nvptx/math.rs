@@ -8,7 +8,7 @@ use generated::MathFunction;
 use std::collections::HashMap;
 
 /// The fast-math flag `afn`, which allows approximations.
-const APPROXIMATE: u32 = 1 << 6;
+pub const APPROXIMATE: u32 = 1 << 6;
 
 /// The fast-math flag `ninf`, which rules out infinities.
 const FINITE: u32 = 1 << 2;

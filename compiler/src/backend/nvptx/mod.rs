@@ -15,6 +15,7 @@ mod dots;
 mod early;
 mod entry;
 mod finish;
+mod guards;
 mod interface;
 mod jumps;
 mod legal;
