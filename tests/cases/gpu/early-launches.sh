@@ -1,4 +1,4 @@
-# Which launches start early, under a stand-in for the driver. Their grids show it by a spare column.
+# Which launches start early, under a stand-in for the driver. Their grids show it by a spare block.
 mkdir driver
 c++ -std=c++17 -shared -fPIC "$HERE/pretend-driver.part.cpp" -Wl,-soname,libcuda.so.1 -o driver/libcuda.so.1
 ln -s libcuda.so.1 driver/libnvidia-ptxjitcompiler.so.1

@@ -15,7 +15,7 @@ unsigned mix(const unsigned *from, unsigned count, unsigned i, unsigned rounds) 
   return value;
 }
 
-enum Kind { map, nothing, rows, add, sum, reverse, store_through_table, load_through_table, from_end, fill, copy, kinds };
+enum Kind { map, nothing, rows, tall, deep, add, sum, reverse, store_through_table, load_through_table, from_end, fill, copy, kinds };
 
 struct Step {
   unsigned kind, from, to, rounds;
@@ -33,6 +33,14 @@ void submit(sycl::queue &queue, unsigned *const *all, unsigned *const *table, un
       const unsigned i = item.get_global_id(1), value = mix(from, count, i, rounds) + item.get_group_range(1);
       if (item.get_group(0) == i % item.get_group_range(0)) to[i] = value - count / group;
     }));
+  case tall: case deep: { // The grid is longest along y or z, which then has the spare blocks.
+    const sycl::range<3> groups = step.kind == tall ? sycl::range<3>(2, count / group, 1) : sycl::range<3>(count / group, 1, 2);
+    return void(queue.parallel_for(sycl::nd_range<3>(groups * sycl::range<3>(1, 1, group), {1, 1, group}), [=](sycl::nd_item<3> item) {
+      const unsigned at = item.get_group_linear_id() * group + item.get_local_id(2), i = at / 2;
+      const unsigned value = mix(from, count, i, rounds) + item.get_group_range().size();
+      if (at % 2) to[i] = value - 2 * count / group;
+    }));
+  }
   case add: return each([=](unsigned i) { to[i] += mix(from, count, i, rounds); });
   case sum: return each([=](unsigned i) { Atomic(to[i / 8]) += mix(from, count, i, rounds); });
   case store_through_table: return each([=](unsigned i) { table[step.to][i] = mix(from, count, i, rounds); });

@@ -20,6 +20,7 @@ pub mod bundle;
 pub mod conversion;
 pub mod hints;
 pub mod postpone;
+pub mod rows;
 pub mod spread;
 pub mod unroll;
 

@@ -8,7 +8,7 @@ use crate::{
             access::Accesses,
             assume::{self, Assumptions, below},
             bundle::{self, Lockstep},
-            hints,
+            hints, rows,
         },
         names,
     },
@@ -57,6 +57,7 @@ pub fn build_tuned<'c>(module: &Module<'c>, function: Value<'c>, kernel: &Kernel
         early::describe(function, &accesses, code);
     }
     code.results = hints::results(module, &kernel.entry, &accesses);
+    code.rows = rows::find(module, function, &accesses);
     code.contended = hints::contended(&accesses);
     let (entry, axes) = (Entry { name: kernel.function.clone(), ..Entry::default() }, axes(kernel, function));
     let Assumptions { narrow, aligned, written, written_apart, read } = assume::tune(module, function, &accesses);

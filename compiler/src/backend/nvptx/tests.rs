@@ -80,6 +80,74 @@ fn an_entry_waits_for_earlier_launches_at_its_first_conflict() {
 }
 
 #[test]
+fn an_exact_division_or_root_stays_under_its_guard() {
+    let is_guarded = |operation: &str, instruction: &str, more: &str| {
+        let body = format!(
+            "%x = load float, ptr %ai; %c = fcmp ogt float %x, 0.0; %s = {operation}; %t = fadd float %s, 3.0; \
+             %y = select i1 %c, float %t, float %x; {more}; store float %y, ptr %bi"
+        );
+        let (.., general) = entries(&program("declare float @llvm.sqrt.f32(float)", &body));
+        let (before, _) = general.split_once(instruction).unwrap();
+        before.rsplit_once("ld.global").unwrap().1.contains("bra")
+    };
+    assert!(is_guarded("fdiv float 3.0, %x", "div.rn", ""));
+    assert!(is_guarded("call float @llvm.sqrt.f32(float %x)", "sqrt.rn", ""));
+    assert!(is_guarded(
+        "fdiv float 3.0, %x",
+        "div.rn",
+        "%z = select i1 %c, float %s, float 1.0; store float %z, ptr %a"
+    ));
+    assert!(!is_guarded("fdiv float 3.0, %x", "div.rn", "store float %s, ptr %a"));
+    assert!(!is_guarded("fdiv afn float 3.0, %x", "div.approx", ""));
+}
+
+#[test]
+fn a_loop_overlaps_its_guarded_loads() {
+    let (.., general) = build(
+        "%wanted = icmp ult i64 %i, 99; br label %pass; \
+         pass:; %k = phi i64 [%i, %entry], [%next, %join]; %sum = phi float [0.0, %entry], [%total, %join]; \
+         br i1 %wanted, label %get, label %join; \
+         get:; %p = getelementptr inbounds float, ptr %a, i64 %k; %x = load float, ptr %p; br label %join; \
+         join:; %y = phi float [%x, %get], [1.0, %pass]; %total = fadd float %sum, %y; \
+         %odd = or i64 %n, 1; %step = and i64 %odd, 4095; %next = add nuw i64 %k, %step; \
+         %more = icmp ult i64 %next, 99999; br i1 %more, label %pass, label %end; \
+         end:; store float %total, ptr %bi",
+    );
+    assert_eq!(general.matches("ld.global").count(), 4 + 1, "{general}");
+}
+
+#[test]
+fn a_work_item_with_a_row_of_its_own_is_noticed() {
+    // The distance and length of each row with `%n` at 100, where `%x` is what pass `%k` adds.
+    let rows = |pass: &str| {
+        let (code, ..) = build(&format!(
+            "%start = mul i64 %i, %n; br label %pass; \
+             pass:; %k = phi i64 [0, %entry], [%next, %pass]; %sum = phi float [0.0, %entry], [%total, %pass]; \
+             {pass}; %total = fadd float %sum, %x; \
+             %next = add nuw i64 %k, 1; %more = icmp ult i64 %next, %n; br i1 %more, label %pass, label %end; \
+             end:; store float %total, ptr %bi"
+        ));
+        let block = [0, 0, 100].map(u64::to_ne_bytes).concat();
+        code.rows.iter().map(|row| [&row.distance, &row.length].map(|it| it.value(&block).unwrap())).collect::<Vec<_>>()
+    };
+    let read = |name: &str, array: &str, index: &str| {
+        format!(
+            "%{name}.i = {index}; %{name}.p = getelementptr float, ptr {array}, i64 %{name}.i; %{name} = load float, ptr %{name}.p"
+        )
+    };
+    let own = "add i64 %start, %k";
+    let both = |array, index| format!("{}; {}; %x = fmul float %y, %z", read("y", "%a", own), read("z", array, index));
+    assert_eq!(rows(&read("x", "%a", own)), [[400, 400]]);
+    assert_eq!(rows(&both("%b", own)), [[400, 400]; 2]);
+    assert_eq!(rows(&both("%a", "add i64 %y.i, 1")), [[400, 400]]);
+    assert_eq!(rows(&both("%b", "add i64 %k, 0")), [[400, 400]]);
+    assert!(rows(&read("x", "%a", "add i64 %i, %k")).is_empty());
+    assert!(rows(&format!("%above = mul i64 %k, %n; {}", read("x", "%a", "add i64 %above, %i"))).is_empty());
+    let divisions: String = (0..9).map(|at| format!("%d{} = fdiv float %sum, %d{at}; ", at + 1)).collect();
+    assert!(rows(&format!("{}; {divisions}%x = fneg float %d9", read("d0", "%a", own))).is_empty());
+}
+
+#[test]
 fn a_streaming_thread_loads_sixteen_bytes() {
     for (ty, items) in [("float", Some(4)), ("double", Some(2)), ("<2 x double>", None)] {
         let (code, ..) = build(&format!("%x = load {ty}, ptr %ai; store {ty} %x, ptr %bi"));

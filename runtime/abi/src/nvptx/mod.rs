@@ -47,6 +47,9 @@ pub struct Code {
     pub results: Vec<u32>,
     /// The offsets of pointers that atomic operations go through.
     pub contended: Vec<u32>,
+    /// The rows that a work-item reads together, if that is most of its work. Such a kernel uses no local memory.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rows: Vec<Row>,
     /// Whether it has atomic operations or fences of a group's scope, for which each work-group of an `nd_range` must
     /// be one block. Such a kernel has no [`Bundle`].
     #[serde(default)]
@@ -63,6 +66,36 @@ pub struct Code {
     /// If the tuned entry can start [early](overlap), the offsets of the pointers that it reads through before it waits.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub early_reads: Option<Vec<u32>>,
+}
+
+/// A run of memory that one work-item reads in a loop, element by element.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Row {
+    /// About how many bytes lie between its start and that of the next work-item's.
+    pub distance: Product,
+    /// About how many bytes it has.
+    pub length: Product,
+}
+
+impl Row {
+    /// The bytes in a line of the cache.
+    pub const LINE: u64 = 128;
+}
+
+/// A constant times some unsigned integers of the argument block.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Product {
+    pub constant: u64,
+    pub arguments: Vec<Extent>,
+}
+
+impl Product {
+    pub fn value(&self, block: &[u8]) -> Option<u64> {
+        self.arguments.iter().try_fold(self.constant, |product, &Extent { offset, size }| {
+            let bytes = block.get(offset as usize..)?.get(..size as usize)?;
+            Some(product.saturating_mul(bytes.iter().rfold(0, |number, byte| number << 8 | u64::from(*byte))))
+        })
+    }
 }
 
 /// A PTX entry.
@@ -117,7 +150,7 @@ pub struct Geometry {
     pub global: [u64; 3],
     /// How many work-items a thread runs: 1 or [`Bundle::items`].
     pub items: u32,
-    /// 0 unless the launch is [early](overlap). The blocks from this one on, counted from 1, then let the next launch begin.
+    /// 0, or what [`overlap::early`] gives.
     pub early: u32,
     pub offset: [u64; 3],
     /// The number of blocks in the launch, which may take several grids.

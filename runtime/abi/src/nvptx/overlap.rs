@@ -6,7 +6,7 @@
 //!   runtime asks for that if no unfinished launch writes to its [`Code::early_reads`](super::Code::early_reads).
 //!
 //! A launch must not end before those ahead of it, though its threads may all return without a write. So an early launch
-//! has one more column of blocks along x, which only wait. A wait before each return would cost registers.
+//! has one more layer of blocks along one axis, which only wait. A wait before each return would cost registers.
 //!
 //! Older GPUs lack the instructions, so stored PTX is rewritten when its GPU is known: by the compiler for the machine
 //! code that it embeds, and otherwise by the runtime.
@@ -21,6 +21,12 @@ pub const FIRST_SM: u32 = 90;
 pub const LATE_WAIT: &str = "// wait for earlier launches";
 
 const WAIT: &str = "griddepcontrol.wait;";
+
+/// [`Geometry::early`] for a launch whose spare blocks lie along `axis`. All but its first `silent` blocks let the next
+/// launch begin.
+pub fn early(axis: usize, silent: u64) -> Option<u32> {
+    (silent.checked_mul(8)? | 1 << axis).try_into().ok()
+}
 
 /// The text that starts a module, with a target that has the instructions.
 pub fn shared_text(text: &str) -> Option<String> {
@@ -44,7 +50,7 @@ pub fn entry(text: &str, waits_first: bool) -> String {
     let geometry = declarations.split([' ', '[']).find(|word| word.ends_with("_param_1"));
     match geometry.filter(|_| body.contains(LATE_WAIT)) {
         Some(geometry) => {
-            let body = body.replace(LATE_WAIT, WAIT).replace("%nctaid.x", "%early_width");
+            let body = body.replace(LATE_WAIT, WAIT).replace("%nctaid.", "%real_blocks_");
             [declarations, BODY, &start_by_launch(geometry), &body].concat()
         }
         None if waits_first => format!("{declarations}{BODY}\t{WAIT}\n{body}"),
@@ -52,27 +58,30 @@ pub fn entry(text: &str, waits_first: bool) -> String {
     }
 }
 
-/// The start of an entry that obeys [`Geometry::early`]. It leaves the grid's width without the spare column in a register.
+/// The start of an entry that obeys [`Geometry::early`]. It leaves the grid's sizes without the spare layer in registers.
 fn start_by_launch(geometry: &str) -> String {
     let offset = offset_of!(Geometry, early);
     format!(
-        "\t.reg .b32 %early_width;
+        "\t.reg .b32 %real_blocks_x, %real_blocks_y, %real_blocks_z;
 \t{{
 \t.reg .pred %is_ordinary, %is_last, %is_real;
-\t.reg .b32 %first, %spare, %block, %x, %y, %width, %height;
-\tld.param.b32 %first, [{geometry}+{offset}];
-\tmov.u32 %width, %nctaid.x;
-\tmin.u32 %spare, %first, 1;
-\tsub.u32 %early_width, %width, %spare;
-\tsetp.eq.b32 %is_ordinary, %first, 0;
+\t.reg .b32 %early, %spare, %silent, %block, %x, %y, %z;
+\tld.param.b32 %early, [{geometry}+{offset}];
+\tmov.u32 %real_blocks_x, %nctaid.x; mov.u32 %real_blocks_y, %nctaid.y; mov.u32 %real_blocks_z, %nctaid.z;
+\tsetp.eq.b32 %is_ordinary, %early, 0;
 \t@%is_ordinary bra.uni $ordinary;
-\tmov.u32 %x, %ctaid.x; mov.u32 %y, %ctaid.y; mov.u32 %block, %ctaid.z; mov.u32 %height, %nctaid.y;
-\tmad.lo.u32 %block, %block, %height, %y;
-\tmad.lo.u32 %block, %block, %width, %x;
-\tadd.u32 %block, %block, 1;
-\tsetp.ge.u32 %is_last, %block, %first;
+\tmov.u32 %x, %ctaid.x; mov.u32 %y, %ctaid.y; mov.u32 %z, %ctaid.z;
+\tmad.lo.u32 %block, %z, %real_blocks_y, %y;
+\tmad.lo.u32 %block, %block, %real_blocks_x, %x;
+\tbfe.u32 %spare, %early, 0, 1; sub.u32 %real_blocks_x, %real_blocks_x, %spare;
+\tbfe.u32 %spare, %early, 1, 1; sub.u32 %real_blocks_y, %real_blocks_y, %spare;
+\tbfe.u32 %spare, %early, 2, 1; sub.u32 %real_blocks_z, %real_blocks_z, %spare;
+\tshr.u32 %silent, %early, 3;
+\tsetp.ge.u32 %is_last, %block, %silent;
 \t@%is_last griddepcontrol.launch_dependents;
-\tsetp.lt.u32 %is_real, %x, %early_width;
+\tsetp.lt.u32 %is_real, %x, %real_blocks_x;
+\tsetp.lt.and.u32 %is_real, %y, %real_blocks_y, %is_real;
+\tsetp.lt.and.u32 %is_real, %z, %real_blocks_z, %is_real;
 \t@%is_real bra.uni $start;
 \t{WAIT}
 \tret;
@@ -106,7 +115,7 @@ mod tests {
         assert!(start.contains("[k_param_1+28]"));
         for waits_first in [false, true] {
             let found = entry(&kernel(&format!("mov %r, %nctaid.x;\n{LATE_WAIT}\nst;\n")), waits_first);
-            assert_eq!(found, kernel(&format!("{start}mov %r, %early_width;\n{WAIT}\nst;\n")));
+            assert_eq!(found, kernel(&format!("{start}mov %r, %real_blocks_x;\n{WAIT}\nst;\n")));
         }
     }
 

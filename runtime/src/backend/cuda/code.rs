@@ -5,6 +5,7 @@ use super::{
     memory::{allocations, is_allocated},
     miss::Miss,
     module::Module,
+    occupancy::{can_hold_back, long_rows},
     plan::{Plan, WARP, argument, argument_miss},
     source::entry_name,
 };
@@ -12,7 +13,10 @@ use crate::{
     driver::{self, Choice, Launch, own},
     error::Result,
 };
-use attrrt_abi::{Kernel, Limits, Shape, nvptx};
+use attrrt_abi::{
+    Kernel, Limits, Shape,
+    nvptx::{self, Tuned},
+};
 use std::sync::Arc;
 
 pub struct Ptx {
@@ -23,14 +27,21 @@ pub struct Ptx {
 }
 
 impl Ptx {
-    /// Plans a launch. With that comes what keeps its arguments from the tuned entry, if anything does.
+    /// Plans a launch. With that come its [long rows](long_rows), and what keeps its arguments from the tuned entry.
     #[inline(always)]
-    pub fn plan(&self, device: &Device, kernel: &Kernel, block: &[u8], shape: &Shape) -> (Plan, Option<Miss>) {
-        let Ptx { code: nvptx::Code { tuned, keeps_groups, .. }, limits, .. } = self;
+    pub fn plan(&self, device: &Device, kernel: &Kernel, block: &[u8], shape: &Shape) -> (Plan, u64, Option<Miss>) {
+        let Ptx { code: nvptx::Code { tuned, keeps_groups, rows, .. }, limits, .. } = self;
         let pointers = tuned.written.iter().chain(&tuned.read).map(|offset| argument(block, *offset));
         let miss = argument_miss(tuned, block, allocations(pointers));
-        let (keeps_groups, tuned) = (kernel.uses_groups || *keeps_groups, miss.is_none().then_some(tuned));
-        (Plan::new(limits, keeps_groups, tuned, shape, device.properties.compute_units), miss)
+        let rows = if can_hold_back(device.limits.local_bytes) { long_rows(rows, block) } else { 0 };
+        // A thread with a bundle would have the rows of all its work-items.
+        let unbundled = (rows > 0).then(|| Tuned { axes: tuned.axes, ..Tuned::default() });
+        let tuned = miss.is_none().then_some(unbundled.as_ref().unwrap_or(tuned));
+        (
+            Plan::new(limits, kernel.uses_groups || *keeps_groups, tuned, shape, device.properties.compute_units),
+            rows,
+            miss,
+        )
     }
 }
 
@@ -66,7 +77,7 @@ impl driver::Code for Ptx {
     }
 
     fn choice(&self, device: &dyn driver::Device, Launch { kernel, block, shape, .. }: Launch) -> Option<Choice> {
-        let (plan, miss) = self.plan(own(device).ok()?, kernel, block, shape);
+        let (plan, _, miss) = self.plan(own(device).ok()?, kernel, block, shape);
         let reason =
             miss.or_else(|| plan.shape_miss(&self.code.tuned)).filter(|_| !plan.tuned).map(|miss| match miss {
                 Miss::Foreign(offset) if is_allocated(argument(block, offset)) => Miss::Between(offset),

@@ -3,6 +3,7 @@
 use super::{
     Device, assembler, cache,
     error::{Error, Result, check, fetch},
+    occupancy,
     sys::{self, CUfunction_attribute, CUfunction_attribute::*, CUjit_option::*},
 };
 use std::{
@@ -66,6 +67,8 @@ pub struct Function {
     pub handle: sys::CUfunction,
     /// The most threads that a block can have.
     pub max_threads: u32,
+    /// What each of them takes.
+    pub registers: u32,
     _module: Arc<Resident>,
 }
 
@@ -85,14 +88,19 @@ impl Resident {
         Ok(Arc::new(Resident { device, handle }))
     }
 
-    pub fn function(self: Arc<Self>, name: &str) -> Result<Function> {
+    pub fn function(self: Arc<Self>, name: &str, has_rows: bool) -> Result<Function> {
         let _current = self.device.enter()?;
         let (name, most) = (format!("{name}\0"), self.device.limits.local_bytes as i32);
         let handle = fetch(ptr::null_mut(), |found| unsafe {
             sys::cuModuleGetFunction(found, self.handle, name.as_ptr().cast())
         })?;
         check(unsafe { sys::cuFuncSetAttribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most) })?;
-        Ok(Function { handle, max_threads: attribute(handle, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?, _module: self })
+        if has_rows && occupancy::can_hold_back(self.device.limits.local_bytes) {
+            let share = CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT;
+            check(unsafe { sys::cuFuncSetAttribute(handle, share, occupancy::SHARED_PERCENT) })?;
+        }
+        let max_threads = attribute(handle, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?;
+        Ok(Function { handle, max_threads, registers: attribute(handle, CU_FUNC_ATTRIBUTE_NUM_REGS)?, _module: self })
     }
 }
 

@@ -5,9 +5,11 @@ use super::{
     code::Ptx,
     error::{Error, ErrorKind, Result, check, fetch},
     module::Request,
+    occupancy::Occupancy,
     placement::{self, Uses},
     source::Traits,
     sys,
+    version::Offer,
 };
 use crate::driver::Starting;
 use attrrt_abi::{
@@ -83,11 +85,14 @@ pub(super) fn launch(
     if local_bytes > most {
         return invalid(format!("needs {local_bytes} bytes of local memory, but the GPU has {most}"));
     }
-    let (plan, _) = ptx.plan(device, kernel, block, shape);
+    let (plan, rows, _) = ptx.plan(device, kernel, block, shape);
+    let Occupancy { local_bytes, registers } =
+        Occupancy::new(&plan, rows, local_bytes, most, device.properties.compute_units);
+    let offer = Offer { threads: plan.block, block, registers };
 
     let _current = device.enter()?;
     let (function, Traits { has_waits, overlaps, follows_pointers }) =
-        module.function(&Request { stream, kernel, code, tuned: plan.tuned, threads: plan.block, block })?;
+        module.function(&Request { stream, kernel, code, tuned: plan.tuned, offer })?;
     placement::suit(stream, &Uses { code, block, follows_pointers, is_single: shape.global == [1; 3] })?;
     starting()?;
     let grid = |blocks, overlaps| Grid { blocks, threads: plan.block, local_bytes: local_bytes as u32, overlaps };

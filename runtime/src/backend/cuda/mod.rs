@@ -22,6 +22,7 @@ mod launch;
 mod memory;
 mod miss;
 mod module;
+mod occupancy;
 pub mod owner;
 mod placement;
 mod plan;

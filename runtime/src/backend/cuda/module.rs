@@ -14,7 +14,7 @@ use super::{
     source::{Bytes, Source, Traits, position},
     sys,
     target::Target,
-    version::{MOST_WISHES, Version, Wishes},
+    version::{MOST_WISHES, Offer, Version, Wishes},
 };
 use crate::{
     sync::Lock,
@@ -35,6 +35,9 @@ const MOST_GUESSED_BYTES: usize = 4 << 20;
 
 /// The largest entry that is compiled on that guess.
 const LARGEST_GUESSED_BYTES: usize = MOST_GUESSED_BYTES / 8;
+
+/// The assembler takes up to this many registers without being told that there is room.
+const USUAL_REGISTERS: u32 = 40;
 
 /// One object file's GPU code, for all GPUs.
 pub struct Module {
@@ -92,8 +95,7 @@ pub(super) struct Request<'a> {
     pub kernel: &'a Kernel,
     pub code: &'a Code,
     pub tuned: bool,
-    pub threads: [u32; 3],
-    pub block: &'a [u8],
+    pub offer: Offer<'a>,
 }
 
 impl Module {
@@ -138,7 +140,7 @@ impl Module {
 
     /// The function for a launch, valid while the module lives. The device is current.
     pub(super) fn function(&self, request: &Request) -> Result<(sys::CUfunction, Traits)> {
-        let &Request { stream, kernel, code, tuned, threads, block } = request;
+        let &Request { stream, kernel, code, tuned, offer: offer @ Offer { threads, block, registers } } = request;
         let device = stream.device();
         let (gpu, position) = (self.on(device), position(code, tuned));
         let entry = &gpu.entries[position];
@@ -146,18 +148,7 @@ impl Module {
         let number = entry.launches.load(Relaxed);
         entry.launches.store(number + 1, Relaxed);
 
-        let suitable = || entry.slots().filter(|slot| slot.version.suits(threads, block));
-        let is_wishing = code.is_pinned && !entry.has_stopped_wishing.load(Relaxed);
-        if is_wishing && suitable().nth(1).is_none() {
-            let mut wishes = entry.wishes.lock();
-            // Another thread may have made the same wish meanwhile.
-            if suitable().nth(1).is_none() {
-                match wishes.next(code, number, kernel.uses_groups.then_some(threads), block) {
-                    Some(version) => gpu.wish(position, entry.slot_for(version)),
-                    None => entry.has_stopped_wishing.store(true, Relaxed),
-                }
-            }
-        }
+        let suitable = || entry.slots().filter(|slot| slot.version.suits(offer));
         if let Some(slot) = suitable().filter(|slot| slot.is_parked.load(Relaxed)).last() {
             device.activity.refresh(stream);
             gpu.load_if_idle(position, slot);
@@ -168,6 +159,18 @@ impl Module {
             Some((_, ready)) => ready,
             None => gpu.wait_for_function(position, request).map_err(|error| about(kernel, error))?,
         };
+        let is_wishing = code.is_pinned && !entry.has_stopped_wishing.load(Relaxed);
+        if is_wishing && suitable().nth(1).is_none() {
+            let mut wishes = entry.wishes.lock();
+            // Another thread may have made the same wish meanwhile.
+            if suitable().nth(1).is_none() {
+                let room = Some(registers).filter(|room| *room > function.registers.max(USUAL_REGISTERS));
+                match wishes.next(code, number, kernel.uses_groups.then_some(threads), room, block) {
+                    Some(version) => gpu.wish(position, entry.slot_for(version)),
+                    None => entry.has_stopped_wishing.store(true, Relaxed),
+                }
+            }
+        }
         // An object file that was loaded after the GPU's first queue has not been prepared.
         self.prepare(device);
         Ok((function.handle, *traits))
@@ -270,7 +273,7 @@ impl OnGpu {
 
     #[cold]
     fn wait_for_function<'a>(self: &'a Arc<Self>, at: usize, request: &Request) -> Result<&'a (Function, Traits)> {
-        let (entry, threads) = (&self.entries[at], request.threads);
+        let (entry, threads) = (&self.entries[at], request.offer.threads);
         let _span = trace::span(|| Record::new(Kind::Wait, "wait for code").with("kernel", &*request.kernel.ids.name));
         let plain = self.load(at, &entry.plain)?;
         self.later(Turn::Next, move |gpu| gpu.remember(at, &Version::default()));
@@ -278,7 +281,7 @@ impl OnGpu {
             return Ok(plain);
         }
         // It takes too many registers for so large a block. A version for that size takes fewer.
-        let is_sized = |slot: &&Arc<Slot>| slot.version.threads.is_some() && slot.version.suits(threads, request.block);
+        let is_sized = |slot: &&Arc<Slot>| slot.version.threads.is_some() && slot.version.suits(request.offer);
         let sized = || Version { threads: Some(threads), ..Version::default() };
         let slot = entry.slots().find(is_sized).unwrap_or_else(|| entry.slot_for(sized()));
         let ready = self.load(at, slot)?;
@@ -303,17 +306,17 @@ impl OnGpu {
 
     /// Does what is left to make a version ready, or waits for the thread that is doing so.
     fn load<'a>(&self, entry: usize, slot: &'a Slot) -> Result<&'a (Function, Traits)> {
-        let name = &self.source.entries[entry].name;
+        let (name, has_rows) = (&self.source.entries[entry].name, self.source.has_rows(entry));
         let span = |name| trace::span(|| self.source.record(step(name), entry, &slot.version));
         if let Some((sm, binary)) = self.is_in_binary(slot).then(|| self.binary()).flatten() {
             let _span = span("load");
-            let ready = (binary.clone().function(name)?, self.source.binary_traits(entry, *sm)?);
+            let ready = (binary.clone().function(name, has_rows)?, self.source.binary_traits(entry, *sm)?);
             return Ok(slot.ready.get_or_init(|| ready));
         }
         let mut compiled = self.compile(entry, slot)?;
         let loaded = compiled.take().map(|(code, traits)| {
             let _span = span(if code.is_machine_code() { "load" } else { "compile and load" });
-            Result::Ok((code.load(self.device)?.function(name)?, traits))
+            Result::Ok((code.load(self.device)?.function(name, has_rows)?, traits))
         });
         Ok(match loaded.transpose()? {
             Some(ready) => slot.ready.get_or_init(|| ready),

@@ -3,7 +3,7 @@
 use super::miss::Miss;
 use attrrt_abi::{
     Limits, Shape,
-    nvptx::{ALIGNED, Bundle, Geometry, LARGEST_FREE_BLOCK, NARROW, Tuned},
+    nvptx::{ALIGNED, Bundle, Geometry, LARGEST_FREE_BLOCK, NARROW, Tuned, overlap},
 };
 
 // CUDA's limits, which are the same on every GPU that the runtime supports.
@@ -16,11 +16,10 @@ const THREADS: u64 = 256;
 const ROW: u64 = 64;
 /// The most threads and blocks that a multiprocessor holds.
 const RESIDENT_THREADS: u64 = 2048;
-const RESIDENT_BLOCKS: u64 = 32;
-/// An early launch's spare column is a small part of a grid of this width.
-const NARROWEST_EARLY_GRID: u64 = 16;
-/// In any grid, it may have so many blocks for each multiprocessor, which take a third of a microsecond to start.
-const SPARE_BLOCKS: u64 = 4;
+pub const RESIDENT_BLOCKS: u64 = 32;
+/// An early launch saves about one block's time, and each of its blocks takes a tenth of a microsecond longer. So it pays
+/// only if the blocks fill the GPU at most this many times.
+const MOST_EARLY_WAVES: u64 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Plan {
@@ -67,18 +66,25 @@ impl Plan {
         bundled.unwrap_or_else(|| plan(choose_block(limits, keeps_groups, shape, multiprocessors), None))
     }
 
-    /// The grid and the geometry with which the launch starts [early](attrrt_abi::nvptx::overlap), unless the spare column
-    /// would cost too much.
+    /// The grid and the geometry with which the launch starts [early](overlap), if that pays.
     pub fn early(&self, multiprocessors: u32) -> Option<([u32; 3], Geometry)> {
-        let (multiprocessors, [x, y, z]) = (u64::from(multiprocessors), self.geometry.blocks);
-        if !self.tuned || x == MAX_GRID[0] || x < NARROWEST_EARLY_GRID && y * z > SPARE_BLOCKS * multiprocessors {
+        let (mut grid, threads) = (self.geometry.blocks, volume(self.block.map(u64::from)));
+        let wave = (RESIDENT_THREADS / threads).min(RESIDENT_BLOCKS) * u64::from(multiprocessors);
+        // The longest axis needs the fewest spare blocks.
+        let axis = (0..3).rev().max_by_key(|axis| grid[*axis])?;
+        if !self.tuned || volume(grid) > MOST_EARLY_WAVES * wave || grid[axis] == MAX_GRID[axis] {
             return None;
         }
+        grid[axis] += 1;
         // A block's word that the next launch may begin takes as long as starting a block, so only as many give it as
         // the GPU can hold. The others give it by ending.
-        let (grid, threads) = ([x + 1, y, z], volume(self.block.map(u64::from)));
-        let silent = volume(grid).saturating_sub((RESIDENT_THREADS / threads).min(RESIDENT_BLOCKS) * multiprocessors);
-        Some((grid.map(|size| size as u32), Geometry { early: (silent + 1).try_into().ok()?, ..self.geometry }))
+        let early = overlap::early(axis, volume(grid).saturating_sub(wave))?;
+        Some((grid.map(|size| size as u32), Geometry { early, ..self.geometry }))
+    }
+
+    /// How many blocks the launch has.
+    pub fn blocks(&self) -> u64 {
+        volume(self.geometry.blocks)
     }
 
     /// What keeps the launch's index space from the tuned entry, if anything does.
@@ -243,15 +249,17 @@ mod tests {
     }
 
     #[test]
-    fn an_early_launch_has_a_spare_column_and_only_its_last_blocks_speak() {
-        let early = |[x, y]: [u64; 2]| {
-            let shape = Shape { local: Some([256, 1, 1]), ..range([256 * x, y, 1]) };
+    fn an_early_launch_has_a_spare_layer_and_only_its_last_blocks_speak() {
+        let early = |threads: u32, [x, y, z]: [u64; 3]| {
+            let shape = Shape { local: Some([threads, 1, 1]), ..range([u64::from(threads) * x, y, z]) };
             let plan = Plan::new(&Limits::default(), true, Some(&tuned(3, None)), &shape, 100);
-            plan.early(100).map(|(grid, geometry)| (grid, geometry.early))
+            plan.early(100).map(|(grid, geometry)| (grid, geometry.early & 7, geometry.early >> 3))
         };
-        assert_eq!(early([1, 400]), Some(([2, 400, 1], 1)));
-        assert_eq!(early([9999, 1]), Some(([10_000, 1, 1], 9201)));
-        assert_eq!([early([1, 401]), early([16, 70_000]), early([1 << 20, 60_000])], [None; 3]);
+        assert_eq!(early(256, [1, 1, 1]), Some(([2, 1, 1], 1, 0)));
+        assert_eq!(early(256, [9999, 1, 1]), Some(([10_000, 1, 1], 1, 9200)));
+        assert_eq!(early(256, [2, 499, 1]), Some(([2, 500, 1], 2, 200)));
+        assert_eq!(early(256, [2, 3, 4]), Some(([2, 3, 5], 4, 0)));
+        assert_eq!([early(256, [25_601, 1, 1]), early(32, [1, 65_535, 1]), early(32, [1, 70_000, 1])], [None; 3]);
     }
 
     #[test]

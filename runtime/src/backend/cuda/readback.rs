@@ -79,7 +79,7 @@ fn compile(device: &Device) -> (Compiled, bool) {
 
 impl Loaded {
     fn new(&(ref compiled, overlaps): &(Compiled, bool), device: &'static Device) -> Result<Loaded> {
-        let function = compiled.load(device)?.function("read_back")?;
+        let function = compiled.load(device)?.function("read_back", false)?;
         let staging = Mutex::new(device.allocate(Memory::Host, MOST_BYTES, 1, Ends::Hidden)? as _);
         Ok(Loaded { function, overlaps, staging })
     }

@@ -28,6 +28,8 @@ pub struct Source {
     pub entries: Vec<Entry>,
     /// The first name of each kernel, by the same index.
     names: Vec<String>,
+    /// Whether each has [rows](Code::rows).
+    have_rows: Vec<bool>,
 }
 
 pub struct Bytes {
@@ -61,13 +63,26 @@ impl Source {
     pub fn new(bytes: Bytes, codes: &[Code], kernels: &[(&Kernel, &Build)]) -> Source {
         let mut entries = vec![Entry::default(); codes.iter().map(|code| position(code, false) + 1).max().unwrap_or(0)];
         let mut names = vec![String::new(); entries.len() / 2];
+        let mut have_rows = vec![false; names.len()];
         for (code, (kernel, _)) in codes.iter().zip(kernels).rev() {
             names[code.index as usize].clone_from(&kernel.ids.name);
+            have_rows[code.index as usize] = !code.rows.is_empty();
             entries[position(code, true)] = code.tuned.entry.clone();
             entries[position(code, false)] = code.general.clone();
         }
         let shared_text = Extent { offset: 0, size: codes.first().map_or(0, |code| code.shared_text) };
-        Source { bytes: RwLock::new(Some(bytes)), shared_text, is_shared_untraced: OnceLock::new(), entries, names }
+        Source {
+            bytes: RwLock::new(Some(bytes)),
+            shared_text,
+            is_shared_untraced: OnceLock::new(),
+            entries,
+            names,
+            have_rows,
+        }
+    }
+
+    pub fn has_rows(&self, entry: usize) -> bool {
+        self.have_rows[entry / 2]
     }
 
     /// What a trace says of some work on one version of an entry.

@@ -7,13 +7,17 @@ use std::fmt::Write;
 
 /// The text of one version of an entry.
 pub fn specialize(entry: &str, version: &Version) -> String {
-    let (mut text, mut is_bounded) = (String::with_capacity(entry.len()), false);
-    for line in entry.lines() {
-        is_bounded |= line.starts_with(".reqntid") || line.starts_with(".maxntid");
-        if let Some([x, y, z]) = version.threads.filter(|_| line == "{" && !is_bounded) {
-            _ = writeln!(text, ".reqntid {x}, {y}, {z}");
-        }
-        is_bounded |= line == "{";
+    let (head, body) = entry.split_at(entry.find("\n{\n").map_or(0, |end| end + 1));
+    let lacks = |directives: [&str; 2]| !head.is_empty() && !directives.iter().any(|name| head.contains(name));
+    let mut text = String::with_capacity(entry.len()) + head;
+    if let Some([x, y, z]) = version.threads.filter(|_| lacks(["\n.reqntid", "\n.maxntid"])) {
+        _ = writeln!(text, ".reqntid {x}, {y}, {z}");
+    }
+    // Left alone, the assembler saves registers for the sake of many threads. Given a limit, it uses them to load ahead.
+    if let Some(registers) = version.registers.filter(|_| lacks(["\n.maxnreg", "\n.minnctapersm"])) {
+        _ = writeln!(text, ".maxnreg {registers}");
+    }
+    for line in body.lines() {
         let folded = fold_load(line, version).or_else(|| fold_block_size(line, version.threads?));
         text.extend([folded.as_deref().unwrap_or(line), "\n"]);
     }
@@ -60,7 +64,7 @@ mod tests {
 
     fn rewrite(entry: &str, threads: Option<[u32; 3]>) -> String {
         let bytes = (4..20).map(|at| if at < 16 { at } else { 0xf0 }).collect();
-        specialize(entry, &Version { threads, constants: vec![(4, bytes)] }).trim_end().to_owned()
+        specialize(entry, &Version { threads, constants: vec![(4, bytes)], registers: None }).trim_end().to_owned()
     }
 
     #[test]
@@ -97,6 +101,15 @@ mod tests {
     fn block_sizes_are_declared_once() {
         let exact = Some([8, 4, 1]);
         assert_eq!(rewrite(")\n{\nmov.u32 %r1, %ntid.y;\n{", exact), ")\n.reqntid 8, 4, 1\n{\nmov.u32 %r1, 4;\n{");
-        assert_eq!(rewrite(")\n.maxntid 64\n{", exact), ")\n.maxntid 64\n{");
+        assert_eq!(rewrite(")\n.maxntid 64\n{\n", exact), ")\n.maxntid 64\n{");
+    }
+
+    #[test]
+    fn a_kernel_keeps_its_own_limit_on_registers() {
+        let rewrite = |entry| specialize(entry, &Version { registers: Some(96), ..Version::default() });
+        assert_eq!(rewrite(")\n{\n{\n"), ")\n.maxnreg 96\n{\n{\n");
+        for entry in [")\n.maxnreg 40\n{\n", ")\n.minnctapersm 4\n{\n"] {
+            assert_eq!(rewrite(entry), entry);
+        }
     }
 }

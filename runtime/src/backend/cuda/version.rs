@@ -21,11 +21,23 @@ pub struct Version {
     pub threads: Option<[u32; 3]>,
     /// Parts of the argument block, each with its offset.
     pub constants: Vec<(u32, Vec<u8>)>,
+    /// How many registers a thread can take without keeping another from running.
+    pub registers: Option<u32>,
+}
+
+/// What a launch offers a version.
+#[derive(Clone, Copy)]
+pub struct Offer<'a> {
+    pub threads: [u32; 3],
+    pub block: &'a [u8],
+    /// See [`Version::registers`].
+    pub registers: u32,
 }
 
 impl Version {
-    pub fn suits(&self, threads: [u32; 3], block: &[u8]) -> bool {
+    pub fn suits(&self, Offer { threads, block, registers }: Offer) -> bool {
         self.threads.is_none_or(|own| own == threads)
+            && self.registers.is_none_or(|own| own <= registers)
             && self
                 .constants
                 .iter()
@@ -39,7 +51,7 @@ impl Version {
 
     /// Of two versions that suit a launch, the one that assumes more is taken.
     pub fn rank(&self) -> usize {
-        self.constants.len() + usize::from(self.threads.is_some())
+        self.constants.len() + usize::from(self.threads.is_some()) + usize::from(self.registers.is_some())
     }
 }
 
@@ -51,12 +63,21 @@ pub struct Wishes {
     last_launch: u64,
     /// The steady values at that launch, without those that were seen to change.
     steady: Vec<(u32, Vec<u8>)>,
+    /// Likewise, the registers that it had room for.
+    registers: Option<u32>,
 }
 
 impl Wishes {
     /// The version to make for a launch that no special one suits, or `None` if no more are to be made. `threads` is
-    /// given if the kernel can observe it.
-    pub fn next(&mut self, code: &Code, launch: u64, threads: Option<[u32; 3]>, block: &[u8]) -> Option<Version> {
+    /// given if the kernel can observe it, and `registers` if there is room for more than the kernel takes now.
+    pub fn next(
+        &mut self,
+        code: &Code,
+        launch: u64,
+        threads: Option<[u32; 3]>,
+        registers: Option<u32>,
+        block: &[u8],
+    ) -> Option<Version> {
         let value = |offset: u32, size: usize| Some((offset, block.get(offset as usize..)?.get(..size)?.to_vec()));
         let values =
             |parts: &[Extent]| parts.iter().filter_map(|part| value(part.offset, part.size as usize)).collect();
@@ -67,8 +88,14 @@ impl Wishes {
             MOST_STEADY_WISHES.. => Vec::new(),
             _ => now.filter(|value| is_new_stage || self.steady.contains(value)).collect(),
         };
+        self.registers = match self.count {
+            MOST_STEADY_WISHES.. => None,
+            count if count == 0 || is_new_stage => registers,
+            _ => self.registers.filter(|_| self.registers <= registers),
+        };
         (self.count, self.last_launch) = (self.count + 1, launch);
-        let version = Version { threads, constants: [values(&code.folded), self.steady.clone()].concat() };
+        let constants = [values(&code.folded), self.steady.clone()].concat();
+        let version = Version { threads, constants, registers: self.registers };
         (self.count <= MOST_WISHES && version.rank() > 0).then_some(version)
     }
 }
@@ -87,9 +114,10 @@ mod tests {
         };
         let (mut wishes, mut made) = (Wishes::default(), Vec::<Version>::new());
         for (number, block) in (0..).zip(launches) {
-            if !made.iter().any(|version| version.suits([1; 3], &block)) {
-                let Some(version) = wishes.next(&code, number, None, &block) else { break };
-                assert!(version.suits([1; 3], &block));
+            let offer = Offer { threads: [1; 3], block: &block, registers: 0 };
+            if !made.iter().any(|version| version.suits(offer)) {
+                let Some(version) = wishes.next(&code, number, None, None, &block) else { break };
+                assert!(version.suits(offer));
                 made.push(version);
             }
         }
@@ -115,10 +143,26 @@ mod tests {
     }
 
     #[test]
+    fn room_for_registers_is_given_up_once_it_shrinks() {
+        let registers = |launches: &[(u64, u32)]| {
+            let mut wishes = Wishes::default();
+            let mut wish = |&(number, room)| wishes.next(&Code::default(), number, Some([1; 3]), Some(room), &[]);
+            launches.iter().map(|launch| wish(launch).unwrap().registers).collect::<Vec<_>>()
+        };
+        assert_eq!(registers(&[(0, 96), (1, 128), (2, 64), (3, 128)]), [Some(96), Some(96), None, None]);
+        assert_eq!(registers(&[(0, 128), (100, 64)]), [Some(128), Some(64)]);
+    }
+
+    #[test]
     fn a_version_suits_only_its_own_launches() {
-        let version = Version { threads: Some([8, 4, 1]), constants: vec![(1, vec![5, 6])] };
-        assert!(version.suits([8, 4, 1], &[0, 5, 6, 7]));
-        assert!(!version.suits([4, 8, 1], &[0, 5, 6]) && !version.suits([8, 4, 1], &[0, 5, 7]));
-        assert!(!version.suits([8, 4, 1], &[0, 5]));
+        let version = Version { threads: Some([8, 4, 1]), constants: vec![(1, vec![5, 6])], registers: Some(64) };
+        let offer = Offer { threads: [8, 4, 1], block: &[0, 5, 6, 7], registers: 64 };
+        assert!(version.suits(offer) && version.suits(Offer { registers: 128, ..offer }));
+        assert!(
+            !version.suits(Offer { threads: [4, 8, 1], ..offer }) && !version.suits(Offer { registers: 56, ..offer })
+        );
+        assert!(
+            !version.suits(Offer { block: &[0, 5, 7], ..offer }) && !version.suits(Offer { block: &[0, 5], ..offer })
+        );
     }
 }
