@@ -17,6 +17,8 @@ const ROW: u64 = 64;
 /// The most threads and blocks that a multiprocessor holds.
 const RESIDENT_THREADS: u64 = 2048;
 pub const RESIDENT_BLOCKS: u64 = 32;
+/// The most pointers that a compiler asks to have compared.
+const MOST_POINTERS: usize = 32;
 /// An early launch saves about one block's time, and each of its blocks takes a tenth of a microsecond longer. So it pays
 /// only if the blocks fill the GPU at most this many times.
 const MOST_EARLY_WAVES: u64 = 32;
@@ -183,17 +185,24 @@ pub fn argument_miss(tuned: &Tuned, block: &[u8], allocation: impl Fn(u64) -> Op
     if let Some(offset) = tuned.aligned.iter().find(|offset| !value(**offset).is_multiple_of(ALIGNED)) {
         return Some(Miss::Misaligned(*offset));
     }
-    let overlap = |written: u32, other: u32| match (value(written), value(other)) {
-        (0, _) | (_, 0) => None,
-        (a, b) => match (allocation(a), allocation(b)) {
-            (None, _) => Some(Miss::Foreign(written)),
+    if tuned.written.is_empty() {
+        return None;
+    }
+    // Each pointer is looked up once, since that takes longer than all the comparisons.
+    let pointers = tuned.written.iter().chain(&tuned.read).copied().filter(|offset| value(*offset) != 0);
+    let (mut places, mut end) = ([(0, None); MOST_POINTERS], 0);
+    for offset in pointers {
+        let Some(place) = places.get_mut(end) else { return Some(Miss::Foreign(offset)) };
+        (*place, end) = ((offset, allocation(value(offset))), end + 1);
+    }
+    let (written, read) = places[..end].split_at(tuned.written.iter().filter(|offset| value(**offset) != 0).count());
+    written.iter().enumerate().find_map(|(index, &(own, place))| {
+        let earlier = &written[..if tuned.written_apart { index } else { 0 }];
+        earlier.iter().chain(read).find_map(|&(other, others)| match (place, others) {
+            (None, _) => Some(Miss::Foreign(own)),
             (_, None) => Some(Miss::Foreign(other)),
-            (a, b) => (a == b).then_some(Miss::Aliased(written, other)),
-        },
-    };
-    tuned.written.iter().enumerate().find_map(|(index, written)| {
-        let earlier = &tuned.written[..if tuned.written_apart { index } else { 0 }];
-        earlier.iter().chain(&tuned.read).find_map(|other| overlap(*written, *other))
+            _ => (place == others).then_some(Miss::Aliased(own, other)),
+        })
     })
 }
 
@@ -342,6 +351,10 @@ mod tests {
         assert_eq!(miss([7, 1024, 2048, 1500]), Some(Miss::Aliased(8, 24)));
         assert_eq!(miss([7, 1024, 2048, 9000]), Some(Miss::Foreign(24)));
         assert_eq!(miss([7, 8192, 2048, 2052]), Some(Miss::Foreign(8)));
+        let lookups = std::cell::Cell::new(0);
+        let counted = |at| Some(at).inspect(|_| lookups.set(lookups.get() + 1));
+        let values = [7, 1024, 2048, 4096].map(u64::to_ne_bytes);
+        assert_eq!((argument_miss(&tuned, values.as_flattened(), counted), lookups.get()), (None, 3));
         for written_apart in [false, true] {
             let tuned = Tuned { written: vec![0, 8], written_apart, ..Tuned::default() };
             assert_eq!(argument_miss(&tuned, &[1; 16], Some), written_apart.then_some(Miss::Aliased(8, 0)));
