@@ -20,7 +20,6 @@ pub mod bundle;
 pub mod conversion;
 pub mod hints;
 pub mod postpone;
-pub mod rows;
 pub mod spread;
 pub mod unroll;
 
@@ -59,6 +58,6 @@ impl Dialect {
 }
 
 /// Whether an instruction calls a function whose name starts with `prefix`.
-fn calls(instruction: Value, prefix: &str) -> bool {
+pub fn calls(instruction: Value, prefix: &str) -> bool {
     instruction.callee().is_some_and(|callee| callee.name().starts_with(prefix))
 }

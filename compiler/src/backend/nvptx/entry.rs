@@ -1,6 +1,6 @@
 //! Turns a kernel function, which runs one work-item, into PTX entries, which run one thread.
 
-use super::{NVVM, early};
+use super::{NVVM, early, rows};
 use crate::{
     backend::{
         Kernel,
@@ -8,7 +8,7 @@ use crate::{
             access::Accesses,
             assume::{self, Assumptions, below},
             bundle::{self, Lockstep},
-            hints, rows,
+            hints,
         },
         names,
     },

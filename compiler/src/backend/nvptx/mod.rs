@@ -30,6 +30,7 @@ mod precision;
 mod ptx;
 mod ptxas;
 mod read_only;
+mod rows;
 mod shared;
 mod shuffles;
 #[cfg(test)]

@@ -143,6 +143,7 @@ fn a_work_item_with_a_row_of_its_own_is_noticed() {
     assert_eq!(rows(&both("%b", "add i64 %k, 0")), [[400, 400]]);
     assert!(rows(&read("x", "%a", "add i64 %i, %k")).is_empty());
     assert!(rows(&format!("%above = mul i64 %k, %n; {}", read("x", "%a", "add i64 %above, %i"))).is_empty());
+    assert!(rows(&format!("{}; fence acquire", read("x", "%a", own))).is_empty());
     let divisions: String = (0..9).map(|at| format!("%d{} = fdiv float %sum, %d{at}; ", at + 1)).collect();
     assert!(rows(&format!("{}; {divisions}%x = fneg float %d9", read("d0", "%a", own))).is_empty());
 }

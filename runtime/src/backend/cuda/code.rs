@@ -37,11 +37,8 @@ impl Ptx {
         // A thread with a bundle would have the rows of all its work-items.
         let unbundled = (rows > 0).then(|| Tuned { axes: tuned.axes, ..Tuned::default() });
         let tuned = miss.is_none().then_some(unbundled.as_ref().unwrap_or(tuned));
-        (
-            Plan::new(limits, kernel.uses_groups || *keeps_groups, tuned, shape, device.properties.compute_units),
-            rows,
-            miss,
-        )
+        let keeps_groups = kernel.uses_groups || *keeps_groups;
+        (Plan::new(limits, keeps_groups, tuned, shape, device.properties.compute_units), rows, miss)
     }
 }
 

@@ -3,9 +3,12 @@
 //! Neighbouring work-items then use different cache lines, and each needs its own to stay for the next passes. Too many
 //! threads at once push each other's lines out, so the runtime lets fewer run. Only speed depends on the answer.
 
-use super::access::{Accesses, Origin};
 use crate::{
     analysis::{Loop, closure, loops, reverse_postorder},
+    backend::gpu::{
+        access::{Access, Accesses, Origin},
+        calls,
+    },
     ir::{Block, Module, Opcode::*, Value},
     symbols::builtin_of,
 };
@@ -28,10 +31,13 @@ const PASSES: u64 = 64;
 /// For the values that change with something, such as a work-item's index, by how much they change with each step of it.
 type Rates<'c> = HashMap<Value<'c>, Product>;
 
-/// The rows of the loop that has most, or none if the kernel has more work elsewhere or uses local memory.
+/// The rows of the loop that has most. There are none if the kernel has more work elsewhere, uses local memory, or may wait
+/// for another work-group, which then must not be kept from starting.
 pub fn find<'c>(module: &Module<'c>, function: Value<'c>, accesses: &Accesses<'c>) -> Vec<Row> {
     let all = loops(function);
-    if all.is_empty() || accesses.list.iter().any(|access| access.origin == Origin::Local) {
+    let may_wait = |access: &Access| access.is_atomic() && !access.instruction.users().is_empty();
+    if all.is_empty() || accesses.is_opaque || accesses.list.iter().any(|it| it.origin == Origin::Local || may_wait(it))
+    {
         return Vec::new();
     }
     let instructions: Vec<Value> = reverse_postorder(function).into_iter().flat_map(Block::instructions).collect();
@@ -140,7 +146,7 @@ impl<'c> Finder<'_, 'c> {
             _ if depth == DEEPEST => None,
             Some(LLVMSExt | LLVMZExt | LLVMTrunc) => operand(0),
             Some(LLVMAdd) if value.operand(1).is_constant() => operand(0),
-            Some(LLVMCall) if ["llvm.smax.", "llvm.umax."].iter().any(|name| super::calls(value, name)) => operand(0),
+            Some(LLVMCall) if ["llvm.smax.", "llvm.umax."].iter().any(|name| calls(value, name)) => operand(0),
             Some(LLVMMul) => Some(times(&operand(0)?, &operand(1)?)),
             Some(LLVMShl) => Some(times(&operand(0)?, &shift(value)?)),
             _ => None,
